@@ -1,0 +1,9 @@
+cmake_minimum_required(VERSION 3.18)
+project(wingbeat VERSION 0.1.0 LANGUAGES C)
+
+option(WINGBEAT_TESTS "Build the tests, which need cmocka and FFTW" OFF)
+option(WINGBEAT_WERROR "Treat warnings as errors" OFF)
+
+include(cmake/Settings.cmake)
+
+add_subdirectory(src)

@@ -1,0 +1,239 @@
+/* Wingbeat: fast Fourier transforms on NVIDIA GPUs and on the CPU.
+ *
+ * Describe a problem, make a plan, execute it:
+ *
+ *     const int64_t shape[] = {1080, 1920};
+ *     wingbeat_problem problem = {.size = sizeof problem, .rank = 2, .shape = shape};
+ *     wingbeat_plan *plan;
+ *     if (wingbeat_plan_create(&problem, &plan) != WINGBEAT_OK)
+ *         puts(wingbeat_last_error());
+ *
+ *     wingbeat_call call = {.size = sizeof call, .input = x, .output = y, .work = work};
+ *     wingbeat_execute(plan, &call);
+ *
+ * Every struct starts with its own size, and zero is the default of every other field. Later
+ * releases only append fields, so a program keeps working without being rebuilt.
+ *
+ * Every function may be called from any thread. None aborts, exits or prints unasked.
+ *
+ * SPDX-License-Identifier: MIT
+ */
+#ifndef WINGBEAT_H
+#define WINGBEAT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define WINGBEAT_API __attribute__((visibility("default")))
+
+#define WINGBEAT_VERSION_MAJOR 0
+#define WINGBEAT_VERSION_MINOR 1
+#define WINGBEAT_VERSION_PATCH 0
+
+/* The version of the library that is loaded, as in "0.1.0". */
+WINGBEAT_API const char *wingbeat_version(void);
+
+/* ---- Status ---------------------------------------------------------------------------------- */
+
+typedef enum wingbeat_status {
+    WINGBEAT_OK = 0,
+    WINGBEAT_ERROR_ARGUMENT = 1,     /* a null pointer, an unknown value, a malformed layout */
+    WINGBEAT_ERROR_SIZE = 2,         /* a length below 1, or a problem past the limits */
+    WINGBEAT_ERROR_MEMORY = 3,       /* out of host or device memory */
+    WINGBEAT_ERROR_DEVICE = 4,       /* no such device, or no driver for it */
+    WINGBEAT_ERROR_DRIVER = 5,       /* the driver failed */
+    WINGBEAT_ERROR_ALIGNMENT = 6,    /* a pointer is not aligned to its element */
+    WINGBEAT_ERROR_WORK_AREA = 7,    /* the plan needs a work area and got none */
+    WINGBEAT_ERROR_PLACEMENT = 8,    /* the plan cannot run in place, or only in place */
+    WINGBEAT_ERROR_LOCATION = 9,     /* the plan's device cannot reach a pointer */
+    WINGBEAT_ERROR_UNSUPPORTED = 10, /* well formed, but not offered on this device */
+    WINGBEAT_ERROR_DEPENDENCY = 11,  /* a library that this call needs is not installed */
+    WINGBEAT_ERROR_LINK = 12,        /* a callback could not be linked */
+    WINGBEAT_ERROR_INTERNAL = 13     /* a fault in Wingbeat: please report it */
+} wingbeat_status;
+
+/* "WINGBEAT_ERROR_SIZE", and a sentence that explains it. Never null. */
+WINGBEAT_API const char *wingbeat_status_name(wingbeat_status status);
+WINGBEAT_API const char *wingbeat_status_description(wingbeat_status status);
+
+/* Why this thread's latest failed call failed, naming the argument at fault. Never null. */
+WINGBEAT_API const char *wingbeat_last_error(void);
+
+/* ---- Devices and their memory ---------------------------------------------------------------- */
+
+typedef int wingbeat_device;
+
+/* As the environment's WINGBEAT_DEVICE says; without it, CUDA if there is a GPU, else the CPU. */
+#define WINGBEAT_DEVICE_DEFAULT 0
+#define WINGBEAT_DEVICE_CPU 1
+/* The calling thread's CUDA context, or GPU 0's primary context if it has none. */
+#define WINGBEAT_DEVICE_CUDA 2
+/* The calling thread's context if it is on that GPU, else that GPU's primary context. */
+#define WINGBEAT_DEVICE_GPU(ordinal) (256 + (ordinal))
+
+typedef struct wingbeat_device_info {
+    size_t size;
+    wingbeat_device device; /* WINGBEAT_DEVICE_CPU or WINGBEAT_DEVICE_GPU(i) */
+    int processors;         /* threads that a plan may use, or multiprocessors */
+    int driver_version;     /* 1000 major + 10 minor; 0 on the CPU */
+    uint64_t memory_bytes;
+    char name[128];
+    char architecture[32]; /* the kernels in use: "avx2", "sm_90" */
+} wingbeat_device_info;
+
+/* How many GPUs the driver shows; 0 without a driver. */
+WINGBEAT_API int wingbeat_gpu_count(void);
+
+/* Fills in `info`, whose `size` the caller has set. */
+WINGBEAT_API wingbeat_status wingbeat_device_query(wingbeat_device device,
+                                                   wingbeat_device_info *info);
+
+/* A CUstream or cudaStream_t. Null is the default stream. The CPU ignores it. */
+typedef void *wingbeat_stream;
+
+/* Memory on a device, aligned to 64 bytes or more. Zero bytes give a null pointer. */
+WINGBEAT_API wingbeat_status wingbeat_malloc(wingbeat_device device, size_t bytes, void **pointer);
+WINGBEAT_API wingbeat_status wingbeat_free(wingbeat_device device, void *pointer);
+
+/* Copies within a device, or between it and the host, in the order of the stream. */
+WINGBEAT_API wingbeat_status wingbeat_copy(wingbeat_device device, void *to, const void *from,
+                                           size_t bytes, wingbeat_stream stream);
+
+/* Waits for a stream. A stream that is being captured is refused, and its capture survives. */
+WINGBEAT_API wingbeat_status wingbeat_synchronize(wingbeat_device device, wingbeat_stream stream);
+
+typedef enum wingbeat_location {
+    WINGBEAT_LOCATION_HOST = 0,   /* pageable: only the CPU reaches it */
+    WINGBEAT_LOCATION_DEVICE = 1, /* only a GPU reaches it */
+    WINGBEAT_LOCATION_SHARED = 2  /* pinned or managed: both reach it */
+} wingbeat_location;
+
+WINGBEAT_API wingbeat_location wingbeat_locate(const void *pointer);
+
+/* ---- Problems -------------------------------------------------------------------------------- */
+
+#define WINGBEAT_MAX_RANK 8
+#define WINGBEAT_MAX_BATCH_RANK 8
+
+/* The complex side of a real transform holds n/2 + 1 points on the last axis. C2R inverts the
+ * other axes first, then ignores the imaginary parts of bins 0 and n/2, as NumPy does. */
+typedef enum wingbeat_kind { WINGBEAT_C2C = 0, WINGBEAT_R2C = 1, WINGBEAT_C2R = 2 } wingbeat_kind;
+
+/* How numbers are stored. The 16-bit types are computed in fp32. */
+typedef enum wingbeat_precision {
+    WINGBEAT_F32 = 0,
+    WINGBEAT_F64 = 1,
+    WINGBEAT_F16 = 2,
+    WINGBEAT_BF16 = 3
+} wingbeat_precision;
+
+/* A plan serves both placements unless one of the first two flags saves it the trouble. */
+#define WINGBEAT_ONLY_IN_PLACE 0x1u
+#define WINGBEAT_ONLY_OUT_OF_PLACE 0x2u
+/* An out-of-place C2R may use its input as scratch, which can save work area. */
+#define WINGBEAT_MAY_DESTROY_INPUT 0x4u
+
+/* A function that stands in for each load of the input or each store of the output, and is called
+ * once per element, in no fixed order. With T the element's type, in the plan's precision:
+ *
+ *     T    load (void *input,  size_t offset,          void *info, void *shared);
+ *     void store(void *output, size_t offset, T value, void *info, void *shared);
+ *
+ * `offset` counts elements from the pointer given to wingbeat_execute. A complex T is a struct of
+ * two reals. A CPU plan takes `function`; a GPU plan takes `image` and `symbol`. */
+typedef struct wingbeat_callback {
+    size_t size;
+    void (*function)(void);
+    const void *image; /* LTO-IR, bare or in a fatbin; read only while planning */
+    size_t image_bytes;
+    const char *symbol; /* the function's name in the image, as the linker sees it */
+    void *info;
+} wingbeat_callback;
+
+/* Element (i, j, ...) of transform (a, b, ...) lies at the sum of each index times its stride.
+ * Strides count elements of that side, real or complex, and may be negative. The input may overlap
+ * itself; the output must not. Gaps in the output are never touched.
+ *
+ * Null strides mean packed, row-major data, with the batch axes outermost. In place, packed real
+ * rows are padded to 2 (n/2 + 1) numbers. The arrays are read only while planning. */
+typedef struct wingbeat_problem {
+    size_t size;
+    wingbeat_kind kind;
+    wingbeat_precision precision;
+    wingbeat_device device;
+    unsigned flags;
+
+    int rank;             /* transformed axes: 1 to WINGBEAT_MAX_RANK */
+    int batch_rank;       /* axes that are only looped over: 0 to WINGBEAT_MAX_BATCH_RANK */
+    const int64_t *shape; /* for real transforms, the lengths of the real side */
+    const int64_t *input_strides;
+    const int64_t *output_strides;
+    const int64_t *batch_shape;
+    const int64_t *batch_input_strides;
+    const int64_t *batch_output_strides;
+
+    int64_t threads; /* CPU only; 0 means WINGBEAT_THREADS, or else the cores we may use */
+    const wingbeat_callback *load;
+    const wingbeat_callback *store;
+} wingbeat_problem;
+
+/* ---- Plans ----------------------------------------------------------------------------------- */
+
+/* A plan never changes once made: any number of threads and streams may execute it at once, each
+ * with a work area of its own. */
+typedef struct wingbeat_plan wingbeat_plan;
+
+/* On failure *plan is null. */
+WINGBEAT_API wingbeat_status wingbeat_plan_create(const wingbeat_problem *problem,
+                                                  wingbeat_plan **plan);
+
+/* Work that the plan has queued still finishes. Null is allowed. */
+WINGBEAT_API void wingbeat_plan_destroy(wingbeat_plan *plan);
+
+/* WINGBEAT_DEVICE_CPU or WINGBEAT_DEVICE_GPU(i). */
+WINGBEAT_API wingbeat_device wingbeat_plan_device(const wingbeat_plan *plan);
+
+/* The bytes of work area that each execution needs, on the plan's device. Often 0. */
+WINGBEAT_API size_t wingbeat_plan_work_size(const wingbeat_plan *plan);
+
+/* The work size that a plan for `problem` would have, without compiling or allocating for it. */
+WINGBEAT_API wingbeat_status wingbeat_problem_work_size(const wingbeat_problem *problem,
+                                                        size_t *bytes);
+
+/* The plan's passes and the reasons for them, for people to read. Behaves as snprintf does. */
+WINGBEAT_API size_t wingbeat_plan_describe(const wingbeat_plan *plan, char *text, size_t capacity);
+
+/* ---- Execution ------------------------------------------------------------------------------- */
+
+/* The sign of the exponent. Neither direction divides by the size. */
+typedef enum wingbeat_direction {
+    WINGBEAT_NATURAL = 0, /* inverse for C2R, forward otherwise */
+    WINGBEAT_FORWARD = -1,
+    WINGBEAT_INVERSE = 1
+} wingbeat_direction;
+
+/* The transform is in place when input == output. Otherwise the two must not overlap. */
+typedef struct wingbeat_call {
+    size_t size;
+    const void *input;
+    void *output;
+    void *work; /* wingbeat_plan_work_size bytes at any alignment; its contents do not matter */
+    wingbeat_stream stream;
+    double scale;                   /* multiplies the result; 0 means 1 */
+    wingbeat_direction direction;   /* R2C is forward only, and C2R inverse only */
+    unsigned callback_shared_bytes; /* what callbacks find behind `shared`: up to 16384 */
+} wingbeat_call;
+
+/* On a GPU this only queues work: it never allocates, compiles or waits, so it can be captured in
+ * a CUDA graph. On the CPU it returns with the result. */
+WINGBEAT_API wingbeat_status wingbeat_execute(const wingbeat_plan *plan, const wingbeat_call *call);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,19 @@
+/* A string that grows. It remembers running out of memory, so its writer checks once. */
+#ifndef WB_BASE_TEXT_H
+#define WB_BASE_TEXT_H
+
+#include "base/status.h"
+
+#include <stdbool.h>
+
+/* Starts as {0}. `data` is null until something is written, and ends in a zero byte after that. */
+typedef struct wb_text {
+    char *data;
+    size_t length, capacity;
+    bool failed;
+} wb_text;
+
+void wb_print(wb_text *text, const char *format, ...) WB_PRINTF(2, 3);
+void wb_text_free(wb_text *text);
+
+#endif
