@@ -7,3 +7,8 @@ option(WINGBEAT_WERROR "Treat warnings as errors" OFF)
 include(cmake/Settings.cmake)
 
 add_subdirectory(src)
+
+if(WINGBEAT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -63,6 +63,20 @@ WINGBEAT_API const char *wingbeat_status_description(wingbeat_status status);
 /* Why this thread's latest failed call failed, naming the argument at fault. Never null. */
 WINGBEAT_API const char *wingbeat_last_error(void);
 
+/* ---- The log --------------------------------------------------------------------------------- */
+
+/* WINGBEAT_LOG=error, plan or trace sends that level, and those before it, to standard error. */
+typedef enum wingbeat_log_level {
+    WINGBEAT_LOG_ERROR = 1, /* why each failed call failed */
+    WINGBEAT_LOG_PLAN = 2,  /* each plan, as wingbeat_plan_describe gives it */
+    WINGBEAT_LOG_TRACE = 3  /* each call, with its arguments and result */
+} wingbeat_log_level;
+
+/* For libraries built on Wingbeat: writes one entry, whole, if its level is enabled. */
+WINGBEAT_API int wingbeat_log_enabled(wingbeat_log_level level);
+WINGBEAT_API void wingbeat_log(wingbeat_log_level level, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
 /* ---- Devices and their memory ---------------------------------------------------------------- */
 
 typedef int wingbeat_device;
@@ -118,6 +132,13 @@ WINGBEAT_API wingbeat_location wingbeat_locate(const void *pointer);
 
 #define WINGBEAT_MAX_RANK 8
 #define WINGBEAT_MAX_BATCH_RANK 8
+/* The product of all lengths, those of the batch included. */
+#define WINGBEAT_MAX_POINTS (INT64_C(1) << 40)
+/* Elements from the lowest to the highest of one side. */
+#define WINGBEAT_MAX_SPAN (INT64_C(1) << 48)
+/* A plan that is offered more threads uses this many. */
+#define WINGBEAT_MAX_THREADS 1024
+#define WINGBEAT_MAX_CALLBACK_SHARED_BYTES 16384
 
 /* The complex side of a real transform holds n/2 + 1 points on the last axis. C2R inverts the
  * other axes first, then ignores the imaginary parts of bins 0 and n/2, as NumPy does. */
@@ -216,7 +237,9 @@ typedef enum wingbeat_direction {
     WINGBEAT_INVERSE = 1
 } wingbeat_direction;
 
-/* The transform is in place when input == output. Otherwise the two must not overlap. */
+/* The transform is in place when input == output, and may then overwrite all of its input.
+ * Otherwise the two must not overlap. A GPU needs each aligned to its element; the CPU, to one real
+ * number. A pointer that only a callback sees may be anything, even null. */
 typedef struct wingbeat_call {
     size_t size;
     const void *input;
@@ -225,7 +248,7 @@ typedef struct wingbeat_call {
     wingbeat_stream stream;
     double scale;                   /* multiplies the result; 0 means 1 */
     wingbeat_direction direction;   /* R2C is forward only, and C2R inverse only */
-    unsigned callback_shared_bytes; /* what callbacks find behind `shared`: up to 16384 */
+    unsigned callback_shared_bytes; /* what callbacks find behind `shared` */
 } wingbeat_call;
 
 /* On a GPU this only queues work: it never allocates, compiles or waits, so it can be captured in

@@ -49,6 +49,9 @@ typedef struct wb_call {
 
 #define WB_WORK_ALIGNMENT 256
 
+/* Brings a problem whose lengths and strides are within the limits into canonical form. */
+void wb_problem_canonicalize(wb_problem *problem);
+
 /* The bytes of one stored real number, and of one element of each side. */
 int wb_real_bytes(wingbeat_precision precision);
 int wb_input_bytes(const wb_problem *problem);
@@ -61,6 +64,9 @@ int64_t wb_output_length(const wb_problem *problem, int axis);
 /* In place, whether each block spanned by the axes in the bit mask `axes` can be read and then
  * written without its output touching the input of another block. */
 bool wb_lines_up(const wb_problem *problem, unsigned axes);
+
+/* False only if no two input elements share an address. */
+bool wb_input_may_overlap(const wb_problem *problem);
 
 /* As in "r2c f32 1080x1920 32", followed by the strides unless they are packed. */
 void wb_problem_print(const wb_problem *problem, wb_text *text);

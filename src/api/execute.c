@@ -1,0 +1,92 @@
+/* Checks one call and hands it to the plan's back end.
+ *
+ * A short transform on the CPU takes tens of nanoseconds, so a call that passes meets only a few
+ * predictable branches here, and no other function. */
+#include "api/argument.h"
+#include "api/device.h"
+#include "api/lower.h"
+#include "api/plan.h"
+#include "base/log.h"
+#include "gpu/driver.h"
+
+static inline wingbeat_status check_pointer(const void *pointer, int alignment, const char *name) {
+    if (alignment == 0)
+        return WINGBEAT_OK;
+    if (!pointer)
+        return wb_check_not_null(pointer, name);
+    if ((uintptr_t)pointer & (uintptr_t)(alignment - 1))
+        return wb_fail(WINGBEAT_ERROR_ALIGNMENT, "%s is %p, but must be aligned to %d bytes", name,
+                       pointer, alignment);
+    return WINGBEAT_OK;
+}
+
+static wingbeat_status check_locations(const wingbeat_plan *plan, const wingbeat_call *call) {
+    if (plan->input_alignment)
+        WB_TRY(wb_check_location(plan->device, call->input, "input"));
+    if (plan->output_alignment && (call->output != call->input || !plan->input_alignment))
+        WB_TRY(wb_check_location(plan->device, call->output, "output"));
+    return plan->work_size ? wb_check_location(plan->device, call->work, "work") : WINGBEAT_OK;
+}
+
+static wingbeat_status check_memory(const wingbeat_plan *plan, const wingbeat_call *call) {
+    WB_TRY(check_pointer(call->input, plan->input_alignment, "input"));
+    WB_TRY(check_pointer(call->output, plan->output_alignment, "output"));
+    if (call->input == call->output && !plan->runs_in_place)
+        return wb_refuse_in_place(plan->flags);
+    if (call->input != call->output && !plan->runs_out_of_place)
+        return wb_fail(WINGBEAT_ERROR_PLACEMENT,
+                       "input differs from output, but flags has WINGBEAT_ONLY_IN_PLACE");
+    if (plan->work_size && !call->work)
+        return wb_fail(WINGBEAT_ERROR_WORK_AREA, "work is null, but the plan needs %zu bytes",
+                       plan->work_size);
+    return wb_driver_is_open() ? check_locations(plan, call) : WINGBEAT_OK;
+}
+
+static wingbeat_status check_options(const wingbeat_plan *plan, const wingbeat_call *call) {
+    if (call->direction < WINGBEAT_FORWARD || call->direction > WINGBEAT_INVERSE)
+        return wb_fail(WINGBEAT_ERROR_ARGUMENT, "direction is %d, but must be -1, 0 or 1",
+                       (int)call->direction);
+    if (plan->kind == WINGBEAT_R2C && call->direction == WINGBEAT_INVERSE)
+        return wb_fail(WINGBEAT_ERROR_ARGUMENT, "direction is inverse, but R2C is forward only");
+    if (plan->kind == WINGBEAT_C2R && call->direction == WINGBEAT_FORWARD)
+        return wb_fail(WINGBEAT_ERROR_ARGUMENT, "direction is forward, but C2R is inverse only");
+    if (call->callback_shared_bytes > WINGBEAT_MAX_CALLBACK_SHARED_BYTES)
+        return wb_fail(WINGBEAT_ERROR_ARGUMENT, "callback_shared_bytes is %u, but the most is %d",
+                       call->callback_shared_bytes, WINGBEAT_MAX_CALLBACK_SHARED_BYTES);
+    return WINGBEAT_OK;
+}
+
+static wingbeat_status execute(const wingbeat_plan *plan, const wingbeat_call *call) {
+    if (!plan)
+        return wb_check_not_null(plan, "plan");
+    WB_TRY(check_options(plan, call));
+    WB_TRY(check_memory(plan, call));
+    const size_t to_align = -(uintptr_t)call->work % WB_WORK_ALIGNMENT;
+    const wb_call checked = {
+        .in = (void *)call->input,
+        .out = call->output,
+        .work = plan->work_size ? (char *)call->work + to_align : NULL,
+        .stream = call->stream,
+        .scale = call->scale == 0 ? 1 : call->scale,
+        .inverse = call->direction == WINGBEAT_INVERSE || plan->kind == WINGBEAT_C2R,
+        .callback_shared_bytes = call->callback_shared_bytes,
+    };
+    if (plan->gpu)
+        return wb_gpu_execute(plan->gpu, &checked);
+    wb_cpu_execute(plan->cpu, &checked);
+    return WINGBEAT_OK;
+}
+
+wingbeat_status wingbeat_execute(const wingbeat_plan *plan, const wingbeat_call *call) {
+    wingbeat_call resized;
+    if (!call || call->size != sizeof *call) {
+        WB_TRY(wb_read_struct(&resized, sizeof resized, call, "call"));
+        call = &resized;
+    }
+    const wingbeat_status status = execute(plan, call);
+    WB_TRACE("wingbeat_execute(plan %p, input %p, output %p, work %p, stream %p, scale %g, "
+             "direction %d) = %s",
+             (const void *)plan, call->input, call->output, call->work, call->stream, call->scale,
+             (int)call->direction, wingbeat_status_name(status));
+    return status;
+}

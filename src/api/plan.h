@@ -1,0 +1,19 @@
+/* A public plan: one back end's plan, and what is needed to check each call on it. */
+#ifndef WB_API_PLAN_H
+#define WB_API_PLAN_H
+
+#include "cpu/cpu.h"
+#include "gpu/gpu.h"
+
+struct wingbeat_plan {
+    wb_cpu_plan *cpu; /* exactly one of these two */
+    wb_gpu_plan *gpu;
+    wingbeat_device device;
+    wingbeat_kind kind;
+    unsigned flags;
+    bool runs_in_place, runs_out_of_place;
+    int input_alignment, output_alignment; /* 0 where only a callback sees the pointer */
+    size_t work_size;                      /* with room to align the caller's pointer */
+};
+
+#endif

@@ -1,0 +1,17 @@
+/* Settings from the environment, read as people type them: in any letter case, and with any blanks,
+ * quotes or carriage return around them. A variable that is unset or empty changes nothing. */
+#ifndef WB_BASE_ENVIRONMENT_H
+#define WB_BASE_ENVIRONMENT_H
+
+#include "base/status.h"
+
+/* Sets *choice to the place of the variable's value among `choices`, which is as in "a|b|c". */
+wingbeat_status wb_environment_choice(const char *name, const char *choices, int *choice);
+
+/* Sets *count to the variable's value, a whole number from 0. */
+wingbeat_status wb_environment_count(const char *name, int64_t *count);
+
+/* How many cores this thread may run on: at least 1. */
+int wb_usable_cores(void);
+
+#endif
