@@ -31,4 +31,7 @@ void wb_dft_of_real(wb_ir *ir, wb_complex *x, int n);
  * parts of x[0], and of x[n/2] for even n, are ignored. */
 void wb_dft_to_real(wb_ir *ir, wb_complex *x, int n);
 
+/* About how many operations wb_dft takes, a multiply-add counting as one. */
+int wb_dft_cost(int n);
+
 #endif
