@@ -142,7 +142,30 @@ WINGBEAT_API wingbeat_location wingbeat_locate(const void *pointer);
 
 /* The complex side of a real transform holds n/2 + 1 points on the last axis. C2R inverts the
  * other axes first, then ignores the imaginary parts of bins 0 and n/2, as NumPy does. */
-typedef enum wingbeat_kind { WINGBEAT_C2C = 0, WINGBEAT_R2C = 1, WINGBEAT_C2R = 2 } wingbeat_kind;
+typedef enum wingbeat_kind {
+    WINGBEAT_C2C = 0,
+    WINGBEAT_R2C = 1,
+    WINGBEAT_C2R = 2,
+    WINGBEAT_R2R = 3,        /* real to real, with a wingbeat_r2r for each axis */
+    WINGBEAT_FILTER = 4,     /* forward C2C, product with the call's spectrum, inverse C2C */
+    WINGBEAT_FILTER_REAL = 5 /* R2C, product with the call's spectrum, C2R */
+} wingbeat_kind;
+
+/* Defined and scaled as in FFTW, whose names are on the right. A transform and its inverse together
+ * multiply by 2 (n - 1) for DCT1, 2 (n + 1) for DST1, n for the last three, and 2 n otherwise. */
+typedef enum wingbeat_r2r {
+    WINGBEAT_DCT1 = 1,    /* REDFT00; needs n > 1 */
+    WINGBEAT_DCT2 = 2,    /* REDFT10 */
+    WINGBEAT_DCT3 = 3,    /* REDFT01 */
+    WINGBEAT_DCT4 = 4,    /* REDFT11 */
+    WINGBEAT_DST1 = 5,    /* RODFT00 */
+    WINGBEAT_DST2 = 6,    /* RODFT10 */
+    WINGBEAT_DST3 = 7,    /* RODFT01 */
+    WINGBEAT_DST4 = 8,    /* RODFT11 */
+    WINGBEAT_HARTLEY = 9, /* DHT */
+    WINGBEAT_R2HC = 10,   /* R2HC: bin k's real part goes to k, its imaginary part to n - k */
+    WINGBEAT_HC2R = 11    /* HC2R */
+} wingbeat_r2r;
 
 /* How numbers are stored. The 16-bit types are computed in fp32. */
 typedef enum wingbeat_precision {
@@ -157,6 +180,10 @@ typedef enum wingbeat_precision {
 #define WINGBEAT_ONLY_OUT_OF_PLACE 0x2u
 /* An out-of-place C2R may use its input as scratch, which can save work area. */
 #define WINGBEAT_MAY_DESTROY_INPUT 0x4u
+/* That side is complex, and held as an array of real parts and one of imaginary parts, both with
+ * strides that count reals. Not with callbacks. In place, both sides are split or neither is. */
+#define WINGBEAT_SPLIT_INPUT 0x8u
+#define WINGBEAT_SPLIT_OUTPUT 0x10u
 
 /* A function that stands in for each load of the input or each store of the output, and is called
  * once per element, in no fixed order. With T the element's type, in the plan's precision:
@@ -200,6 +227,16 @@ typedef struct wingbeat_problem {
     int64_t threads; /* CPU only; 0 means WINGBEAT_THREADS, or else the cores we may use */
     const wingbeat_callback *load;
     const wingbeat_callback *store;
+
+    /* Zero padding and cropping. Along axis i, a side's array holds only count[i] points, and its
+     * element 0 is point first[i]. The other inputs are zeros that are never loaded; the other
+     * outputs are never stored. A null `first` means 0, and a null `count` means up to the end. */
+    const int64_t *input_first, *input_count;
+    const int64_t *output_first, *output_count;
+
+    const wingbeat_r2r *r2r; /* R2R only: one for each axis */
+    /* Filters only: complex elements from one spectrum to the next. Null or 0 shares one. */
+    const int64_t *batch_spectrum_strides;
 } wingbeat_problem;
 
 /* ---- Plans ----------------------------------------------------------------------------------- */
@@ -237,6 +274,9 @@ typedef enum wingbeat_direction {
     WINGBEAT_INVERSE = 1
 } wingbeat_direction;
 
+/* A filter multiplies by the conjugate of the spectrum, and so correlates. */
+#define WINGBEAT_CONJUGATE_SPECTRUM 0x1u
+
 /* The transform is in place when input == output, and may then overwrite all of its input.
  * Otherwise the two must not overlap. A GPU needs each aligned to its element; the CPU, to one real
  * number. A pointer that only a callback sees may be anything, even null. */
@@ -247,8 +287,14 @@ typedef struct wingbeat_call {
     void *work; /* wingbeat_plan_work_size bytes at any alignment; its contents do not matter */
     wingbeat_stream stream;
     double scale;                   /* multiplies the result; 0 means 1 */
-    wingbeat_direction direction;   /* R2C is forward only, and C2R inverse only */
+    wingbeat_direction direction;   /* only C2C has a choice */
     unsigned callback_shared_bytes; /* what callbacks find behind `shared` */
+    const void *input_imaginary;    /* on a split side, `input` or `output` holds the real parts */
+    void *output_imaginary;
+    /* Filters only: what a packed, forward C2C or R2C plan of the same shape and precision, which
+     * is F32 or F64, gives for the filter. It must not overlap the output. */
+    const void *spectrum;
+    uint64_t flags;
 } wingbeat_call;
 
 /* On a GPU this only queues work: it never allocates, compiles or waits, so it can be captured in

@@ -9,6 +9,8 @@
 #include "base/log.h"
 #include "gpu/driver.h"
 
+#include <inttypes.h>
+
 static inline wingbeat_status check_pointer(const void *pointer, int alignment, const char *name) {
     if (alignment == 0)
         return WINGBEAT_OK;
@@ -28,6 +30,26 @@ static wingbeat_status check_locations(const wingbeat_plan *plan, const wingbeat
     return plan->work_size ? wb_check_location(plan->device, call->work, "work") : WINGBEAT_OK;
 }
 
+static wingbeat_status check_extra(const wingbeat_plan *plan, const void *pointer, int alignment,
+                                   const char *name) {
+    WB_TRY(check_pointer(pointer, alignment, name));
+    return wb_driver_is_open() ? wb_check_location(plan->device, pointer, name) : WINGBEAT_OK;
+}
+
+static wingbeat_status check_split(const wingbeat_plan *plan, const wingbeat_call *call) {
+    const bool in = plan->flags & WINGBEAT_SPLIT_INPUT, out = plan->flags & WINGBEAT_SPLIT_OUTPUT;
+    if (in)
+        WB_TRY(check_extra(plan, call->input_imaginary, plan->input_alignment, "input_imaginary"));
+    if (out)
+        WB_TRY(
+            check_extra(plan, call->output_imaginary, plan->output_alignment, "output_imaginary"));
+    if (in && out &&
+        (call->input == call->output) != (call->input_imaginary == call->output_imaginary))
+        return wb_fail(WINGBEAT_ERROR_PLACEMENT,
+                       "the real and the imaginary parts must both be in place, or neither");
+    return WINGBEAT_OK;
+}
+
 static wingbeat_status check_memory(const wingbeat_plan *plan, const wingbeat_call *call) {
     WB_TRY(check_pointer(call->input, plan->input_alignment, "input"));
     WB_TRY(check_pointer(call->output, plan->output_alignment, "output"));
@@ -39,6 +61,10 @@ static wingbeat_status check_memory(const wingbeat_plan *plan, const wingbeat_ca
     if (plan->work_size && !call->work)
         return wb_fail(WINGBEAT_ERROR_WORK_AREA, "work is null, but the plan needs %zu bytes",
                        plan->work_size);
+    if (plan->flags & (WINGBEAT_SPLIT_INPUT | WINGBEAT_SPLIT_OUTPUT))
+        WB_TRY(check_split(plan, call));
+    if (plan->spectrum_alignment)
+        WB_TRY(check_extra(plan, call->spectrum, plan->spectrum_alignment, "spectrum"));
     return wb_driver_is_open() ? check_locations(plan, call) : WINGBEAT_OK;
 }
 
@@ -46,8 +72,13 @@ static wingbeat_status check_options(const wingbeat_plan *plan, const wingbeat_c
     if (call->direction < WINGBEAT_FORWARD || call->direction > WINGBEAT_INVERSE)
         return wb_fail(WINGBEAT_ERROR_ARGUMENT, "direction is %d, but must be -1, 0 or 1",
                        (int)call->direction);
-    if (plan->kind == WINGBEAT_R2C && call->direction == WINGBEAT_INVERSE)
-        return wb_fail(WINGBEAT_ERROR_ARGUMENT, "direction is inverse, but R2C is forward only");
+    if (call->direction == WINGBEAT_INVERSE && plan->kind != WINGBEAT_C2C &&
+        plan->kind != WINGBEAT_C2R)
+        return wb_fail(WINGBEAT_ERROR_ARGUMENT,
+                       "direction is inverse, but only C2C and C2R have one");
+    if (call->flags & ~(uint64_t)WINGBEAT_CONJUGATE_SPECTRUM)
+        return wb_fail(WINGBEAT_ERROR_ARGUMENT, "call.flags is %#" PRIx64 ", with unknown bits",
+                       call->flags);
     if (plan->kind == WINGBEAT_C2R && call->direction == WINGBEAT_FORWARD)
         return wb_fail(WINGBEAT_ERROR_ARGUMENT, "direction is forward, but C2R is inverse only");
     if (call->callback_shared_bytes > WINGBEAT_MAX_CALLBACK_SHARED_BYTES)
@@ -67,9 +98,13 @@ static wingbeat_status execute(const wingbeat_plan *plan, const wingbeat_call *c
         .out = call->output,
         .work = plan->work_size ? (char *)call->work + to_align : NULL,
         .stream = call->stream,
-        .scale = call->scale == 0 ? 1 : call->scale,
+        .scale = plan->gain * (call->scale == 0 ? 1 : call->scale),
         .inverse = call->direction == WINGBEAT_INVERSE || plan->kind == WINGBEAT_C2R,
         .callback_shared_bytes = call->callback_shared_bytes,
+        .in_imaginary = (void *)call->input_imaginary,
+        .out_imaginary = call->output_imaginary,
+        .spectrum = call->spectrum,
+        .conjugate = call->flags & WINGBEAT_CONJUGATE_SPECTRUM,
     };
     if (plan->gpu)
         return wb_gpu_execute(plan->gpu, &checked);

@@ -8,7 +8,8 @@
 #include <inttypes.h>
 
 #define ONLY_ONE_PLACEMENT (WINGBEAT_ONLY_IN_PLACE | WINGBEAT_ONLY_OUT_OF_PLACE)
-#define KNOWN_FLAGS (ONLY_ONE_PLACEMENT | WINGBEAT_MAY_DESTROY_INPUT)
+#define SPLIT (WINGBEAT_SPLIT_INPUT | WINGBEAT_SPLIT_OUTPUT)
+#define KNOWN_FLAGS (ONLY_ONE_PLACEMENT | WINGBEAT_MAY_DESTROY_INPUT | SPLIT)
 
 static wingbeat_status check_range(int value, int low, int high, const char *name) {
     if (value < low || value > high)
@@ -36,7 +37,7 @@ static wingbeat_status check_lengths(const int64_t *lengths, int count, const ch
 }
 
 static wingbeat_status check_fields(const wingbeat_problem *problem) {
-    WB_TRY(check_range((int)problem->kind, WINGBEAT_C2C, WINGBEAT_C2R, "kind"));
+    WB_TRY(check_range((int)problem->kind, WINGBEAT_C2C, WINGBEAT_FILTER_REAL, "kind"));
     WB_TRY(check_range((int)problem->precision, WINGBEAT_F32, WINGBEAT_BF16, "precision"));
     if (problem->flags & ~KNOWN_FLAGS)
         return wb_fail(WINGBEAT_ERROR_ARGUMENT, "flags has the unknown bits %#x",
@@ -50,6 +51,69 @@ static wingbeat_status check_fields(const wingbeat_problem *problem) {
     return check_lengths(problem->batch_shape, problem->batch_rank, "batch_shape", &points);
 }
 
+static wingbeat_status check_r2r(const wingbeat_problem *problem) {
+    if (problem->kind != WINGBEAT_R2R)
+        return problem->r2r ? wb_fail(WINGBEAT_ERROR_ARGUMENT, "r2r is set, but kind is not R2R")
+                            : WINGBEAT_OK;
+    WB_TRY(wb_check_not_null(problem->r2r, "r2r"));
+    for (int i = 0; i < problem->rank; i++) {
+        if (problem->r2r[i] < WINGBEAT_DCT1 || problem->r2r[i] > WINGBEAT_HC2R)
+            return wb_fail(WINGBEAT_ERROR_ARGUMENT, "r2r[%d] is %d, which is no wingbeat_r2r", i,
+                           (int)problem->r2r[i]);
+        if (problem->r2r[i] == WINGBEAT_DCT1 && problem->shape[i] == 1)
+            return wb_fail(WINGBEAT_ERROR_SIZE, "shape[%d] is 1, but a DCT1 needs 2 points", i);
+    }
+    return WINGBEAT_OK;
+}
+
+static wingbeat_status check_combination(const wingbeat_problem *problem) {
+    const bool filter = wb_is_filter(problem->kind);
+    if (problem->flags & WINGBEAT_SPLIT_INPUT && !wb_input_is_complex(problem->kind))
+        return wb_fail(WINGBEAT_ERROR_ARGUMENT, "flags splits the input, which is real");
+    if (problem->flags & WINGBEAT_SPLIT_OUTPUT && !wb_output_is_complex(problem->kind))
+        return wb_fail(WINGBEAT_ERROR_ARGUMENT, "flags splits the output, which is real");
+    if (problem->flags & SPLIT && (problem->load || problem->store))
+        return wb_fail(WINGBEAT_ERROR_UNSUPPORTED, "split arrays cannot have callbacks");
+    if (filter && problem->precision != WINGBEAT_F32 && problem->precision != WINGBEAT_F64)
+        return wb_fail(WINGBEAT_ERROR_UNSUPPORTED, "a filter's precision must be F32 or F64");
+    if (!filter && problem->batch_spectrum_strides)
+        return wb_fail(WINGBEAT_ERROR_ARGUMENT,
+                       "batch_spectrum_strides is set, but kind is not a filter");
+    return check_r2r(problem);
+}
+
+static wingbeat_status read_window(const int64_t *firsts, const int64_t *counts, int i,
+                                   int64_t length, const char *name, int64_t *first,
+                                   int64_t *count) {
+    *first = firsts ? firsts[i] : 0;
+    if (*first < 0 || *first >= length)
+        return wb_fail(WINGBEAT_ERROR_SIZE,
+                       "%s_first[%d] is %" PRId64 ", but must be from 0 to %" PRId64, name, i,
+                       *first, length - 1);
+    *count = counts ? counts[i] : length - *first;
+    if (*count < 1 || *count > length - *first)
+        return wb_fail(WINGBEAT_ERROR_SIZE,
+                       "%s_count[%d] is %" PRId64 ", but must be from 1 to %" PRId64, name, i,
+                       *count, length - *first);
+    return WINGBEAT_OK;
+}
+
+static wingbeat_status read_axes(const wingbeat_problem *given, wb_problem *problem) {
+    for (int i = 0; i < given->rank; i++) {
+        wb_axis *axis = &problem->axes[i];
+        axis->n = given->shape[i];
+        axis->r2r = given->r2r ? given->r2r[i] : 0;
+        WB_TRY(read_window(given->input_first, given->input_count, i, wb_input_length(problem, i),
+                           "input", &axis->in_first, &axis->in_count));
+        WB_TRY(read_window(given->output_first, given->output_count, i,
+                           wb_output_length(problem, i), "output", &axis->out_first,
+                           &axis->out_count));
+    }
+    for (int i = 0; i < given->batch_rank; i++)
+        problem->loops[i].n = given->batch_shape[i];
+    return WINGBEAT_OK;
+}
+
 /* One side's layout so far, as it is built from the innermost axis outward. */
 typedef struct side {
     bool output;
@@ -57,12 +121,12 @@ typedef struct side {
     int64_t packed; /* the stride of a further axis that has none given */
 } side;
 
-/* Takes in one more axis, and gives it strides[i] or else the packed stride. */
-static wingbeat_status add_axis(side *layout, wb_axis *axis, int64_t length, const int64_t *strides,
-                                int i, const char *name) {
+/* Takes in one more axis, and sets *result to strides[i] or else the packed stride. */
+static wingbeat_status add_axis(side *layout, int64_t length, const int64_t *strides, int i,
+                                const char *name, int64_t *result) {
+    const int64_t stride = *result = strides && length > 1 ? strides[i] : layout->packed;
     if (length == 1)
         return WINGBEAT_OK;
-    const int64_t stride = strides ? strides[i] : layout->packed;
     const int64_t most = (WINGBEAT_MAX_SPAN - layout->span) / (length - 1);
     if (stride > most || stride < -most)
         return wb_fail(WINGBEAT_ERROR_SIZE,
@@ -72,7 +136,6 @@ static wingbeat_status add_axis(side *layout, wb_axis *axis, int64_t length, con
     if (stride == 0 && layout->output)
         return wb_fail(WINGBEAT_ERROR_ARGUMENT, "%s[%d] is 0, so outputs would share one address",
                        name, i);
-    *(layout->output ? &axis->out : &axis->in) = stride;
     layout->span += wb_abs(stride) * (length - 1);
     layout->packed = wb_max(wb_max(layout->packed, layout->span), wb_abs(stride) * length);
     return WINGBEAT_OK;
@@ -85,19 +148,32 @@ static wingbeat_status lay_out(const wingbeat_problem *given, bool output, wb_pr
         problem->in_place && !strides && problem->kind == (output ? WINGBEAT_C2R : WINGBEAT_R2C);
     side layout = {.output = output, .span = 1, .packed = 1};
     for (int i = problem->rank - 1; i >= 0; i--) {
-        const int64_t length = output ? wb_output_length(problem, i) : wb_input_length(problem, i);
-        WB_TRY(add_axis(&layout, &problem->axes[i], length, strides, i,
-                        output ? "output_strides" : "input_strides"));
+        wb_axis *axis = &problem->axes[i];
+        WB_TRY(add_axis(&layout, output ? axis->out_count : axis->in_count, strides, i,
+                        output ? "output_strides" : "input_strides",
+                        output ? &axis->out : &axis->in));
         if (padded && i == problem->rank - 1)
-            layout.packed = 2 * (length / 2 + 1);
+            layout.packed = 2 * (axis->n / 2 + 1);
     }
-    for (int i = problem->loop_rank - 1; i >= 0; i--)
-        WB_TRY(add_axis(&layout, &problem->loops[i], problem->loops[i].n, distances, i,
-                        output ? "batch_output_strides" : "batch_input_strides"));
+    for (int i = problem->loop_rank - 1; i >= 0; i--) {
+        wb_axis *loop = &problem->loops[i];
+        WB_TRY(add_axis(&layout, loop->n, distances, i,
+                        output ? "batch_output_strides" : "batch_input_strides",
+                        output ? &loop->out : &loop->in));
+    }
     return WINGBEAT_OK;
 }
 
-static wingbeat_status place(const wingbeat_problem *given, bool in_place, wb_problem *problem) {
+static wingbeat_status lay_out_spectra(const int64_t *strides, wb_problem *problem) {
+    side layout = {.span = 1};
+    for (int i = 0; strides && i < problem->loop_rank; i++)
+        WB_TRY(add_axis(&layout, problem->loops[i].n, strides, i, "batch_spectrum_strides",
+                        &problem->loops[i].spectrum));
+    return WINGBEAT_OK;
+}
+
+static wingbeat_status place(const wingbeat_problem *given, bool in_place, wb_problem *problem,
+                             double *gain) {
     *problem = (wb_problem){
         .kind = given->kind,
         .precision = given->precision,
@@ -106,14 +182,14 @@ static wingbeat_status place(const wingbeat_problem *given, bool in_place, wb_pr
         .in_place = in_place,
         .load_callback = given->load != NULL,
         .store_callback = given->store != NULL,
+        .split_input = given->flags & WINGBEAT_SPLIT_INPUT,
+        .split_output = given->flags & WINGBEAT_SPLIT_OUTPUT,
     };
-    for (int i = 0; i < given->rank; i++)
-        problem->axes[i].n = given->shape[i];
-    for (int i = 0; i < given->batch_rank; i++)
-        problem->loops[i].n = given->batch_shape[i];
+    WB_TRY(read_axes(given, problem));
     WB_TRY(lay_out(given, false, problem));
     WB_TRY(lay_out(given, true, problem));
-    wb_problem_canonicalize(problem);
+    WB_TRY(lay_out_spectra(given->batch_spectrum_strides, problem));
+    *gain = wb_problem_canonicalize(problem);
 
     const bool offered = given->kind == WINGBEAT_C2R && given->flags & WINGBEAT_MAY_DESTROY_INPUT;
     problem->input_is_scratch =
@@ -134,10 +210,15 @@ static wingbeat_status read_callback(const wingbeat_callback *given, const char 
     return WINGBEAT_OK;
 }
 
+static bool splits_one_side(unsigned flags) { return flags & SPLIT && (flags & SPLIT) != SPLIT; }
+
 wingbeat_status wb_refuse_in_place(unsigned flags) {
     if (flags & WINGBEAT_ONLY_OUT_OF_PLACE)
         return wb_fail(WINGBEAT_ERROR_PLACEMENT,
                        "input equals output, but flags has WINGBEAT_ONLY_OUT_OF_PLACE");
+    if (splits_one_side(flags))
+        return wb_fail(WINGBEAT_ERROR_PLACEMENT,
+                       "in place, flags must split both sides or neither");
     return wb_fail(WINGBEAT_ERROR_PLACEMENT,
                    "in place, one transform's output could overwrite another's input: "
                    "batch_input_strides and batch_output_strides must be equal in bytes, and leave "
@@ -146,12 +227,13 @@ wingbeat_status wb_refuse_in_place(unsigned flags) {
 
 static wingbeat_status place_both_ways(const wingbeat_problem *problem, wb_lowered *lowered) {
     if (!(problem->flags & WINGBEAT_ONLY_IN_PLACE)) {
-        WB_TRY(place(problem, false, &lowered->out_of_place));
+        WB_TRY(place(problem, false, &lowered->out_of_place, &lowered->gain));
         lowered->request.out_of_place = &lowered->out_of_place;
     }
     if (!(problem->flags & WINGBEAT_ONLY_OUT_OF_PLACE)) {
-        WB_TRY(place(problem, true, &lowered->in_place));
-        if (wb_lines_up(&lowered->in_place, (1U << lowered->in_place.rank) - 1))
+        WB_TRY(place(problem, true, &lowered->in_place, &lowered->gain));
+        if (!splits_one_side(problem->flags) &&
+            wb_lines_up(&lowered->in_place, (1U << lowered->in_place.rank) - 1))
             lowered->request.in_place = &lowered->in_place;
         else if (!lowered->request.out_of_place)
             return wb_refuse_in_place(problem->flags);
@@ -163,6 +245,7 @@ wingbeat_status wb_lower(const wingbeat_problem *given, wb_lowered *lowered) {
     wingbeat_problem problem;
     WB_TRY(wb_read_struct(&problem, sizeof problem, given, "problem"));
     WB_TRY(check_fields(&problem));
+    WB_TRY(check_combination(&problem));
     lowered->request = (wb_request){0};
     WB_TRY(place_both_ways(&problem, lowered));
     WB_TRY(wb_resolve_threads(&problem.threads));

@@ -8,6 +8,7 @@
 typedef struct wb_lowered {
     wingbeat_device device; /* never WINGBEAT_DEVICE_DEFAULT */
     unsigned flags;
+    double gain; /* what the result must be multiplied by, for the axes that were dropped */
     wb_request request;
     wb_problem out_of_place, in_place;
     wingbeat_callback load, store;

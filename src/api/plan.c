@@ -32,6 +32,8 @@ static wingbeat_status plan_on_device(const wb_lowered *lowered, wingbeat_plan *
         plan->input_alignment = wb_input_bytes(problem);
         plan->output_alignment = wb_output_bytes(problem);
     }
+    if (wb_is_filter(problem->kind))
+        plan->spectrum_alignment = wb_real_bytes(problem->precision) * (plan->gpu ? 2 : 1);
     if (problem->load_callback)
         plan->input_alignment = 0;
     if (problem->store_callback)
@@ -46,6 +48,7 @@ static wingbeat_status create(const wb_lowered *lowered, wingbeat_plan **result)
     *plan = (wingbeat_plan){
         .kind = either_placement(&lowered->request)->kind,
         .flags = lowered->flags,
+        .gain = lowered->gain,
         .runs_in_place = lowered->request.in_place != NULL,
         .runs_out_of_place = lowered->request.out_of_place != NULL,
     };

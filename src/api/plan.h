@@ -13,7 +13,9 @@ struct wingbeat_plan {
     unsigned flags;
     bool runs_in_place, runs_out_of_place;
     int input_alignment, output_alignment; /* 0 where only a callback sees the pointer */
-    size_t work_size;                      /* with room to align the caller's pointer */
+    int spectrum_alignment;                /* 0 except for a filter */
+    double gain;
+    size_t work_size; /* with room to align the caller's pointer */
 };
 
 #endif

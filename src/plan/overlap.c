@@ -24,10 +24,9 @@ static layout layout_of(const wb_problem *problem, unsigned block_axes) {
     for (int i = 0; i < problem->rank + problem->loop_rank; i++) {
         const bool loop = i >= problem->rank;
         const wb_axis axis = loop ? problem->loops[i - problem->rank] : problem->axes[i];
-        if (axis.n > 1)
+        if (axis.in_count > 1 || axis.out_count > 1)
             all.dimensions[all.count++] = (dimension){
-                .length = {loop ? axis.n : wb_input_length(problem, i),
-                           loop ? axis.n : wb_output_length(problem, i)},
+                .length = {axis.in_count, axis.out_count},
                 .stride = {axis.in * all.element[IN], axis.out * all.element[OUT]},
                 .between_blocks = loop || !(block_axes >> i & 1),
             };
@@ -44,7 +43,7 @@ static int64_t width(const layout *all, int skip, int64_t limit, int64_t *period
         int64_t low = 0, high = all->element[side];
         for (int i = 0; i < all->count; i++) {
             const int64_t stride = all->dimensions[i].stride[side];
-            if (i == skip)
+            if (i == skip || all->dimensions[i].length[side] == 1)
                 continue;
             if (wb_abs(stride) >= limit)
                 *period = wb_gcd(*period, wb_abs(stride));
@@ -84,9 +83,12 @@ static bool blocks_are_apart(layout all) {
 }
 
 bool wb_lines_up(const wb_problem *problem, unsigned axes) {
-    const bool splits_real_axis =
-        problem->kind != WINGBEAT_C2C && !(axes >> (problem->rank - 1) & 1);
-    return !splits_real_axis && blocks_are_apart(layout_of(problem, axes));
+    for (int i = 0; i < problem->rank; i++) {
+        const bool real = wb_has_real_axis(problem->kind) && i == problem->rank - 1;
+        if (!(axes >> i & 1) && (real || wb_is_windowed(problem, i)))
+            return false;
+    }
+    return blocks_are_apart(layout_of(problem, axes));
 }
 
 bool wb_input_may_overlap(const wb_problem *problem) {
@@ -94,6 +96,7 @@ bool wb_input_may_overlap(const wb_problem *problem) {
     layout all = layout_of(problem, 0);
     all.element[OUT] = all.element[IN];
     for (int i = 0; i < all.count; i++) {
+        all.dimensions[i].between_blocks = all.dimensions[i].length[IN] > 1;
         all.dimensions[i].length[OUT] = all.dimensions[i].length[IN];
         all.dimensions[i].stride[OUT] = all.dimensions[i].stride[IN];
     }
