@@ -25,3 +25,5 @@ set_target_properties(wingbeat PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
 # The same code with nothing hidden, for tests and tools that look beneath the public API.
 add_library(wingbeat_internals STATIC EXCLUDE_FROM_ALL)
 target_link_libraries(wingbeat_internals PUBLIC ${objects})
+
+add_subdirectory(compat/cufft)

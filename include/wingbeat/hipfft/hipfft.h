@@ -1,0 +1,2 @@
+/* The path by which newer programs include hipfft.h. */
+#include "../hipfft.h"

@@ -1,0 +1,2 @@
+/* The path by which newer programs include hipfftXt.h. */
+#include "../hipfftXt.h"

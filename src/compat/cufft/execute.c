@@ -1,0 +1,142 @@
+/* The Exec calls. As in cuFFT, the plan's type decides what runs, whichever call is made.
+ *
+ * A GPU plan that is given pageable memory on both sides runs on the CPU. The native API asks the
+ * driver where the pointers lie anyway, so we ask again only once it has refused them. */
+#include "runner.h"
+
+cufftResult wb_cufft_read_direction(const wb_cufft_handle *handle, int given,
+                                    wingbeat_direction *direction) {
+    const wingbeat_kind kind = handle->transform.kind;
+    if (kind == WINGBEAT_C2C && given != CUFFT_FORWARD && given != CUFFT_INVERSE)
+        return wb_cufft_fail(CUFFT_INVALID_VALUE, "direction is %d, but must be -1 or 1", given);
+    if (kind == WINGBEAT_R2C && given == CUFFT_INVERSE)
+        return wb_cufft_fail(CUFFT_INVALID_VALUE, "direction is inverse, but the plan is R2C");
+    *direction = kind == WINGBEAT_C2C ? (wingbeat_direction)given : WINGBEAT_NATURAL;
+    return CUFFT_SUCCESS;
+}
+
+/* The CPU could take less alignment, but a program should not fail only once it meets a GPU. */
+static cufftResult check_pointer(const wb_cufft_handle *handle, const void *pointer, bool output) {
+    if (wb_cufft_is_set(output ? &handle->store : &handle->load))
+        return CUFFT_SUCCESS;
+    const char *name = output ? "odata" : "idata";
+    const size_t bytes = wb_cufft_element_bytes(&handle->transform, output);
+    if (!pointer)
+        return wb_cufft_null(name);
+    if ((uintptr_t)pointer & (bytes - 1))
+        return wb_cufft_fail(CUFFT_INVALID_VALUE, "%s is %p, but must be aligned to %zu bytes",
+                             name, pointer, bytes);
+    return CUFFT_SUCCESS;
+}
+
+static wingbeat_status run(const wb_cufft_handle *handle, const wb_cufft_runner *runner,
+                           wingbeat_call call) {
+    if (runner->work)
+        call.work = runner->work;
+    if (runner->spare && call.input == call.output) {
+        const wingbeat_status status =
+            wingbeat_copy(wingbeat_plan_device(runner->plan), runner->spare, call.input,
+                          wb_cufft_input_bytes(&handle->transform), call.stream);
+        if (status != WINGBEAT_OK)
+            return status;
+        call.input = runner->spare;
+    }
+    return wingbeat_execute(runner->plan, &call);
+}
+
+static bool belongs_on_host(const wb_cufft_handle *handle, const wingbeat_call *call) {
+    return wingbeat_plan_device(handle->main.plan) != WINGBEAT_DEVICE_CPU &&
+           !wb_cufft_is_set(&handle->load) && !wb_cufft_is_set(&handle->store) &&
+           wingbeat_locate(call->input) == WINGBEAT_LOCATION_HOST &&
+           wingbeat_locate(call->output) == WINGBEAT_LOCATION_HOST;
+}
+
+static cufftResult run_on_host(wb_cufft_handle *handle, const wingbeat_call *call) {
+    if (wingbeat_synchronize(wingbeat_plan_device(handle->main.plan), call->stream) != WINGBEAT_OK)
+        return wb_cufft_fail(CUFFT_EXEC_FAILED,
+                             "pageable memory runs on the CPU, which must wait for the stream: %s",
+                             wingbeat_last_error());
+    if (!handle->host.plan)
+        TRY(wb_cufft_runner_create(handle, WINGBEAT_DEVICE_CPU, &handle->host));
+    TRY(wb_cufft_runner_reserve(&handle->host, 0));
+    return wb_cufft_result(run(handle, &handle->host, *call));
+}
+
+static cufftResult dispatch(wb_cufft_handle *handle, const wingbeat_call *call) {
+    if (handle->staged)
+        return handle->staged->execute(handle, call);
+    if (handle->main.spare && call->input == call->output && wb_cufft_is_set(&handle->load))
+        return wb_cufft_fail(CUFFT_NOT_SUPPORTED,
+                             "in place, a load callback needs a mode with FFTW_PADDING");
+    if ((handle->host.plan || handle->main.spare) && belongs_on_host(handle, call))
+        return run_on_host(handle, call);
+    const wingbeat_status status = run(handle, &handle->main, *call);
+    if (status == WINGBEAT_OK)
+        return CUFFT_SUCCESS;
+    if ((status == WINGBEAT_ERROR_LOCATION || status == WINGBEAT_ERROR_WORK_AREA) &&
+        belongs_on_host(handle, call))
+        return run_on_host(handle, call);
+    const cufftResult result = wb_cufft_result(status);
+    return status == WINGBEAT_ERROR_DRIVER ? CUFFT_EXEC_FAILED : result;
+}
+
+static cufftResult execute(cufftHandle id, void *input, void *output, int direction) {
+    wb_cufft_handle *handle;
+    TRY(wb_cufft_find_planned(id, &handle));
+    const unsigned load_bytes = handle->load.shared_bytes, store_bytes = handle->store.shared_bytes;
+    wingbeat_call call = {
+        .size = sizeof call,
+        .input = input,
+        .output = output,
+        .work = handle->work,
+        .stream = handle->stream,
+        .scale = handle->scale,
+        .callback_shared_bytes = load_bytes > store_bytes ? load_bytes : store_bytes,
+    };
+    TRY(wb_cufft_read_direction(handle, direction, &call.direction));
+    if (handle->spread)
+        return handle->spread->execute(handle, &call);
+    TRY(check_pointer(handle, input, false));
+    TRY(check_pointer(handle, output, true));
+    pthread_mutex_lock(&handle->running);
+    const cufftResult result = dispatch(handle, &call);
+    pthread_mutex_unlock(&handle->running);
+    return result;
+}
+
+static cufftResult exec_verb(const char *function, cufftHandle id, void *input, void *output,
+                             int direction) {
+    return wb_cufft_trace(function, execute(id, input, output, direction),
+                          "plan %d, idata %p, odata %p, direction %d", id, input, output,
+                          direction);
+}
+
+cufftResult cufftXtExec(cufftHandle plan, void *input, void *output, int direction) {
+    return exec_verb(__func__, plan, input, output, direction);
+}
+
+cufftResult cufftExecC2C(cufftHandle plan, cufftComplex *idata, cufftComplex *odata,
+                         int direction) {
+    return exec_verb(__func__, plan, idata, odata, direction);
+}
+
+cufftResult cufftExecR2C(cufftHandle plan, cufftReal *idata, cufftComplex *odata) {
+    return exec_verb(__func__, plan, idata, odata, CUFFT_FORWARD);
+}
+
+cufftResult cufftExecC2R(cufftHandle plan, cufftComplex *idata, cufftReal *odata) {
+    return exec_verb(__func__, plan, idata, odata, CUFFT_INVERSE);
+}
+
+cufftResult cufftExecZ2Z(cufftHandle plan, cufftDoubleComplex *idata, cufftDoubleComplex *odata,
+                         int direction) {
+    return exec_verb(__func__, plan, idata, odata, direction);
+}
+
+cufftResult cufftExecD2Z(cufftHandle plan, cufftDoubleReal *idata, cufftDoubleComplex *odata) {
+    return exec_verb(__func__, plan, idata, odata, CUFFT_FORWARD);
+}
+
+cufftResult cufftExecZ2D(cufftHandle plan, cufftDoubleComplex *idata, cufftDoubleReal *odata) {
+    return exec_verb(__func__, plan, idata, odata, CUFFT_INVERSE);
+}
