@@ -1,0 +1,1 @@
+wingbeat_test(butterfly SOURCES test_butterfly.c LIBRARIES wingbeat_internals)

@@ -1,0 +1,92 @@
+/* A trial is one problem, with everything about how it is run. It holds no pointer, so it can be
+ * copied, and its text says all of it, so any failure can be run again from one line. */
+#ifndef TESTS_SUPPORT_TRIAL_H
+#define TESTS_SUPPORT_TRIAL_H
+
+#include "support/rng.h"
+#include "wingbeat.h"
+
+#define TRIAL_MAX_AXES (WINGBEAT_MAX_BATCH_RANK + WINGBEAT_MAX_RANK)
+#define TRIAL_TEXT_BYTES 2048
+
+enum { INPUT, OUTPUT, SIDES };
+
+typedef enum placement { OUT_OF_PLACE, IN_PLACE, BOTH_PLACEMENTS } placement;
+
+/* Every array lists the batch axes first, then the transformed ones. */
+typedef struct trial {
+    wingbeat_kind kind;
+    wingbeat_precision precision;
+    wingbeat_device device;
+    placement placement;
+    int batch_rank, rank;
+    int64_t length[TRIAL_MAX_AXES];
+    bool strided[SIDES]; /* otherwise the library is left to work out the packed strides */
+    int64_t stride[SIDES][TRIAL_MAX_AXES];
+    int64_t offset[SIDES]; /* elements from an aligned address to the lowest one */
+    int64_t first[SIDES][TRIAL_MAX_AXES], count[SIDES][TRIAL_MAX_AXES]; /* windows; 0 for none */
+    wingbeat_r2r r2r[TRIAL_MAX_AXES];
+    int64_t spectrum_stride[WINGBEAT_MAX_BATCH_RANK];
+    int64_t flags, threads;
+    double scale;
+} trial;
+
+static inline int trial_axes(const trial *t) { return t->batch_rank + t->rank; }
+
+static inline bool trial_is_filter(const trial *t) {
+    return t->kind == WINGBEAT_FILTER || t->kind == WINGBEAT_FILTER_REAL;
+}
+
+static inline bool trial_is_split(const trial *t, int side) {
+    return t->flags & (side == INPUT ? WINGBEAT_SPLIT_INPUT : WINGBEAT_SPLIT_OUTPUT);
+}
+
+/* Whether a window leaves out some of a side. */
+bool trial_is_windowed(const trial *t, int side);
+
+/* The complex elements in one spectrum of a filter. */
+int64_t trial_spectrum_count(const trial *t);
+
+/* The product of the lengths from axis `first` on. */
+int64_t trial_points(const trial *t, int first);
+
+/* The real numbers in one element of a side: 1 or 2. */
+int trial_parts(const trial *t, int side);
+
+/* How many elements a side holds along an axis. */
+int64_t trial_count(const trial *t, int side, int axis);
+
+/* The strides that a side really has, packed ones included. */
+void trial_strides(const trial *t, int side, bool in_place, int64_t strides[TRIAL_MAX_AXES]);
+
+/* The result points into the trial. */
+wingbeat_problem trial_problem(const trial *t);
+
+/* The text is `kind precision shape batch [layout] [option=value...]`, as in
+ *
+ *     r2c f32 1080x1920 32 inplace
+ *     c2c f64 16 2x3 in=-48,16,1 out=1,2,6 offset=0,1 scale=0.5 flags=2 threads=3
+ *     dct2,dst1 f32 8x9 - in_first=0,2 in_count=8,4 out_first=1,1
+ *     rfilter f32 100 3 spectra=51
+ *
+ * Strides list the batch axes first; windows, the transformed axes alone.
+ * A layout is columns, transposed, inplace, or both: one plan run in each placement. A batch of -
+ * has no axes. */
+bool trial_parse(const char *text, trial *t);
+void trial_print(const trial *t, char text[TRIAL_TEXT_BYTES]);
+
+/* The names in that text, each list ending in a null pointer, and a name's place in one, or -1. */
+extern const char *const kind_names[], *const precision_names[];
+int name_index(const char *const *names, const char *name);
+
+/* A length from 1 to `most`: as likely short as long, and smooth, prime or anything. */
+int64_t random_length(rng *r, int64_t most);
+
+/* A valid problem of that kind and precision with at most `points` points, and all else random.
+ * Only an `elaborate` one may have windows or split arrays. */
+trial random_trial(rng *r, wingbeat_kind kind, wingbeat_precision precision, int64_t points,
+                   bool elaborate);
+
+int64_t largest_factor(int64_t n);
+
+#endif

@@ -1,0 +1,186 @@
+/* Random problems. Each layout is valid by construction, so the library must accept them all. */
+#include "support/trial.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* From 1 to `most`, with a uniform logarithm. */
+static int64_t any_magnitude(rng *r, int64_t most) {
+    return (int64_t)pow((double)most + 1, (rng_signed(r) + 1) / 2);
+}
+
+int64_t random_length(rng *r, int64_t most) {
+    static const int64_t factors[] = {2, 2, 2, 2, 3, 3, 5, 7, 11, 13};
+    int64_t n = any_magnitude(r, most), product = 1;
+    switch (rng_range(r, 0, 4)) {
+    case 0:
+        while (largest_factor(n) != n)
+            n--;
+        return n;
+    case 1:
+        while (2 * product <= n)
+            product *= 2;
+        return product;
+    case 2:
+    case 3:
+        while (2 * product <= n) {
+            const int64_t factor = factors[rng_range(r, 0, 9)];
+            product *= product * factor <= n ? factor : 1;
+        }
+        return product;
+    default: return n;
+    }
+}
+
+static void shuffle(rng *r, int *order, int count) {
+    for (int i = count - 1; i > 0; i--) {
+        const int64_t j = rng_range(r, 0, i);
+        const int kept = order[i];
+        order[i] = order[j];
+        order[j] = kept;
+    }
+}
+
+static void choose_shape(rng *r, trial *t, int64_t points) {
+    t->rank = (int)rng_range(r, 1, rng_one_in(r, 6) ? WINGBEAT_MAX_RANK : 3);
+    t->batch_rank = (int)rng_range(r, 0, rng_one_in(r, 12) ? WINGBEAT_MAX_BATCH_RANK : 2);
+    int order[TRIAL_MAX_AXES] = {0};
+    for (int i = 0; i < trial_axes(t); i++)
+        order[i] = i;
+    shuffle(r, order, trial_axes(t));
+    /* An axis may take more than its share of the points, and seldom has length 1. */
+    for (int left = trial_axes(t); left > 0; left--) {
+        const int64_t most = (int64_t)pow((double)points, fmin(1, 1.5 / left));
+        int64_t n = random_length(r, most);
+        while (n == 1 && !rng_one_in(r, 6))
+            n = random_length(r, most);
+        t->length[order[left - 1]] = n;
+        points /= n;
+    }
+}
+
+/* Nests axes first to end - 1 around `inner` elements, in any order and direction and with gaps,
+ * and returns the elements that they then cover. */
+static int64_t nest(rng *r, const int64_t *count, int first, int end, int64_t inner,
+                    int64_t *stride) {
+    int order[TRIAL_MAX_AXES] = {0};
+    for (int i = first; i < end; i++)
+        order[i - first] = i;
+    if (rng_one_in(r, 2))
+        shuffle(r, order, end - first);
+    const bool reverses = rng_one_in(r, 3);
+    int gaps = (int)rng_range(r, 0, 2);
+    for (int i = end - first - 1; i >= 0; i--) {
+        if (gaps > 0 && rng_one_in(r, 2)) {
+            inner += rng_range(r, 1, 3);
+            gaps--;
+        }
+        stride[order[i]] = reverses && rng_one_in(r, 2) ? -inner : inner;
+        inner *= count[order[i]];
+    }
+    return inner;
+}
+
+static int64_t nest_side(rng *r, trial *t, int side, int first) {
+    int64_t count[TRIAL_MAX_AXES] = {0};
+    for (int i = 0; i < trial_axes(t); i++)
+        count[i] = trial_count(t, side, i);
+    t->strided[side] = true;
+    return nest(r, count, first, trial_axes(t), 1, t->stride[side]);
+}
+
+static void lay_out_apart(rng *r, trial *t) {
+    for (int side = INPUT; side < SIDES; side++)
+        if (!rng_one_in(r, 4))
+            nest_side(r, t, side, 0);
+    /* Transforms that share input, as the frames of an STFT do, or a broadcast array. */
+    if (t->strided[INPUT] && t->batch_rank > 0 && rng_one_in(r, 6))
+        t->stride[INPUT][rng_range(r, 0, t->batch_rank - 1)] /= rng_range(r, 2, 9);
+}
+
+/* Gives both sides the same steps in bytes along the first `axes` axes. */
+static void line_up(trial *t, int axes, const int64_t *steps) {
+    for (int side = INPUT; side < SIDES; side++) {
+        const int factor = trial_parts(t, side) < trial_parts(t, !side) ? 2 : 1;
+        for (int i = 0; i < axes; i++)
+            t->stride[side][i] = factor * steps[i];
+        t->strided[side] = true;
+    }
+}
+
+static void lay_out_together(rng *r, trial *t) {
+    const int axes = trial_axes(t);
+    int64_t steps[TRIAL_MAX_AXES] = {0};
+    if (rng_one_in(r, 4)) { /* the sides differ within each transform */
+        const int64_t in = nest_side(r, t, INPUT, t->batch_rank);
+        const int64_t out = nest_side(r, t, OUTPUT, t->batch_rank);
+        nest(r, t->length, 0, t->batch_rank, in + out, steps);
+        line_up(t, t->batch_rank, steps);
+    } else if (trial_parts(t, INPUT) != trial_parts(t, OUTPUT) && !rng_one_in(r, 3)) {
+        nest(r, t->length, 0, axes - 1, t->length[axes - 1] / 2 + 1, steps); /* padded rows */
+        line_up(t, axes - 1, steps);
+        t->stride[INPUT][axes - 1] = t->stride[OUTPUT][axes - 1] = 1;
+    } else {
+        nest(r, t->length, 0, axes, 1, steps);
+        line_up(t, axes, steps);
+    }
+}
+
+static void choose_windows(rng *r, trial *t, int side) {
+    for (int i = t->batch_rank; i < trial_axes(t); i++) {
+        if (rng_one_in(r, 3))
+            t->first[side][i] = rng_range(r, 0, trial_count(t, side, i) - 1);
+        const int64_t most = trial_count(t, side, i);
+        t->count[side][i] = rng_one_in(r, 3) ? most : rng_range(r, 1, most);
+    }
+}
+
+static void elaborate_on(rng *r, trial *t) {
+    for (int side = INPUT; side < SIDES; side++) {
+        if (rng_one_in(r, 2))
+            choose_windows(r, t, side);
+        if (trial_parts(t, side) == 2 && rng_one_in(r, 2))
+            t->flags |= side == INPUT ? WINGBEAT_SPLIT_INPUT : WINGBEAT_SPLIT_OUTPUT;
+    }
+    if (t->placement != OUT_OF_PLACE && trial_is_split(t, INPUT) != trial_is_split(t, OUTPUT))
+        t->flags = 0;
+}
+
+static void choose_kind_details(rng *r, trial *t) {
+    for (int i = t->batch_rank; t->kind == WINGBEAT_R2R && i < trial_axes(t); i++)
+        t->r2r[i] = (wingbeat_r2r)rng_range(r, WINGBEAT_DCT1 + (t->length[i] == 1), WINGBEAT_HC2R);
+    if (trial_is_filter(t) && rng_one_in(r, 2)) {
+        nest(r, t->length, 0, t->batch_rank, trial_spectrum_count(t), t->spectrum_stride);
+        for (int i = 0; i < t->batch_rank; i++)
+            t->spectrum_stride[i] *= !rng_one_in(r, 3);
+    }
+}
+
+static void choose_options(rng *r, trial *t) {
+    for (int side = INPUT; side < SIDES; side++)
+        t->offset[side] = rng_one_in(r, 2) ? rng_range(r, 1, 7) : 0;
+    if (t->placement != BOTH_PLACEMENTS && rng_one_in(r, 2))
+        t->flags |= t->placement == IN_PLACE ? WINGBEAT_ONLY_IN_PLACE : WINGBEAT_ONLY_OUT_OF_PLACE;
+    if (t->kind == WINGBEAT_C2R && rng_one_in(r, 3))
+        t->flags |= WINGBEAT_MAY_DESTROY_INPUT;
+    if (rng_one_in(r, 4))
+        t->scale = (double)(2 * rng_range(r, -8, 7) + 1) / 16;
+    t->threads = rng_one_in(r, 3) ? rng_range(r, 2, 5) : 1;
+}
+
+trial random_trial(rng *r, wingbeat_kind kind, wingbeat_precision precision, int64_t points,
+                   bool elaborate) {
+    trial t = {.kind = kind, .precision = precision};
+    choose_shape(r, &t, points);
+    choose_kind_details(r, &t);
+    if (rng_one_in(r, 2))
+        t.placement = rng_one_in(r, 2) ? IN_PLACE : BOTH_PLACEMENTS;
+    if (elaborate)
+        elaborate_on(r, &t);
+    /* In place, packed windows would not line up. */
+    const bool windowed = trial_is_windowed(&t, INPUT) || trial_is_windowed(&t, OUTPUT);
+    if (windowed || !rng_one_in(r, 4))
+        (t.placement == OUT_OF_PLACE ? lay_out_apart : lay_out_together)(r, &t);
+    choose_options(r, &t);
+    return t;
+}

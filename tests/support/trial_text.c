@@ -1,0 +1,170 @@
+/* Trials to and from text. */
+#include "support/trial.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define BLANKS " \t\r\n"
+
+const char *const kind_names[] = {"c2c", "r2c", "c2r", "r2r", "filter", "rfilter", NULL};
+static const char *const r2r_names[] = {"",     "dct1", "dct2", "dct3", "dct4", "dst1", "dst2",
+                                        "dst3", "dst4", "dht",  "r2hc", "hc2r", NULL};
+const char *const precision_names[] = {"f32", "f64", "f16", "bf16", NULL};
+static const char *const placement_names[] = {"outofplace", "inplace", "both", NULL};
+static const char *const side_names[] = {"in", "out", NULL};
+static const char *const first_names[] = {"in_first", "out_first", NULL};
+static const char *const count_names[] = {"in_count", "out_count", NULL};
+
+int name_index(const char *const *names, const char *name) {
+    for (int i = 0; names[i]; i++)
+        if (strcasecmp(names[i], name) == 0)
+            return i;
+    return -1;
+}
+
+/* Reads up to `most` numbers that x or commas separate, and returns their count, or -1. */
+static int parse_list(const char *text, int64_t *values, int most) {
+    for (int count = 0; count < most;) {
+        char *end;
+        values[count++] = strtoll(text, &end, 10);
+        if (end == text || !strchr("xX,", *end))
+            return -1;
+        if (!*end)
+            return count;
+        text = end + 1;
+    }
+    return -1;
+}
+
+/* Packs a side with the batch axes innermost. */
+static void interleave(trial *t, int side) {
+    const int axes = trial_axes(t);
+    int64_t packed = 1;
+    for (int step = 1; step <= axes; step++) {
+        const int i = (t->batch_rank + axes - step) % axes;
+        t->stride[side][i] = packed;
+        packed *= trial_count(t, side, i);
+    }
+    t->strided[side] = true;
+}
+
+static bool parse_layout(const char *word, trial *t) {
+    const bool columns = strcasecmp(word, "columns") == 0;
+    if (columns)
+        interleave(t, OUTPUT);
+    if (columns || strcasecmp(word, "transposed") == 0) {
+        interleave(t, INPUT);
+        return true;
+    }
+    const int index = name_index(placement_names, word);
+    t->placement = (placement)index;
+    return index >= 0;
+}
+
+static bool parse_option(const char *name, const char *value, trial *t) {
+    for (int side = INPUT; side < SIDES; side++) {
+        if (strcmp(name, first_names[side]) == 0)
+            return parse_list(value, t->first[side] + t->batch_rank, t->rank) == t->rank;
+        if (strcmp(name, count_names[side]) == 0)
+            return parse_list(value, t->count[side] + t->batch_rank, t->rank) == t->rank;
+        if (strcmp(name, side_names[side]) == 0) {
+            t->strided[side] = true;
+            return parse_list(value, t->stride[side], TRIAL_MAX_AXES) == trial_axes(t);
+        }
+    }
+    if (strcmp(name, "spectra") == 0)
+        return parse_list(value, t->spectrum_stride, t->batch_rank) == t->batch_rank;
+    if (strcmp(name, "offset") == 0)
+        return parse_list(value, t->offset, SIDES) == SIDES;
+    if (strcmp(name, "flags") == 0)
+        return parse_list(value, &t->flags, 1) == 1;
+    if (strcmp(name, "threads") == 0)
+        return parse_list(value, &t->threads, 1) == 1;
+    char *end;
+    t->scale = strtod(value, &end);
+    return strcmp(name, "scale") == 0 && !*end;
+}
+
+/* One name for each axis, of which the last may be left to serve the rest. */
+static bool parse_r2r(char *names, trial *t) {
+    t->kind = WINGBEAT_R2R;
+    for (int i = t->batch_rank, index = 0; i < trial_axes(t); i++) {
+        index = names ? name_index(r2r_names, strsep(&names, ",")) : index;
+        if (index < WINGBEAT_DCT1)
+            return false;
+        t->r2r[i] = (wingbeat_r2r)index;
+    }
+    return !names;
+}
+
+static bool parse_head(char *const words[4], trial *t) {
+    const int kind = name_index(kind_names, words[0]);
+    const int precision = name_index(precision_names, words[1]);
+    *t = (trial){.kind = (wingbeat_kind)kind, .precision = (wingbeat_precision)precision};
+    if (strcmp(words[3], "-") != 0)
+        t->batch_rank = parse_list(words[3], t->length, WINGBEAT_MAX_BATCH_RANK);
+    if (precision < 0 || t->batch_rank < 0)
+        return false;
+    t->rank = parse_list(words[2], t->length + t->batch_rank, WINGBEAT_MAX_RANK);
+    return t->rank > 0 && ((kind >= 0 && kind != WINGBEAT_R2R) || parse_r2r(words[0], t));
+}
+
+bool trial_parse(const char *text, trial *t) {
+    char copy[TRIAL_TEXT_BYTES], *words[4], *rest;
+    snprintf(copy, sizeof copy, "%s", text);
+    for (int i = 0; i < 4; i++) {
+        words[i] = strtok_r(i ? NULL : copy, BLANKS, &rest);
+        if (!words[i])
+            return false;
+    }
+    bool good = parse_head(words, t);
+    for (char *word; good && (word = strtok_r(NULL, BLANKS, &rest));) {
+        char *equals = strchr(word, '=');
+        if (equals)
+            *equals = 0;
+        good = equals ? parse_option(word, equals + 1, t) : parse_layout(word, t);
+    }
+    return good;
+}
+
+static void print_list(FILE *out, const char *name, const int64_t *values, int count) {
+    if (!values)
+        return;
+    fprintf(out, *name ? " %s=" : " %s", name);
+    for (int i = 0; i < count; i++)
+        fprintf(out, "%s%" PRId64, i == 0 ? "" : *name ? "," : "x", values[i]);
+    if (count == 0)
+        fputc('-', out);
+}
+
+void trial_print(const trial *t, char text[TRIAL_TEXT_BYTES]) {
+    FILE *out = fmemopen(text, TRIAL_TEXT_BYTES, "w");
+    const wingbeat_problem problem = trial_problem(t);
+    for (int i = 0; problem.r2r && i < t->rank; i++)
+        fprintf(out, "%s%s", i ? "," : "", r2r_names[problem.r2r[i]]);
+    fprintf(out, "%s %s", problem.r2r ? "" : kind_names[t->kind], precision_names[t->precision]);
+    print_list(out, "", t->length + t->batch_rank, t->rank);
+    print_list(out, "", t->length, t->batch_rank);
+    if (t->placement != OUT_OF_PLACE)
+        fprintf(out, " %s", placement_names[t->placement]);
+    for (int side = INPUT; side < SIDES; side++)
+        if (t->strided[side])
+            print_list(out, side_names[side], t->stride[side], trial_axes(t));
+    print_list(out, first_names[INPUT], problem.input_first, t->rank);
+    print_list(out, count_names[INPUT], problem.input_count, t->rank);
+    print_list(out, first_names[OUTPUT], problem.output_first, t->rank);
+    print_list(out, count_names[OUTPUT], problem.output_count, t->rank);
+    print_list(out, "spectra", problem.batch_spectrum_strides, t->batch_rank);
+    if (t->offset[INPUT] || t->offset[OUTPUT])
+        print_list(out, "offset", t->offset, SIDES);
+    if (t->scale != 0)
+        fprintf(out, " scale=%.17g", t->scale);
+    if (t->flags)
+        print_list(out, "flags", &t->flags, 1);
+    if (t->threads)
+        print_list(out, "threads", &t->threads, 1);
+    fclose(out);
+}

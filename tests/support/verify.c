@@ -1,0 +1,271 @@
+#include "support/verify.h"
+
+#include "support/reals.h"
+#include "support/view.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define WORK_MISALIGNMENT 3
+
+/* One wrong number among millions hides in a 16-bit L2 norm, so none may be off by more than this
+ * many times the bound, relative to the largest number. */
+#define OUTLIER_FACTOR 4
+
+/* The arrays of one placement. */
+typedef struct stage {
+    bool in_place;
+    arena arenas[SIDES];
+    view views[SIDES];
+} stage;
+
+typedef struct session {
+    const trial *trial;
+    const wingbeat_plan *plan;
+    verdict *verdict;
+    stage stages[2];
+    int stage_count;
+    arena work, spectra;
+    point *points;
+    rng rng;
+    wingbeat_call call;
+    char doing[64];
+} session;
+
+__attribute__((format(printf, 2, 3))) static bool fail(const session *s, const char *format, ...) {
+    char *message = s->verdict->message;
+    const int used = sprintf(message, "%s: ", s->doing);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message + used, sizeof s->verdict->message - (size_t)used, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+static bool succeeded(const session *s, wingbeat_status status) {
+    s->verdict->status = status;
+    return status == WINGBEAT_OK ||
+           fail(s, "%s: %s", wingbeat_status_name(status), wingbeat_last_error());
+}
+
+static bool open_stage(session *s, bool in_place) {
+    stage *st = &s->stages[s->stage_count++];
+    st->in_place = in_place;
+    for (int side = INPUT; side < SIDES; side++)
+        st->views[side] = view_of(s->trial, side, in_place);
+    const int64_t *offset = s->trial->offset;
+    return succeeded(s, view_house(st->views, in_place ? 2 : 1, offset[INPUT], st->arenas)) &&
+           (in_place ||
+            succeeded(s, view_house(&st->views[OUTPUT], 1, offset[OUTPUT], &st->arenas[OUTPUT])));
+}
+
+static bool open_spectra(session *s) {
+    view v = view_of_spectra(s->trial);
+    if (!succeeded(s, view_house(&v, 1, s->trial->offset[OUTPUT], &s->spectra)))
+        return false;
+    arena_poison(&s->spectra, 3);
+    reference_spectra(s->trial, s->points);
+    view_scatter(&v, s->points);
+    s->call.spectrum = view_pointer(&v, 0);
+    return succeeded(s, arena_upload(&s->spectra));
+}
+
+static bool open_session(session *s) {
+    const trial *t = s->trial;
+    s->points = malloc((size_t)trial_points(t, 0) * sizeof(point));
+    if (!s->points)
+        return fail(s, "no memory for the reference");
+    const size_t work_bytes = wingbeat_plan_work_size(s->plan);
+    if (!succeeded(s, arena_open(&s->work, t->device, work_bytes + WORK_MISALIGNMENT)))
+        return false;
+    if (work_bytes)
+        s->call.work = (char *)s->work.memory + ARENA_GUARD + WORK_MISALIGNMENT;
+    /* Poisoned once only: later runs meet what the earlier ones left. */
+    arena_poison(&s->work, 7);
+    return succeeded(s, arena_upload(&s->work)) && (!trial_is_filter(t) || open_spectra(s)) &&
+           (t->placement == IN_PLACE || open_stage(s, false)) &&
+           (t->placement == OUT_OF_PLACE || open_stage(s, true));
+}
+
+static void close_session(session *s) {
+    for (int i = 0; i < s->stage_count; i++)
+        for (int side = INPUT; side < SIDES; side++)
+            arena_close(&s->stages[i].arenas[side]);
+    arena_close(&s->work);
+    arena_close(&s->spectra);
+    free(s->points);
+}
+
+/* The points are read back from the array, which rounds them and settles any that overlap. */
+static void make_input(session *s) {
+    for (int i = 0; i < s->stage_count; i++)
+        for (int side = INPUT; side < SIDES; side++)
+            arena_poison(&s->stages[i].arenas[side], 1 + side);
+    const view *v = &s->stages[0].views[INPUT];
+    for (cursor c = view_start(v); !c.done; view_next(v, &c))
+        real_store(s->trial->precision, v->arena->expected + c.byte, 0, rng_signed(&s->rng));
+    memset(s->points, 0, (size_t)trial_points(s->trial, 0) * sizeof(point));
+    view_gather(v, s->points);
+    if (s->stage_count > 1)
+        view_scatter(&s->stages[1].views[INPUT], s->points);
+}
+
+static bool execute(session *s, const stage *st) {
+    const view *in = &st->views[INPUT], *out = &st->views[OUTPUT];
+    s->call.input = view_pointer(in, 0);
+    s->call.input_imaginary = trial_is_split(s->trial, INPUT) ? view_pointer(in, 1) : NULL;
+    s->call.output = view_pointer(out, 0);
+    s->call.output_imaginary = trial_is_split(s->trial, OUTPUT) ? view_pointer(out, 1) : NULL;
+    return succeeded(s, arena_upload(in->arena)) &&
+           (st->in_place || succeeded(s, arena_upload(out->arena))) &&
+           succeeded(s, wingbeat_execute(s->plan, &s->call)) &&
+           succeeded(s, arena_download(in->arena)) &&
+           (st->in_place || succeeded(s, arena_download(out->arena))) &&
+           succeeded(s, arena_download(&s->work)) &&
+           (!s->call.spectrum || succeeded(s, arena_download(&s->spectra)));
+}
+
+static const char *index_text(const trial *t, const cursor *c, char text[256]) {
+    FILE *out = fmemopen(text, 256, "w");
+    for (int i = 0; i < trial_axes(t); i++)
+        fprintf(out, "[%" PRId64 "]", c->index[i]);
+    fclose(out);
+    return text;
+}
+
+/* The few numbers in a narrow window may all happen to be small, while their errors are not. So
+ * they are held to the size of the whole result, with some slack for being few. */
+static void widen_to_whole(const session *s, int parts, int64_t kept, double *norm, double *peak) {
+    const int64_t total = trial_points(s->trial, 0);
+    double sum = 0;
+    for (int64_t i = 0; i < total; i++)
+        for (int part = 0; part < parts; part++) {
+            sum += pow((double)s->points[i][part], 2);
+            *peak = fmax(*peak, fabs((double)s->points[i][part]));
+        }
+    *norm = fmax(*norm, sum * fmin(1, (double)(kept + 16) / (double)(total * parts)));
+}
+
+static bool check_values(const session *s, const view *out) {
+    const long double scale = s->trial->scale != 0 ? s->trial->scale : 1;
+    double errors = 0, norm = 0, peak = 0, worst = -1, worst_found = 0;
+    int64_t kept = 0;
+    cursor at = {0};
+    for (cursor c = view_start(out); !c.done; view_next(out, &c), kept++) {
+        const long double exact = s->points[c.point][c.part];
+        const double found = real_load(s->trial->precision, out->arena->found + c.byte, 0);
+        const double error = isnan(found) ? INFINITY : fabs((double)(found / scale - exact));
+        errors += error * error;
+        norm += (double)(exact * exact);
+        peak = fmax(peak, fabs((double)exact));
+        if (error > worst) {
+            worst = error;
+            worst_found = found;
+            at = c;
+        }
+    }
+    if (trial_is_windowed(s->trial, OUTPUT))
+        widen_to_whole(s, out->parts, kept, &norm, &peak);
+    const double error = errors == 0 ? 0 : sqrt(errors / norm), bound = s->verdict->bound;
+    s->verdict->error = fmax(s->verdict->error, error);
+    char text[256];
+    return (error <= bound && worst <= OUTLIER_FACTOR * bound * peak) ||
+           fail(s, "error %.3g, bound %.3g; worst is %s.%s = %.17g, not %.17Lg", error, bound,
+                index_text(s->trial, &at, text), at.part ? "im" : "re", worst_found,
+                scale * s->points[at.point][at.part]);
+}
+
+static bool check_intact(const session *s, const arena *a, int64_t origin, const char *name) {
+    const int64_t byte = arena_damage(a);
+    return byte < 0 || fail(s, "byte %" PRId64 " from the %s pointer changed", byte - origin, name);
+}
+
+static bool check_memory(const session *s, const stage *st) {
+    const view *in = &st->views[INPUT], *out = &st->views[OUTPUT];
+    const int64_t work = ARENA_GUARD + WORK_MISALIGNMENT;
+    view_excuse(out);
+    if (st->in_place || s->trial->flags & WINGBEAT_MAY_DESTROY_INPUT)
+        view_excuse(in);
+    arena_excuse(&s->work, work, wingbeat_plan_work_size(s->plan));
+    return check_intact(s, out->arena, out->origin, "output") &&
+           check_intact(s, in->arena, in->origin, "input") &&
+           check_intact(s, &s->work, work, "work") &&
+           (!s->call.spectrum ||
+            check_intact(s, &s->spectra, (const char *)s->call.spectrum - (char *)s->spectra.memory,
+                         "spectrum"));
+}
+
+static bool run(session *s, int round) {
+    const trial *t = s->trial;
+    const bool inverse = t->kind == WINGBEAT_C2R || (t->kind == WINGBEAT_C2C && round == 2);
+    s->call.direction = inverse ? WINGBEAT_INVERSE : WINGBEAT_FORWARD;
+    s->call.flags = trial_is_filter(t) && round == 2 ? WINGBEAT_CONJUGATE_SPECTRUM : 0;
+    make_input(s);
+    reference_transform(t, inverse || s->call.flags, s->points);
+    for (const stage *st = s->stages; st < s->stages + s->stage_count; st++) {
+        snprintf(s->doing, sizeof s->doing, "run %d, %s, %s", round,
+                 inverse         ? "inverse"
+                 : s->call.flags ? "conjugate"
+                                 : "forward",
+                 st->in_place ? "in place" : "out of place");
+        if (!execute(s, st) || !check_values(s, &st->views[OUTPUT]) || !check_memory(s, st))
+            return false;
+    }
+    return true;
+}
+
+verdict verify_plan(const trial *t, const wingbeat_plan *plan) {
+    verdict v = {.bound = reference_bound(t)};
+    session s = {
+        .trial = t,
+        .plan = plan,
+        .verdict = &v,
+        .rng = {(uint64_t)trial_points(t, 0)},
+        .call = {.size = sizeof s.call, .scale = t->scale},
+        .doing = "allocating",
+    };
+    wingbeat_plan_describe(plan, v.plan, sizeof v.plan);
+    v.passed = open_session(&s) && run(&s, 1) && run(&s, 2);
+    close_session(&s);
+    return v;
+}
+
+verdict verify(const trial *t) {
+    verdict v = {0};
+    const wingbeat_problem problem = trial_problem(t);
+    wingbeat_plan *plan;
+    if (succeeded(&(session){.verdict = &v, .doing = "planning"},
+                  wingbeat_plan_create(&problem, &plan)))
+        v = verify_plan(t, plan);
+    wingbeat_plan_destroy(plan);
+    return v;
+}
+
+bool trial_passes(const trial *t) {
+    const verdict v = verify(t);
+    if (!v.passed) {
+        char text[TRIAL_TEXT_BYTES];
+        trial_print(t, text);
+        fprintf(stderr, "%s\n%s\n%s\n", text, v.message, v.plan);
+    }
+    return v.passed;
+}
+
+bool case_passes(wingbeat_device device, const char *format, ...) {
+    char text[TRIAL_TEXT_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    trial t;
+    if (!trial_parse(text, &t)) {
+        fprintf(stderr, "not a case: %s\n", text);
+        return false;
+    }
+    t.device = device;
+    return trial_passes(&t);
+}
