@@ -8,3 +8,5 @@ target_link_libraries(wingbeat_cli PUBLIC wingbeat m Threads::Threads ${CMAKE_DL
 add_executable(wingbeat_command main.c)
 target_link_libraries(wingbeat_command PRIVATE wingbeat_cli)
 set_target_properties(wingbeat_command PROPERTIES OUTPUT_NAME wingbeat)
+
+add_subdirectory(redirect)

@@ -1,0 +1,86 @@
+/* `wingbeat run`: starts a program so that it finds our libraries in place of NVIDIA's or FFTW's.
+ *
+ * LD_LIBRARY_PATH loses to an RPATH, and LD_PRELOAD to a dlopen by path, so the dynamic linker's
+ * own searches are redirected through LD_AUDIT (see redirect/). A program that only asks
+ * dlsym(RTLD_DEFAULT) searches for no file, so the newest libcufft is also preloaded. */
+#include "commands.h"
+
+#include <dlfcn.h>
+#include <err.h>
+#include <errno.h>
+#include <getopt.h>
+#include <libgen.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <wingbeat.h>
+
+/* As env(1) has them, so that they differ from the statuses of most commands. */
+enum { EXIT_OUR_FAULT = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+static const char help[] =
+    "Usage: wingbeat run [--fftw] [--] COMMAND [ARGUMENT...]\n"
+    "Run a program, and all that it starts, with Wingbeat in place of cuFFT.\n\n"
+    "  --fftw      take the place of FFTW as well\n"
+    "  -h, --help  show this\n\n"
+    "WINGBEAT_LOG=plan shows each plan that Wingbeat makes for the program.\n"
+    "The exit status is the program's; 127 if it is not found, 126 if it cannot be run.\n";
+
+/* Puts `entry` first in a variable that holds a list with colons. */
+static void prepend(const char *variable, const char *entry) {
+    const char *rest = getenv(variable);
+    if (rest && strstr(rest, entry))
+        return;
+    char *list;
+    if (asprintf(&list, "%s%s%s", entry, rest && *rest ? ":" : "", rest ? rest : "") < 0 ||
+        setenv(variable, list, 1) != 0)
+        err(EXIT_OUR_FAULT, "cannot set %s", variable);
+    free(list);
+}
+
+/* The drop-in libraries lie in a folder beside libwingbeat, wherever that has been moved. */
+static void redirect(const char *family) {
+    Dl_info library;
+    char *wanted;
+    if (!dladdr(wingbeat_version(), &library) ||
+        asprintf(&wanted, "%s/wingbeat/redirect-%s.so", dirname(strdupa(library.dli_fname)),
+                 family) < 0)
+        errx(EXIT_OUR_FAULT, "cannot tell where libwingbeat is");
+    char *path = realpath(wanted, NULL);
+    if (!path)
+        err(EXIT_OUR_FAULT, "%s", wanted);
+    if (strchr(path, ':'))
+        errx(EXIT_OUR_FAULT, "%s: the dynamic linker cannot take a path with a colon", path);
+    prepend("LD_AUDIT", path);
+    free(path);
+    free(wanted);
+}
+
+int run_command(int argc, char **argv) {
+    static const struct option options[] = {
+        {"fftw", no_argument, NULL, 'f'}, {"help", no_argument, NULL, 'h'}, {0}};
+    bool fftw = false;
+    optind = 0;
+    for (int option; (option = getopt_long(argc, argv, "+h", options, NULL)) != -1;) {
+        if (option == 'h')
+            return fputs(help, stdout) < 0;
+        if (option != 'f')
+            return EXIT_USAGE;
+        fftw = true;
+    }
+    if (optind == argc) {
+        warnx("run needs a command, as in 'wingbeat run python train.py'");
+        return EXIT_USAGE;
+    }
+    redirect("cufft");
+    if (fftw)
+        redirect("fftw3");
+    /* A bare name, which is redirected like any other: LD_PRELOAD would split a path at blanks. */
+    prepend("LD_PRELOAD", "libcufft.so.12");
+    execvp(argv[optind], argv + optind);
+    const int status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+    warn("%s", argv[optind]);
+    return status;
+}
