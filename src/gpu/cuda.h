@@ -8,6 +8,7 @@
 enum {
     WB_CU_SUCCESS = 0,
     WB_CU_ERROR_OUT_OF_MEMORY = 2,
+    WB_CU_ERROR_PEER_ACCESS_ALREADY_ENABLED = 704,
     WB_CU_ERROR_STREAM_CAPTURE_IMPLICIT = 906,
 
     WB_CU_DEVICE_ATTRIBUTE_CLOCK_RATE = 13,
@@ -27,6 +28,7 @@ enum {
     WB_CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,
     WB_CU_POINTER_ATTRIBUTE_IS_MANAGED = 8,
     WB_CU_MEMORYTYPE_DEVICE = 2,
+    WB_CU_MEMORYTYPE_UNIFIED = 4,
 
     WB_CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES = 1,
     WB_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
@@ -34,6 +36,7 @@ enum {
     WB_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6,
     WB_CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = 6,
 
+    WB_CU_EVENT_DISABLE_TIMING = 2,
     WB_CU_STREAM_NON_BLOCKING = 1,
     WB_CU_STREAM_CAPTURE_MODE_RELAXED = 2,
     WB_CU_STREAM_CAPTURE_STATUS_NONE = 0
@@ -53,6 +56,19 @@ typedef struct wb_cu_launch {
     wb_cu_launch_attribute *attributes;
     unsigned attribute_count;
 } wb_cu_launch;
+
+typedef struct wb_cu_copy_side {
+    size_t x, y, z, level;
+    int memory_type;
+    const void *host, *device;
+    void *array, *reserved;
+    size_t pitch, height;
+} wb_cu_copy_side;
+
+typedef struct wb_cu_copy {
+    wb_cu_copy_side from, to;
+    size_t width, height, depth;
+} wb_cu_copy;
 
 /* X(name, suffix of the exported symbol, parameters). Each returns a result code. Handles are
  * plain pointers here, and so are device addresses, which are passed alike on 64-bit hosts. */
@@ -81,6 +97,15 @@ typedef struct wb_cu_launch {
     X(cuStreamDestroy, _v2, (void *stream))                                                        \
     X(cuStreamIsCapturing, , (void *stream, int *status))                                          \
     X(cuStreamSynchronize, , (void *stream))                                                       \
+    X(cuStreamGetCtx, , (void *stream, void **context))                                            \
+    X(cuStreamWaitEvent, , (void *stream, void *event, unsigned flags))                            \
+    X(cuEventCreate, , (void **event, unsigned flags))                                             \
+    X(cuEventRecord, , (void *event, void *stream))                                                \
+    X(cuEventDestroy, _v2, (void *event))                                                          \
+    X(cuCtxEnablePeerAccess, , (void *peer, unsigned flags))                                       \
+    X(cuMemHostAlloc, , (void **pointer, size_t bytes, unsigned flags))                            \
+    X(cuMemFreeHost, , (void *pointer))                                                            \
+    X(cuMemcpy3DAsync, _v2, (const wb_cu_copy *copy, void *stream))                                \
     X(cuModuleLoadDataEx, ,                                                                        \
       (void **module, const void *image, unsigned count, int *options, void **values))             \
     X(cuModuleUnload, , (void *module))                                                            \
