@@ -1,0 +1,71 @@
+/* A case is a transform written as `kind precision shape batch [layout]`. */
+#ifndef WINGBEAT_CLI_CASE_H
+#define WINGBEAT_CLI_CASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <wingbeat.h>
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+typedef enum case_layout {
+    LAYOUT_PACKED,
+    LAYOUT_COLUMNS,    /* stride = batch and distance = 1, on both sides */
+    LAYOUT_TRANSPOSED, /* the same, on the input only */
+    LAYOUT_IN_PLACE
+} case_layout;
+
+typedef struct fft_case {
+    char family[32];
+    wingbeat_kind kind;
+    wingbeat_r2r r2r;
+    wingbeat_precision precision;
+    case_layout layout;
+    int rank;
+    int64_t shape[WINGBEAT_MAX_RANK], batch;
+} fft_case;
+
+/* Room for the longest case, and for any message about one. */
+typedef struct case_text {
+    char text[256];
+} case_text;
+
+/* Writes the message and returns false. */
+bool case_refuse(case_text *why, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Words are in lower case. On failure `why` names the word at fault. */
+bool case_parse(int count, const char *const *words, fft_case *c, case_text *why);
+bool case_is_kind(const char *word);
+bool case_is_precision(const char *word);
+case_text case_name(const fft_case *c);
+
+/* The points of one transform, and the bytes of one real number. */
+int64_t case_points(const fft_case *c);
+int case_number_bytes(const fft_case *c);
+bool case_is_filter(const fft_case *c);
+
+/* The same shape, batch and layout, for a kind other than R2R. */
+fft_case case_as(const fft_case *c, wingbeat_kind kind);
+
+/* The input or the output as it lies in memory. Strides count elements. */
+typedef struct case_side {
+    int parts;                          /* numbers in an element: 1 or 2 */
+    int64_t shape[WINGBEAT_MAX_RANK];   /* the elements that hold data */
+    int64_t embed[WINGBEAT_MAX_RANK];   /* the same with the padding of in-place real rows */
+    int64_t strides[WINGBEAT_MAX_RANK]; /* from one element to the next along each axis */
+    int64_t distance;                   /* from one transform to the next */
+    int64_t numbers;
+    size_t bytes;
+} case_side;
+
+case_side case_input(const fft_case *c);
+case_side case_output(const fft_case *c);
+
+/* A filter's spectrum, which the whole batch shares. */
+case_side case_spectrum(const fft_case *c);
+
+/* Plans for the device, flags and threads in `settings`. */
+wingbeat_status case_plan(const fft_case *c, wingbeat_problem settings, wingbeat_plan **plan);
+
+#endif

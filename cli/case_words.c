@@ -1,0 +1,166 @@
+/* A case to and from its words. */
+#include "case.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* In each table, the first word for a value is the one that we print. */
+typedef struct term {
+    const char *word;
+    int value;
+} term;
+
+#define R2R(kind) (256 * (kind) + WINGBEAT_R2R)
+
+static const term kinds[] = {{"c2c", WINGBEAT_C2C},
+                             {"r2c", WINGBEAT_R2C},
+                             {"c2r", WINGBEAT_C2R},
+                             {"conv", WINGBEAT_FILTER},
+                             {"rconv", WINGBEAT_FILTER_REAL},
+                             {"dct1", R2R(WINGBEAT_DCT1)},
+                             {"dct2", R2R(WINGBEAT_DCT2)},
+                             {"dct3", R2R(WINGBEAT_DCT3)},
+                             {"dct4", R2R(WINGBEAT_DCT4)},
+                             {"dst1", R2R(WINGBEAT_DST1)},
+                             {"dst2", R2R(WINGBEAT_DST2)},
+                             {"dst3", R2R(WINGBEAT_DST3)},
+                             {"dst4", R2R(WINGBEAT_DST4)},
+                             {"dht", R2R(WINGBEAT_HARTLEY)},
+                             {"r2hc", R2R(WINGBEAT_R2HC)},
+                             {"hc2r", R2R(WINGBEAT_HC2R)},
+                             {NULL, 0}};
+
+static const term precisions[] = {
+    {"f32", WINGBEAT_F32},     {"f64", WINGBEAT_F64},       {"f16", WINGBEAT_F16},
+    {"bf16", WINGBEAT_BF16},   {"fp32", WINGBEAT_F32},      {"fp64", WINGBEAT_F64},
+    {"fp16", WINGBEAT_F16},    {"float32", WINGBEAT_F32},   {"float64", WINGBEAT_F64},
+    {"float16", WINGBEAT_F16}, {"bfloat16", WINGBEAT_BF16}, {NULL, 0}};
+
+static const term layouts[] = {{"packed", LAYOUT_PACKED},         {"columns", LAYOUT_COLUMNS},
+                               {"transposed", LAYOUT_TRANSPOSED}, {"inplace", LAYOUT_IN_PLACE},
+                               {"in-place", LAYOUT_IN_PLACE},     {NULL, 0}};
+
+static int value_of(const term *table, const char *word) {
+    for (; table->word; table++)
+        if (!strcmp(table->word, word))
+            return table->value;
+    return -1;
+}
+
+static const char *word_for(const term *table, int value) {
+    while (table->value != value)
+        table++;
+    return table->word;
+}
+
+bool case_is_kind(const char *word) { return value_of(kinds, word) >= 0; }
+bool case_is_precision(const char *word) { return value_of(precisions, word) >= 0; }
+
+bool case_refuse(case_text *why, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(why->text, sizeof why->text, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+static bool refuse(case_text *why, const char *word, const char *reason) {
+    return case_refuse(why, "'%.60s' %s", word, reason);
+}
+
+/* Reads 1024, 2^10, or 1024.0 as a spreadsheet saves it. Returns 0 if there is no such number, and
+ * something above WINGBEAT_MAX_POINTS if it is too large. */
+static int64_t read_length(const char **text) {
+    if (!isdigit((unsigned char)**text))
+        return 0;
+    char *end;
+    const int64_t base = strtoll(*text, &end, 10);
+    int64_t length = base;
+    if (end[0] == '^' && isdigit((unsigned char)end[1])) {
+        int64_t exponent = strtoll(end + 1, &end, 10);
+        for (length = base ? 1 : 0; base > 1 && exponent > 0; exponent--)
+            if (__builtin_mul_overflow(length, base, &length))
+                return *text = end, INT64_MAX;
+    } else if (!strcmp(end, ".0") || !strcmp(end, ".00")) {
+        end += strlen(end);
+    }
+    *text = end;
+    return length;
+}
+
+/* Reads up to `most` lengths joined by x into `lengths`, and multiplies `points` by each. */
+static bool read_lengths(const char *word, int most, int64_t *lengths, int *count, int64_t *points,
+                         case_text *why) {
+    const char *text = word;
+    *count = 0;
+    do {
+        const int64_t length = read_length(&text);
+        if (length < 1 || (*text && (*text != 'x' || most == 1)))
+            return refuse(why, word,
+                          most == 1 ? "is not a batch: write a whole number from 1, in digits alone"
+                                    : "is not a shape: write lengths from 1, as in 4096 or 64x48");
+        if (*count == most)
+            return refuse(why, word, "has more than 8 axes");
+        if (length > WINGBEAT_MAX_POINTS / *points)
+            return refuse(why, word, "takes the case past the limit of 2^40 points");
+        *points *= length;
+        lengths[(*count)++] = length;
+    } while (*text++);
+    return true;
+}
+
+static bool read_batch_and_layout(int count, const char *const *words, fft_case *c,
+                                  case_text *why) {
+    int at = 0, axes;
+    int64_t points = case_points(c);
+    c->batch = 1;
+    if (at < count && !isalpha((unsigned char)words[at][0]) &&
+        !read_lengths(words[at++], 1, &c->batch, &axes, &points, why))
+        return false;
+    if (at == count)
+        return true;
+    const int layout = value_of(layouts, words[at]);
+    if (layout < 0)
+        return refuse(why, words[at], "is not a layout: write columns, transposed or inplace");
+    c->layout = (case_layout)layout;
+    return at + 1 == count || refuse(why, words[at + 1], "comes after the end of the case");
+}
+
+bool case_parse(int count, const char *const *words, fft_case *c, case_text *why) {
+    *c = (fft_case){0};
+    const int kind = count > 0 ? value_of(kinds, words[0]) : -1;
+    if (kind < 0)
+        return refuse(why, count > 0 ? words[0] : "",
+                      "is not a kind: write c2c, r2c, c2r, dct1 to dct4, dst1 to dst4, dht, r2hc, "
+                      "hc2r, conv or rconv");
+    const int precision = count > 1 ? value_of(precisions, words[1]) : -1;
+    if (count > 1 && precision < 0)
+        return refuse(why, words[1], "is not a precision: write f32, f64, f16 or bf16");
+    if (count < 3)
+        return refuse(why, words[count - 1],
+                      "ends the case too soon: write kind precision shape batch [layout]");
+    c->kind = (wingbeat_kind)(kind % 256);
+    c->r2r = (wingbeat_r2r)(kind / 256);
+    c->precision = (wingbeat_precision)precision;
+    int64_t points = 1;
+    return read_lengths(words[2], WINGBEAT_MAX_RANK, c->shape, &c->rank, &points, why) &&
+           read_batch_and_layout(count - 3, words + 3, c, why);
+}
+
+case_text case_name(const fft_case *c) {
+    case_text name;
+    char *at = name.text, *const end = at + sizeof name.text;
+    at +=
+        snprintf(at, (size_t)(end - at), "%s %s", word_for(kinds, 256 * (int)c->r2r + (int)c->kind),
+                 word_for(precisions, (int)c->precision));
+    for (int a = 0; a < c->rank; a++)
+        at += snprintf(at, (size_t)(end - at), "%c%" PRId64, a ? 'x' : ' ', c->shape[a]);
+    at += snprintf(at, (size_t)(end - at), " %" PRId64, c->batch);
+    if (c->layout != LAYOUT_PACKED)
+        snprintf(at, (size_t)(end - at), " %s", word_for(layouts, (int)c->layout));
+    return name;
+}

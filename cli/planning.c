@@ -1,0 +1,147 @@
+/* `wingbeat bench --planning`. Each stage has a process of its own and plans on one thread. The
+ * driver keeps what it compiles on disk, so a cold stage gives it an empty folder for that. */
+#include "planning.h"
+
+#include "commands.h"
+#include "supervisor.h"
+
+#include <ftw.h>
+#include <math.h>
+
+#define CLIPS 200
+
+typedef enum moment { COLD, CACHED, REPEATED, MOMENTS } moment;
+static const char *const names[] = {"cold", "cached", "repeated"};
+
+typedef struct figures {
+    const contender *contenders[CONTENDERS];
+    double clips_s[CONTENDERS];
+    double ms[][MOMENTS][CONTENDERS]; /* for each case; NaN without a plan */
+} figures;
+
+typedef struct stage {
+    const settings *s;
+    figures *figures;
+    moment moment;
+} stage;
+
+static double time_plan(const contender *who, const settings *s, const fft_case *c) {
+    if (!contender_offers(who, c))
+        return NAN;
+    entry e;
+    const double start = now();
+    const bool planned = entry_plan(&e, who, s, c);
+    const double ms = (now() - start) / 1e3;
+    if (!planned)
+        warnx("%s: %s: %s", case_name(c).text, who->title, e.why.text);
+    entry_destroy(&e);
+    return planned ? ms : NAN;
+}
+
+static void plan_cases(void *argument) {
+    const stage *at = argument;
+    const settings *s = at->s;
+    s->rig->enter(s->device.device);
+    contenders_open(s, at->figures->contenders);
+    for (int k = 0; k < s->list.count; k++) {
+        show_progress(at->moment == COLD ? "planning, cold" : "planning again", k + 1,
+                      s->list.count);
+        for (int i = 0; i < CONTENDERS; i++)
+            for (moment m = at->moment; m <= (at->moment == COLD ? COLD : REPEATED); m++)
+                at->figures->ms[k][m][i] =
+                    time_plan(at->figures->contenders[i], s, &s->list.cases[k]);
+    }
+}
+
+/* Sound clips of every length, as a training job meets them. */
+static void plan_clips(void *argument) {
+    const stage *at = argument;
+    at->s->rig->enter(at->s->device.device);
+    contenders_open(at->s, at->figures->contenders);
+    for (int k = 0; k < CLIPS; k++) {
+        const uint64_t draw = scramble(scramble((uint64_t)at->s->seed) + (uint64_t)k);
+        const fft_case clip = {.kind = WINGBEAT_R2C,
+                               .rank = 1,
+                               .shape = {16000 + (int64_t)(draw % 144001)},
+                               .batch = 1};
+        show_progress("planning random real lengths", k + 1, CLIPS);
+        /* FFTW_MEASURE would take minutes. */
+        for (int i = 0; i < CONTENDERS; i++)
+            at->figures->clips_s[i] +=
+                at->figures->contenders[i] == &fftw_library
+                    ? NAN
+                    : time_plan(at->figures->contenders[i], at->s, &clip) / 1e3;
+    }
+}
+
+static void print_cases(const settings *s, const figures *f) {
+    printf(s->tsv ? "%s\t%s" : "%-8s %-36s", "family", "case");
+    for (int i = 0; i < CONTENDERS; i++)
+        for (moment m = COLD; f->contenders[i] && m < MOMENTS; m++) {
+            char name[32];
+            snprintf(name, sizeof name, "%s_%s_ms", f->contenders[i]->name, names[m]);
+            printf(s->tsv ? "\t%s" : " %20s", name);
+        }
+    for (int k = 0; k < s->list.count; k++) {
+        const fft_case *c = &s->list.cases[k];
+        printf(s->tsv ? "\n%s\t%s" : "\n%-8s %-36s", c->family, case_name(c).text);
+        for (int i = 0; i < CONTENDERS; i++)
+            for (moment m = COLD; f->contenders[i] && m < MOMENTS; m++)
+                printf(s->tsv ? "\t%.3f" : " %20.3f", f->ms[k][m][i]);
+    }
+    putchar('\n');
+    fflush(stdout);
+}
+
+/* Returns how many cases the contender planned. */
+static int print_summary(const settings *s, const figures *f, int i) {
+    FILE *to = s->tsv ? stderr : stdout;
+    double *ms = must(calloc((size_t)s->list.count, sizeof *ms));
+    int count = 0;
+    fprintf(to, "\n%s, median and worst:", f->contenders[i]->title);
+    for (moment m = COLD; m < MOMENTS; m++) {
+        count = 0;
+        for (int k = 0; k < s->list.count; k++)
+            if (!isnan(f->ms[k][m][i]))
+                ms[count++] = f->ms[k][m][i];
+        const double middle = count ? median(ms, count) : NAN;
+        fprintf(to, " %s %.3f and %.3f ms%s", names[m], middle, count ? ms[count - 1] : NAN,
+                m == REPEATED ? "\n" : ";");
+    }
+    if (!isnan(f->clips_s[i]))
+        fprintf(to, "%d random real lengths from 16000 to 160000, cold: %.2f s in all\n", CLIPS,
+                f->clips_s[i]);
+    free(ms);
+    return count;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+/* Runs `job` at each moment up to `last`, on a cache that starts empty. */
+static void run_stages(void (*job)(void *), stage at, moment last) {
+    char cache[] = P_tmpdir "/wingbeat-XXXXXX";
+    if (!mkdtemp(cache) || setenv("CUDA_CACHE_PATH", cache, 1))
+        err(EXIT_FAILURE, "cannot make a folder for the driver's cache");
+    int status = 0;
+    for (at.moment = COLD; status == 0 && at.moment <= last; at.moment++)
+        status = in_worker(job, &at);
+    nftw(cache, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    show_progress(NULL, 0, 0);
+    if (status != 0)
+        errx(EXIT_FAILURE, "planning failed; without --planning, the case at fault is named");
+}
+
+int bench_planning(const settings *s) {
+    figures *f = shared_memory(sizeof *f + (size_t)s->list.count * sizeof *f->ms);
+    run_stages(plan_cases, (stage){s, f, COLD}, CACHED);
+    print_cases(s, f);
+    run_stages(plan_clips, (stage){s, f, COLD}, COLD);
+    const int planned = print_summary(s, f, 0);
+    for (int i = 1; i < CONTENDERS; i++)
+        if (f->contenders[i])
+            print_summary(s, f, i);
+    return planned == s->list.count ? EXIT_SUCCESS : EXIT_FAILURE;
+}

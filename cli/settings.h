@@ -1,0 +1,28 @@
+/* What the command line asks for. */
+#ifndef WINGBEAT_CLI_SETTINGS_H
+#define WINGBEAT_CLI_SETTINGS_H
+
+#include "case_list.h"
+#include "rig.h"
+
+typedef struct settings {
+    case_list list;
+    wingbeat_device_info device;
+    const rig *rig;
+    const char *families;
+    int threads;
+    int rounds; /* timed runs of each contender; 0 only verifies */
+    int random;
+    int seed;
+    int timeout; /* seconds that one case may take */
+    bool tsv, no_peer, inverse, planning;
+} settings;
+
+/* Reads the options whose letters are in `accepted` (see settings.c), and the cases if `accepted`
+ * holds a C. `s` comes in with the defaults. Exits on --help and on any mistake. */
+void settings_read(int argc, char **argv, const char *usage, const char *accepted, settings *s);
+
+/* The device and the threads, for case_plan. */
+wingbeat_problem settings_problem(const settings *s);
+
+#endif

@@ -1,0 +1,17 @@
+/* Functions from libraries that are opened at run time. */
+#ifndef WINGBEAT_CLI_SYMBOLS_H
+#define WINGBEAT_CLI_SYMBOLS_H
+
+#include <dlfcn.h>
+
+/* Sets a function pointer, and is true if the library has that function. */
+#define BIND(pointer, library, name) ((*(void **)&(pointer) = dlsym(library, name)) != NULL)
+
+/* Opens a peer's library. Under `wingbeat run` its name leads to our own drop-in, which would only
+ * race against itself. */
+static inline void *open_peer(const char *name) {
+    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    return library && !dlsym(library, "wingbeat_version") ? library : NULL;
+}
+
+#endif
