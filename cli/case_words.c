@@ -32,6 +32,8 @@ static const term kinds[] = {{"c2c", WINGBEAT_C2C},
                              {"dht", R2R(WINGBEAT_HARTLEY)},
                              {"r2hc", R2R(WINGBEAT_R2HC)},
                              {"hc2r", R2R(WINGBEAT_HC2R)},
+                             {"filter", WINGBEAT_FILTER},
+                             {"rfilter", WINGBEAT_FILTER_REAL},
                              {NULL, 0}};
 
 static const term precisions[] = {

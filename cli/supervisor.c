@@ -49,7 +49,7 @@ void show_progress(const char *activity, int done, int total) {
 }
 
 typedef struct run {
-    results *results;
+    results *all;
     void (*report)(const results *r, int index);
     int group;    /* how many cases to prepare at once */
     bool started; /* the worker reached its device */
@@ -90,31 +90,31 @@ static void prepare_group(group *g) {
 
 static void finish_case(run *r) {
     show_progress(NULL, 0, 0);
-    r->report(r->results, r->results->done++);
+    r->report(r->all, r->all->done++);
     fflush(stdout);
 }
 
 static void work(void *argument) {
     run *r = argument;
-    results *results = r->results;
-    const settings *s = results->s;
+    results *all = r->all;
+    const settings *s = all->s;
     s->rig->enter(s->device.device);
-    contenders_open(s, results->contenders);
+    contenders_open(s, all->contenders);
     r->started = true;
-    while (results->done < s->list.count) {
+    while (all->done < s->list.count) {
         group *g = must(calloc(1, sizeof *g));
-        g->results = results;
-        for (int i = results->done; i < s->list.count && g->count < r->group; i++)
+        g->results = all;
+        for (int i = all->done; i < s->list.count && g->count < r->group; i++)
             g->trials[g->count++] =
-                (trial){.s = s, .c = &s->list.cases[i], .outcome = &results->outcomes[i]};
+                (trial){.s = s, .c = &s->list.cases[i], .outcome = &all->outcomes[i]};
         r->alone = g->count == 1;
         const double start = now();
         prepare_group(g);
-        results->preparing_us += now() - start;
+        all->preparing_us += now() - start;
         r->alone = true;
         for (int i = 0; i < g->count; i++) {
             alarm((unsigned)s->timeout);
-            show_progress(case_name(g->trials[i].c).text, results->done + 1, s->list.count);
+            show_progress(case_name(g->trials[i].c).text, all->done + 1, s->list.count);
             trial_run(&g->trials[i]);
             alarm(0);
             finish_case(r);
@@ -136,22 +136,22 @@ static void blame(score *ours, int status, int timeout) {
 }
 
 const results *run_cases(const settings *s, void (*report)(const results *r, int index)) {
-    results *results = shared_memory(sizeof *results + (size_t)s->list.count * sizeof(outcome));
+    results *all = shared_memory(sizeof *all + (size_t)s->list.count * sizeof(outcome));
     run *r = shared_memory(sizeof *r);
-    results->s = s;
+    all->s = s;
     /* FFTW plans by timing, so on the CPU nothing is prepared side by side. */
-    *r = (run){.results = results, .report = report, .group = s->rig->gpu ? MAX_GROUP : 1};
-    while (results->done < s->list.count) {
+    *r = (run){.all = all, .report = report, .group = s->rig->gpu ? MAX_GROUP : 1};
+    while (all->done < s->list.count) {
         r->started = false;
         const int status = in_worker(work, r);
-        if (!r->started || (status != 0 && results->done == s->list.count))
+        if (!r->started || (status != 0 && all->done == s->list.count))
             errx(EXIT_FAILURE, "the worker on %s failed", s->device.name);
         if (status != 0 && r->alone) {
-            blame(&results->outcomes[results->done].scores[0], status, s->timeout);
+            blame(&all->outcomes[all->done].scores[0], status, s->timeout);
             finish_case(r);
         }
         /* Small groups find which case it was, and waste little if more failures follow. */
         r->group = 1;
     }
-    return results;
+    return all;
 }

@@ -50,15 +50,15 @@ void trial_prepare(trial *t, const contender *const contenders[CONTENDERS]) {
     bool has_peer = false;
     *t->outcome = (outcome){0};
     for (int i = 0; i < CONTENDERS; i++) {
-        score *score = &t->outcome->scores[i];
+        score *own = &t->outcome->scores[i];
         if (!contender_offers(contenders[i], t->c) || (i > 0 && !t->outcome->scores[0].right))
             continue;
         const double start = now();
-        score->right = entry_plan(&t->entries[i], contenders[i], t->s, t->c);
-        score->plan_ms = (now() - start) / 1e3;
-        score->work_bytes = t->entries[i].work_bytes;
-        score->why = t->entries[i].why;
-        has_peer |= i > 0 && score->right;
+        own->right = entry_plan(&t->entries[i], contenders[i], t->s, t->c);
+        own->plan_ms = (now() - start) / 1e3;
+        own->work_bytes = t->entries[i].work_bytes;
+        own->why = t->entries[i].why;
+        has_peer |= i > 0 && own->right;
     }
     describe_arrays(t, has_peer);
     const bool fits = case_input(t->c).bytes < t->s->device.memory_bytes;
@@ -122,11 +122,11 @@ static bool destroys_input(const fft_case *c) {
 
 /* Runs contender i, unless it is out already. Returns the host's time for each repeat. */
 static double run(trial *t, int i, const buffers *b, int repeats) {
-    score *score = &t->outcome->scores[i];
+    score *own = &t->outcome->scores[i];
     const double start = now();
-    for (int r = 0; r < repeats && score->right; r++)
+    for (int r = 0; r < repeats && own->right; r++)
         if (!entry_run(&t->entries[i], b))
-            score->right = false, score->why = t->entries[i].why;
+            own->right = false, own->why = t->entries[i].why;
     return (now() - start) / repeats;
 }
 
@@ -155,7 +155,6 @@ static double median_elapsed(const trial *t, int slot) {
 }
 
 static void time_all(trial *t, const buffers *b) {
-    const rig *rig = t->s->rig;
     int repeats[CONTENDERS];
     double host[CONTENDERS][MAX_ROUNDS];
     for (int i = 0; i < CONTENDERS; i++)
@@ -165,12 +164,12 @@ static void time_all(trial *t, const buffers *b) {
             if (!t->outcome->scores[i].right)
                 continue;
             if (destroys_input(t->c))
-                rig->fill(&t->input);
-            rig->start(i * MAX_ROUNDS + round);
+                t->s->rig->fill(&t->input);
+            t->s->rig->start(i * MAX_ROUNDS + round);
             host[i][round] = run(t, i, b, repeats[i]);
-            rig->stop(i * MAX_ROUNDS + round);
+            t->s->rig->stop(i * MAX_ROUNDS + round);
         }
-        if (rig->gpu)
+        if (t->s->rig->gpu)
             time_floor(t, FLOOR * MAX_ROUNDS + round);
     }
     for (int i = 0; i < CONTENDERS; i++)
@@ -178,22 +177,22 @@ static void time_all(trial *t, const buffers *b) {
             t->outcome->scores[i].us = median_elapsed(t, i) / repeats[i];
             t->outcome->scores[i].host_us = median(host[i], t->s->rounds);
         }
-    t->outcome->floor_us = rig->gpu ? median_elapsed(t, FLOOR) : 0;
+    t->outcome->floor_us = t->s->rig->gpu ? median_elapsed(t, FLOOR) : 0;
 }
 
 static void verify_sample(trial *t, int i, const buffers *b) {
-    score *score = &t->outcome->scores[i];
+    score *own = &t->outcome->scores[i];
     t->s->rig->poison(b->output, case_output(t->c).bytes);
     t->s->rig->fill(&t->input);
     run(t, i, b, 1);
     double *found = must(calloc((size_t)t->reference.count, sizeof *found));
     t->s->rig->gather(&t->output, t->reference.count, t->reference.places, found);
-    score->error = reference_error(&t->reference, found);
+    own->error = reference_error(&t->reference, found);
     free(found);
     const double tolerance = reference_tolerance(t->c) * (i ? PEER_ALLOWANCE : 1);
-    if (score->right && !(score->error <= tolerance))
-        score->right = case_refuse(&score->why, "wrong: the error is %.1e, above the limit of %.1e",
-                                   score->error, tolerance);
+    if (own->right && !(own->error <= tolerance))
+        own->right = case_refuse(&own->why, "wrong: the error is %.1e, above the limit of %.1e",
+                                 own->error, tolerance);
 }
 
 static void verify_all(trial *t, const buffers *b) {
