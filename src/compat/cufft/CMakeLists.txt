@@ -23,3 +23,5 @@ foreach(release 10 11 12)
 endforeach()
 add_custom_command(TARGET cufft12 POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink libcufft.so.12 ${folder}/libcufft.so)
+
+add_subdirectory(static)
