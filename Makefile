@@ -1,0 +1,65 @@
+# Short names for CMake's commands.
+#
+#   make            the libraries and the command, in build/
+#   make demo       solves a Poisson problem through cuFFT's interface
+#   make test       installs what the tests need, or names it, and runs them
+#   make sweep      the long accuracy sweep on this machine's default device
+#   make lint       formatters, linters, and the direction of includes
+#   make sanitize   the tests under ASan and UBSan, or with SANITIZE=thread under TSan
+#   make fuzz       each fuzzer for FUZZ_SECONDS
+
+BUILD ?= build
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CMAKE_FLAGS ?=
+SANITIZE ?= address
+FUZZ_SECONDS ?= 30
+SWEEP ?= lengths 1 10000 random 5000 samples 200 2^14 2^24
+
+TEST_PACKAGES = libcmocka-dev libfftw3-dev g++ libopenmpi-dev openmpi-bin
+
+MAKEFLAGS += --no-print-directory
+configure = cmake -S . -B $(1) --log-level=WARNING $(CMAKE_FLAGS)
+compile = cmake --build $(1) -j $(JOBS)
+check = cd $(1) && ctest -j $(JOBS) --output-on-failure --no-tests=error
+
+.PHONY: all demo test sweep lint sanitize fuzz clean test-packages
+
+all:
+	$(call configure,$(BUILD))
+	$(call compile,$(BUILD))
+
+demo:
+	$(call configure,$(BUILD))
+	$(call compile,$(BUILD)) --target demo
+
+test-packages:
+	@tools/install-packages $(TEST_PACKAGES)
+
+test: test-packages
+	$(call configure,$(BUILD)) -DWINGBEAT_TESTS=ON
+	$(call compile,$(BUILD))
+	$(call check,$(BUILD))
+
+sweep: test-packages
+	$(call configure,$(BUILD)) -DWINGBEAT_TESTS=ON
+	$(call compile,$(BUILD)) --target wingbeat_sweep
+	$(BUILD)/tests/wingbeat_sweep --jobs $(JOBS) $(SWEEP)
+
+lint: test-packages
+	$(call configure,$(BUILD)) -DWINGBEAT_TESTS=ON
+	tools/lint $(BUILD) $(JOBS)
+
+# Tests labelled `foreign` load the libraries into programs that were built without a sanitizer.
+sanitize: test-packages
+	$(call configure,$(BUILD)-$(SANITIZE)) -DWINGBEAT_TESTS=ON -DWINGBEAT_SANITIZE=$(SANITIZE)
+	$(call compile,$(BUILD)-$(SANITIZE))
+	$(call check,$(BUILD)-$(SANITIZE)) -LE 'foreign|unsanitized' $(if $(filter thread,$(SANITIZE)),-L threads)
+
+fuzz: test-packages
+	CC=clang $(call configure,$(BUILD)-fuzzer) -DWINGBEAT_TESTS=ON -DWINGBEAT_SANITIZE=fuzzer \
+	    -DWINGBEAT_FUZZ_SECONDS=$(FUZZ_SECONDS)
+	$(call compile,$(BUILD)-fuzzer) --target fuzzers
+	$(call check,$(BUILD)-fuzzer) -L fuzzer
+
+clean:
+	rm -rf $(BUILD) $(BUILD)-address $(BUILD)-thread $(BUILD)-fuzzer
