@@ -192,7 +192,7 @@ typedef enum wingbeat_precision {
  *     void store(void *output, size_t offset, T value, void *info, void *shared);
  *
  * `offset` counts elements from the pointer given to wingbeat_execute. A complex T is a struct of
- * two reals. A CPU plan takes `function`; a GPU plan takes `image` and `symbol`. */
+ * two reals. A CPU plan takes `function`; a GPU plan takes `image` and `symbol`. R2R takes none. */
 typedef struct wingbeat_callback {
     size_t size;
     void (*function)(void);
@@ -300,6 +300,66 @@ typedef struct wingbeat_call {
 /* On a GPU this only queues work: it never allocates, compiles or waits, so it can be captured in
  * a CUDA graph. On the CPU it returns with the result. */
 WINGBEAT_API wingbeat_status wingbeat_execute(const wingbeat_plan *plan, const wingbeat_call *call);
+
+/* ---- Convolution and correlation ------------------------------------------------------------- */
+
+/* Which outputs are kept along each axis, for a signal of n points and a filter of k. The first
+ * three are those of scipy.signal; the last two need k <= n. */
+typedef enum wingbeat_mode {
+    WINGBEAT_FULL = 0,    /* n + k - 1: wherever the two overlap */
+    WINGBEAT_SAME = 1,    /* n, from point (k - 1) / 2 of the full result */
+    WINGBEAT_VALID = 2,   /* n - k + 1: wherever the filter lies within the signal */
+    WINGBEAT_CIRCULAR = 3 /* n, with indices taken modulo n */
+} wingbeat_mode;
+
+/* The signal, the filter and the result are real, not complex. */
+#define WINGBEAT_REAL 0x100u
+/* A convolution is y[j] = sum of x[j - m] h[m]. A correlation is the sum of x[j + m] conj(h[m]),
+ * with j from 1 - k in the full result and from 0 in the circular one. */
+#define WINGBEAT_CORRELATE 0x200u
+
+/* Strides are as in wingbeat_problem. A batch axis may share one input or one filter, by a stride
+ * of 0; null batch_filter_strides share one filter among the whole batch. */
+typedef struct wingbeat_convolution_problem {
+    size_t size;
+    wingbeat_mode mode;
+    wingbeat_precision precision; /* F32 or F64 */
+    wingbeat_device device;
+    unsigned flags; /* WINGBEAT_REAL, WINGBEAT_CORRELATE */
+
+    int rank;
+    int batch_rank; /* below WINGBEAT_MAX_BATCH_RANK */
+    const int64_t *shape, *filter_shape;
+    const int64_t *input_strides, *filter_strides, *output_strides;
+    const int64_t *batch_shape;
+    const int64_t *batch_input_strides, *batch_filter_strides, *batch_output_strides;
+
+    int64_t threads;
+} wingbeat_convolution_problem;
+
+/* Like a plan, it never changes once made, and each call brings its work area and its stream. */
+typedef struct wingbeat_convolution wingbeat_convolution;
+
+WINGBEAT_API wingbeat_status wingbeat_convolution_create(
+    const wingbeat_convolution_problem *problem, wingbeat_convolution **convolution);
+WINGBEAT_API void wingbeat_convolution_destroy(wingbeat_convolution *convolution);
+WINGBEAT_API wingbeat_device wingbeat_convolution_device(const wingbeat_convolution *convolution);
+WINGBEAT_API size_t wingbeat_convolution_work_size(const wingbeat_convolution *convolution);
+WINGBEAT_API size_t wingbeat_convolution_describe(const wingbeat_convolution *convolution,
+                                                  char *text, size_t capacity);
+
+/* The bytes of the prepared filters. */
+WINGBEAT_API size_t wingbeat_convolution_spectrum_size(const wingbeat_convolution *convolution);
+
+/* Prepares the filters at call->input into the spectrum at call->output, which then serves any
+ * number of calls. Its contents have meaning only to this convolution. */
+WINGBEAT_API wingbeat_status wingbeat_convolution_prepare(const wingbeat_convolution *convolution,
+                                                          const wingbeat_call *call);
+
+/* Convolves call->input with the filters prepared in call->spectrum, and gives the plain sums times
+ * call->scale. Only a circular convolution can run in place. */
+WINGBEAT_API wingbeat_status wingbeat_convolve(const wingbeat_convolution *convolution,
+                                               const wingbeat_call *call);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,7 @@
 /* Checks that every entry point shares. */
 #include "api/argument.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* No struct will grow to this, so a larger size field was never set. */
@@ -8,6 +9,20 @@
 
 wingbeat_status wb_check_not_null(const void *pointer, const char *name) {
     return pointer ? WINGBEAT_OK : wb_fail(WINGBEAT_ERROR_ARGUMENT, "%s is null", name);
+}
+
+wingbeat_status wb_check_range(int value, int low, int high, const char *name) {
+    if (value < low || value > high)
+        return wb_fail(WINGBEAT_ERROR_ARGUMENT, "%s is %d, but must be from %d to %d", name, value,
+                       low, high);
+    return WINGBEAT_OK;
+}
+
+wingbeat_status wb_check_flags(uint64_t flags, uint64_t known) {
+    if (flags & ~known)
+        return wb_fail(WINGBEAT_ERROR_ARGUMENT, "flags has the unknown bits %#" PRIx64,
+                       flags & ~known);
+    return WINGBEAT_OK;
 }
 
 wingbeat_status wb_check_struct(const void *given, const char *name) {

@@ -5,6 +5,8 @@
 #include "base/status.h"
 
 wingbeat_status wb_check_not_null(const void *pointer, const char *name);
+wingbeat_status wb_check_range(int value, int low, int high, const char *name);
+wingbeat_status wb_check_flags(uint64_t flags, uint64_t known);
 
 /* Checks the size field with which a caller's struct begins. */
 wingbeat_status wb_check_struct(const void *given, const char *name);

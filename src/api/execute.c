@@ -9,8 +9,6 @@
 #include "base/log.h"
 #include "gpu/driver.h"
 
-#include <inttypes.h>
-
 static inline wingbeat_status check_pointer(const void *pointer, int alignment, const char *name) {
     if (alignment == 0)
         return WINGBEAT_OK;
@@ -77,8 +75,7 @@ static wingbeat_status check_options(const wingbeat_plan *plan, const wingbeat_c
         return wb_fail(WINGBEAT_ERROR_ARGUMENT,
                        "direction is inverse, but only C2C and C2R have one");
     if (call->flags & ~(uint64_t)WINGBEAT_CONJUGATE_SPECTRUM)
-        return wb_fail(WINGBEAT_ERROR_ARGUMENT, "call.flags is %#" PRIx64 ", with unknown bits",
-                       call->flags);
+        return wb_check_flags(call->flags, WINGBEAT_CONJUGATE_SPECTRUM);
     if (plan->kind == WINGBEAT_C2R && call->direction == WINGBEAT_FORWARD)
         return wb_fail(WINGBEAT_ERROR_ARGUMENT, "direction is forward, but C2R is inverse only");
     if (call->callback_shared_bytes > WINGBEAT_MAX_CALLBACK_SHARED_BYTES)

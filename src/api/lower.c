@@ -3,7 +3,7 @@
 
 #include "api/argument.h"
 #include "api/device.h"
-#include "base/arith.h"
+#include "api/layout.h"
 
 #include <inttypes.h>
 
@@ -11,44 +11,17 @@
 #define SPLIT (WINGBEAT_SPLIT_INPUT | WINGBEAT_SPLIT_OUTPUT)
 #define KNOWN_FLAGS (ONLY_ONE_PLACEMENT | WINGBEAT_MAY_DESTROY_INPUT | SPLIT)
 
-static wingbeat_status check_range(int value, int low, int high, const char *name) {
-    if (value < low || value > high)
-        return wb_fail(WINGBEAT_ERROR_ARGUMENT, "%s is %d, but must be from %d to %d", name, value,
-                       low, high);
-    return WINGBEAT_OK;
-}
-
-/* Multiplies *points by the lengths. */
-static wingbeat_status check_lengths(const int64_t *lengths, int count, const char *name,
-                                     int64_t *points) {
-    if (count > 0)
-        WB_TRY(wb_check_not_null(lengths, name));
-    for (int i = 0; i < count; i++) {
-        if (lengths[i] < 1)
-            return wb_fail(WINGBEAT_ERROR_SIZE, "%s[%d] is %" PRId64 ", but must be at least 1",
-                           name, i, lengths[i]);
-        if (lengths[i] > WINGBEAT_MAX_POINTS / *points)
-            return wb_fail(WINGBEAT_ERROR_SIZE,
-                           "%s[%d] is %" PRId64 ", which takes the problem past %" PRId64 " points",
-                           name, i, lengths[i], WINGBEAT_MAX_POINTS);
-        *points *= lengths[i];
-    }
-    return WINGBEAT_OK;
-}
-
 static wingbeat_status check_fields(const wingbeat_problem *problem) {
-    WB_TRY(check_range((int)problem->kind, WINGBEAT_C2C, WINGBEAT_FILTER_REAL, "kind"));
-    WB_TRY(check_range((int)problem->precision, WINGBEAT_F32, WINGBEAT_BF16, "precision"));
-    if (problem->flags & ~KNOWN_FLAGS)
-        return wb_fail(WINGBEAT_ERROR_ARGUMENT, "flags has the unknown bits %#x",
-                       problem->flags & ~KNOWN_FLAGS);
+    WB_TRY(wb_check_range((int)problem->kind, WINGBEAT_C2C, WINGBEAT_FILTER_REAL, "kind"));
+    WB_TRY(wb_check_range((int)problem->precision, WINGBEAT_F32, WINGBEAT_BF16, "precision"));
+    WB_TRY(wb_check_flags(problem->flags, KNOWN_FLAGS));
     if ((problem->flags & ONLY_ONE_PLACEMENT) == ONLY_ONE_PLACEMENT)
         return wb_fail(WINGBEAT_ERROR_ARGUMENT, "flags rules out both placements");
-    WB_TRY(check_range(problem->rank, 1, WINGBEAT_MAX_RANK, "rank"));
-    WB_TRY(check_range(problem->batch_rank, 0, WINGBEAT_MAX_BATCH_RANK, "batch_rank"));
+    WB_TRY(wb_check_range(problem->rank, 1, WINGBEAT_MAX_RANK, "rank"));
+    WB_TRY(wb_check_range(problem->batch_rank, 0, WINGBEAT_MAX_BATCH_RANK, "batch_rank"));
     int64_t points = 1;
-    WB_TRY(check_lengths(problem->shape, problem->rank, "shape", &points));
-    return check_lengths(problem->batch_shape, problem->batch_rank, "batch_shape", &points);
+    WB_TRY(wb_check_lengths(problem->shape, problem->rank, "shape", &points));
+    return wb_check_lengths(problem->batch_shape, problem->batch_rank, "batch_shape", &points);
 }
 
 static wingbeat_status check_r2r(const wingbeat_problem *problem) {
@@ -72,8 +45,9 @@ static wingbeat_status check_combination(const wingbeat_problem *problem) {
         return wb_fail(WINGBEAT_ERROR_ARGUMENT, "flags splits the input, which is real");
     if (problem->flags & WINGBEAT_SPLIT_OUTPUT && !wb_output_is_complex(problem->kind))
         return wb_fail(WINGBEAT_ERROR_ARGUMENT, "flags splits the output, which is real");
-    if (problem->flags & SPLIT && (problem->load || problem->store))
-        return wb_fail(WINGBEAT_ERROR_UNSUPPORTED, "split arrays cannot have callbacks");
+    if ((problem->load || problem->store) &&
+        (problem->flags & SPLIT || problem->kind == WINGBEAT_R2R))
+        return wb_fail(WINGBEAT_ERROR_UNSUPPORTED, "split arrays and R2R cannot have callbacks");
     if (filter && problem->precision != WINGBEAT_F32 && problem->precision != WINGBEAT_F64)
         return wb_fail(WINGBEAT_ERROR_UNSUPPORTED, "a filter's precision must be F32 or F64");
     if (!filter && problem->batch_spectrum_strides)
@@ -114,61 +88,42 @@ static wingbeat_status read_axes(const wingbeat_problem *given, wb_problem *prob
     return WINGBEAT_OK;
 }
 
-/* One side's layout so far, as it is built from the innermost axis outward. */
-typedef struct side {
-    bool output;
-    int64_t span;   /* elements from the lowest to the highest */
-    int64_t packed; /* the stride of a further axis that has none given */
-} side;
-
-/* Takes in one more axis, and sets *result to strides[i] or else the packed stride. */
-static wingbeat_status add_axis(side *layout, int64_t length, const int64_t *strides, int i,
-                                const char *name, int64_t *result) {
-    const int64_t stride = *result = strides && length > 1 ? strides[i] : layout->packed;
-    if (length == 1)
-        return WINGBEAT_OK;
-    const int64_t most = (WINGBEAT_MAX_SPAN - layout->span) / (length - 1);
-    if (stride > most || stride < -most)
-        return wb_fail(WINGBEAT_ERROR_SIZE,
-                       "%s[%d] is %" PRId64 ", which spreads the data over more than %" PRId64
-                       " elements",
-                       name, i, stride, WINGBEAT_MAX_SPAN);
-    if (stride == 0 && layout->output)
-        return wb_fail(WINGBEAT_ERROR_ARGUMENT, "%s[%d] is 0, so outputs would share one address",
-                       name, i);
-    layout->span += wb_abs(stride) * (length - 1);
-    layout->packed = wb_max(wb_max(layout->packed, layout->span), wb_abs(stride) * length);
-    return WINGBEAT_OK;
-}
-
 static wingbeat_status lay_out(const wingbeat_problem *given, bool output, wb_problem *problem) {
-    const int64_t *strides = output ? given->output_strides : given->input_strides;
-    const int64_t *distances = output ? given->batch_output_strides : given->batch_input_strides;
-    const bool padded =
-        problem->in_place && !strides && problem->kind == (output ? WINGBEAT_C2R : WINGBEAT_R2C);
-    side layout = {.output = output, .span = 1, .packed = 1};
-    for (int i = problem->rank - 1; i >= 0; i--) {
-        wb_axis *axis = &problem->axes[i];
-        WB_TRY(add_axis(&layout, output ? axis->out_count : axis->in_count, strides, i,
-                        output ? "output_strides" : "input_strides",
-                        output ? &axis->out : &axis->in));
-        if (padded && i == problem->rank - 1)
-            layout.packed = 2 * (axis->n / 2 + 1);
-    }
-    for (int i = problem->loop_rank - 1; i >= 0; i--) {
-        wb_axis *loop = &problem->loops[i];
-        WB_TRY(add_axis(&layout, loop->n, distances, i,
-                        output ? "batch_output_strides" : "batch_input_strides",
-                        output ? &loop->out : &loop->in));
-    }
+    int64_t counts[WINGBEAT_MAX_RANK];
+    for (int i = 0; i < given->rank; i++)
+        counts[i] = output ? problem->axes[i].out_count : problem->axes[i].in_count;
+    const bool padded = problem->in_place && given->kind == (output ? WINGBEAT_C2R : WINGBEAT_R2C);
+    const wb_array array = {
+        .name = output ? "output" : "input",
+        .written = output,
+        .rank = given->rank,
+        .batch_rank = given->batch_rank,
+        .shape = counts,
+        .batch_shape = given->batch_shape,
+        .strides = output ? given->output_strides : given->input_strides,
+        .batch_strides = output ? given->batch_output_strides : given->batch_input_strides,
+        .padded_row = padded ? 2 * (given->shape[given->rank - 1] / 2 + 1) : 0,
+    };
+    wb_layout layout;
+    WB_TRY(wb_lay_out(&array, &layout));
+    for (int i = 0; i < given->rank; i++)
+        *(output ? &problem->axes[i].out : &problem->axes[i].in) = layout.strides[i];
+    for (int i = 0; i < given->batch_rank; i++)
+        *(output ? &problem->loops[i].out : &problem->loops[i].in) = layout.batch_strides[i];
     return WINGBEAT_OK;
 }
 
-static wingbeat_status lay_out_spectra(const int64_t *strides, wb_problem *problem) {
-    side layout = {.span = 1};
-    for (int i = 0; strides && i < problem->loop_rank; i++)
-        WB_TRY(add_axis(&layout, problem->loops[i].n, strides, i, "batch_spectrum_strides",
-                        &problem->loops[i].spectrum));
+static wingbeat_status lay_out_spectra(const wingbeat_problem *given, wb_problem *problem) {
+    const wb_array array = {
+        .name = "spectrum",
+        .batch_rank = given->batch_rank,
+        .batch_shape = given->batch_shape,
+        .batch_strides = given->batch_spectrum_strides,
+    };
+    wb_layout layout;
+    WB_TRY(wb_lay_out(&array, &layout));
+    for (int i = 0; i < given->batch_rank; i++)
+        problem->loops[i].spectrum = layout.batch_strides[i];
     return WINGBEAT_OK;
 }
 
@@ -188,7 +143,8 @@ static wingbeat_status place(const wingbeat_problem *given, bool in_place, wb_pr
     WB_TRY(read_axes(given, problem));
     WB_TRY(lay_out(given, false, problem));
     WB_TRY(lay_out(given, true, problem));
-    WB_TRY(lay_out_spectra(given->batch_spectrum_strides, problem));
+    if (given->batch_spectrum_strides)
+        WB_TRY(lay_out_spectra(given, problem));
     *gain = wb_problem_canonicalize(problem);
 
     const bool offered = given->kind == WINGBEAT_C2R && given->flags & WINGBEAT_MAY_DESTROY_INPUT;
