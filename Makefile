@@ -15,7 +15,7 @@ SANITIZE ?= address
 FUZZ_SECONDS ?= 30
 SWEEP ?= lengths 1 10000 random 5000 samples 200 2^14 2^24
 
-TEST_PACKAGES = libcmocka-dev libfftw3-dev g++ libopenmpi-dev openmpi-bin
+TEST_PACKAGES = libcmocka-dev libfftw3-dev locales g++ libopenmpi-dev openmpi-bin
 
 MAKEFLAGS += --no-print-directory
 configure = cmake -S . -B $(1) --log-level=WARNING $(CMAKE_FLAGS)

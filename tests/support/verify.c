@@ -23,9 +23,11 @@ typedef struct stage {
     view views[SIDES];
 } stage;
 
-typedef struct session {
+typedef struct exam {
     const trial *trial;
-    const wingbeat_plan *plan;
+    executor *execute;
+    const void *subject;
+    size_t work_bytes;
     verdict *verdict;
     stage stages[2];
     int stage_count;
@@ -34,9 +36,9 @@ typedef struct session {
     rng rng;
     wingbeat_call call;
     char doing[64];
-} session;
+} exam;
 
-__attribute__((format(printf, 2, 3))) static bool fail(const session *s, const char *format, ...) {
+__attribute__((format(printf, 2, 3))) static bool fail(const exam *s, const char *format, ...) {
     char *message = s->verdict->message;
     const int used = sprintf(message, "%s: ", s->doing);
     va_list arguments;
@@ -46,13 +48,13 @@ __attribute__((format(printf, 2, 3))) static bool fail(const session *s, const c
     return false;
 }
 
-static bool succeeded(const session *s, wingbeat_status status) {
+static bool succeeded(const exam *s, wingbeat_status status) {
     s->verdict->status = status;
     return status == WINGBEAT_OK ||
            fail(s, "%s: %s", wingbeat_status_name(status), wingbeat_last_error());
 }
 
-static bool open_stage(session *s, bool in_place) {
+static bool open_stage(exam *s, bool in_place) {
     stage *st = &s->stages[s->stage_count++];
     st->in_place = in_place;
     for (int side = INPUT; side < SIDES; side++)
@@ -63,7 +65,7 @@ static bool open_stage(session *s, bool in_place) {
             succeeded(s, view_house(&st->views[OUTPUT], 1, offset[OUTPUT], &st->arenas[OUTPUT])));
 }
 
-static bool open_spectra(session *s) {
+static bool open_spectra(exam *s) {
     view v = view_of_spectra(s->trial);
     if (!succeeded(s, view_house(&v, 1, s->trial->offset[OUTPUT], &s->spectra)))
         return false;
@@ -74,15 +76,14 @@ static bool open_spectra(session *s) {
     return succeeded(s, arena_upload(&s->spectra));
 }
 
-static bool open_session(session *s) {
+static bool open_exam(exam *s) {
     const trial *t = s->trial;
     s->points = malloc((size_t)trial_points(t, 0) * sizeof(point));
     if (!s->points)
         return fail(s, "no memory for the reference");
-    const size_t work_bytes = wingbeat_plan_work_size(s->plan);
-    if (!succeeded(s, arena_open(&s->work, t->device, work_bytes + WORK_MISALIGNMENT)))
+    if (!succeeded(s, arena_open(&s->work, t->device, s->work_bytes + WORK_MISALIGNMENT)))
         return false;
-    if (work_bytes)
+    if (s->work_bytes)
         s->call.work = (char *)s->work.memory + ARENA_GUARD + WORK_MISALIGNMENT;
     /* Poisoned once only: later runs meet what the earlier ones left. */
     arena_poison(&s->work, 7);
@@ -91,7 +92,7 @@ static bool open_session(session *s) {
            (t->placement == OUT_OF_PLACE || open_stage(s, true));
 }
 
-static void close_session(session *s) {
+static void close_exam(exam *s) {
     for (int i = 0; i < s->stage_count; i++)
         for (int side = INPUT; side < SIDES; side++)
             arena_close(&s->stages[i].arenas[side]);
@@ -101,20 +102,19 @@ static void close_session(session *s) {
 }
 
 /* The points are read back from the array, which rounds them and settles any that overlap. */
-static void make_input(session *s) {
+static void make_input(exam *s) {
     for (int i = 0; i < s->stage_count; i++)
         for (int side = INPUT; side < SIDES; side++)
             arena_poison(&s->stages[i].arenas[side], 1 + side);
     const view *v = &s->stages[0].views[INPUT];
-    for (cursor c = view_start(v); !c.done; view_next(v, &c))
-        real_store(s->trial->precision, v->arena->expected + c.byte, 0, rng_signed(&s->rng));
+    view_randomize(v, &s->rng);
     memset(s->points, 0, (size_t)trial_points(s->trial, 0) * sizeof(point));
     view_gather(v, s->points);
     if (s->stage_count > 1)
         view_scatter(&s->stages[1].views[INPUT], s->points);
 }
 
-static bool execute(session *s, const stage *st) {
+static bool perform(exam *s, const stage *st) {
     const view *in = &st->views[INPUT], *out = &st->views[OUTPUT];
     s->call.input = view_pointer(in, 0);
     s->call.input_imaginary = trial_is_split(s->trial, INPUT) ? view_pointer(in, 1) : NULL;
@@ -122,7 +122,7 @@ static bool execute(session *s, const stage *st) {
     s->call.output_imaginary = trial_is_split(s->trial, OUTPUT) ? view_pointer(out, 1) : NULL;
     return succeeded(s, arena_upload(in->arena)) &&
            (st->in_place || succeeded(s, arena_upload(out->arena))) &&
-           succeeded(s, wingbeat_execute(s->plan, &s->call)) &&
+           succeeded(s, s->execute(s->subject, &s->call)) &&
            succeeded(s, arena_download(in->arena)) &&
            (st->in_place || succeeded(s, arena_download(out->arena))) &&
            succeeded(s, arena_download(&s->work)) &&
@@ -139,7 +139,7 @@ static const char *index_text(const trial *t, const cursor *c, char text[256]) {
 
 /* The few numbers in a narrow window may all happen to be small, while their errors are not. So
  * they are held to the size of the whole result, with some slack for being few. */
-static void widen_to_whole(const session *s, int parts, int64_t kept, double *norm, double *peak) {
+static void widen_to_whole(const exam *s, int parts, int64_t kept, double *norm, double *peak) {
     const int64_t total = trial_points(s->trial, 0);
     double sum = 0;
     for (int64_t i = 0; i < total; i++)
@@ -150,7 +150,7 @@ static void widen_to_whole(const session *s, int parts, int64_t kept, double *no
     *norm = fmax(*norm, sum * fmin(1, (double)(kept + 16) / (double)(total * parts)));
 }
 
-static bool check_values(const session *s, const view *out) {
+static bool check_values(const exam *s, const view *out) {
     const long double scale = s->trial->scale != 0 ? s->trial->scale : 1;
     double errors = 0, norm = 0, peak = 0, worst = -1, worst_found = 0;
     int64_t kept = 0;
@@ -179,18 +179,18 @@ static bool check_values(const session *s, const view *out) {
                 scale * s->points[at.point][at.part]);
 }
 
-static bool check_intact(const session *s, const arena *a, int64_t origin, const char *name) {
+static bool check_intact(const exam *s, const arena *a, int64_t origin, const char *name) {
     const int64_t byte = arena_damage(a);
     return byte < 0 || fail(s, "byte %" PRId64 " from the %s pointer changed", byte - origin, name);
 }
 
-static bool check_memory(const session *s, const stage *st) {
+static bool check_memory(const exam *s, const stage *st) {
     const view *in = &st->views[INPUT], *out = &st->views[OUTPUT];
     const int64_t work = ARENA_GUARD + WORK_MISALIGNMENT;
     view_excuse(out);
     if (st->in_place || s->trial->flags & WINGBEAT_MAY_DESTROY_INPUT)
         view_excuse(in);
-    arena_excuse(&s->work, work, wingbeat_plan_work_size(s->plan));
+    arena_excuse(&s->work, work, s->work_bytes);
     return check_intact(s, out->arena, out->origin, "output") &&
            check_intact(s, in->arena, in->origin, "input") &&
            check_intact(s, &s->work, work, "work") &&
@@ -199,7 +199,7 @@ static bool check_memory(const session *s, const stage *st) {
                          "spectrum"));
 }
 
-static bool run(session *s, int round) {
+static bool run(exam *s, int round) {
     const trial *t = s->trial;
     const bool inverse = t->kind == WINGBEAT_C2R || (t->kind == WINGBEAT_C2C && round == 2);
     s->call.direction = inverse ? WINGBEAT_INVERSE : WINGBEAT_FORWARD;
@@ -212,25 +212,36 @@ static bool run(session *s, int round) {
                  : s->call.flags ? "conjugate"
                                  : "forward",
                  st->in_place ? "in place" : "out of place");
-        if (!execute(s, st) || !check_values(s, &st->views[OUTPUT]) || !check_memory(s, st))
+        if (!perform(s, st) || !check_values(s, &st->views[OUTPUT]) || !check_memory(s, st))
             return false;
     }
     return true;
 }
 
-verdict verify_plan(const trial *t, const wingbeat_plan *plan) {
+verdict verify_with(const trial *t, executor *execute, const void *subject, size_t work_bytes) {
     verdict v = {.bound = reference_bound(t)};
-    session s = {
+    exam s = {
         .trial = t,
-        .plan = plan,
+        .execute = execute,
+        .subject = subject,
+        .work_bytes = work_bytes,
         .verdict = &v,
         .rng = {(uint64_t)trial_points(t, 0)},
         .call = {.size = sizeof s.call, .scale = t->scale},
         .doing = "allocating",
     };
+    v.passed = open_exam(&s) && run(&s, 1) && run(&s, 2);
+    close_exam(&s);
+    return v;
+}
+
+static wingbeat_status execute_plan(const void *plan, const wingbeat_call *call) {
+    return wingbeat_execute(plan, call);
+}
+
+verdict verify_plan(const trial *t, const wingbeat_plan *plan) {
+    verdict v = verify_with(t, execute_plan, plan, wingbeat_plan_work_size(plan));
     wingbeat_plan_describe(plan, v.plan, sizeof v.plan);
-    v.passed = open_session(&s) && run(&s, 1) && run(&s, 2);
-    close_session(&s);
     return v;
 }
 
@@ -238,7 +249,7 @@ verdict verify(const trial *t) {
     verdict v = {0};
     const wingbeat_problem problem = trial_problem(t);
     wingbeat_plan *plan;
-    if (succeeded(&(session){.verdict = &v, .doing = "planning"},
+    if (succeeded(&(exam){.verdict = &v, .doing = "planning"},
                   wingbeat_plan_create(&problem, &plan)))
         v = verify_plan(t, plan);
     wingbeat_plan_destroy(plan);

@@ -23,6 +23,10 @@ verdict verify(const trial *t);
 /* The same for a plan that the caller has made from trial_problem(t). */
 verdict verify_plan(const trial *t, const wingbeat_plan *plan);
 
+/* The same for a front end, or anything else that can carry out a call. */
+typedef wingbeat_status executor(const void *subject, const wingbeat_call *call);
+verdict verify_with(const trial *t, executor *execute, const void *subject, size_t work_bytes);
+
 /* For assertions: on failure these print the trial, the reason and the plan to standard error. */
 bool trial_passes(const trial *t);
 bool case_passes(wingbeat_device device, const char *format, ...)

@@ -74,6 +74,11 @@ void view_next(const view *v, cursor *c) {
     c->done = true;
 }
 
+void view_randomize(const view *v, rng *r) {
+    for (cursor c = view_start(v); !c.done; view_next(v, &c))
+        real_store(v->trial->precision, v->arena->expected + c.byte, 0, rng_signed(r));
+}
+
 void view_scatter(const view *v, point *points) {
     for (cursor c = view_start(v); !c.done; view_next(v, &c))
         real_store(v->trial->precision, v->arena->expected + c.byte, 0,

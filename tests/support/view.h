@@ -44,6 +44,9 @@ static inline char *view_pointer(const view *v, int part) {
 cursor view_start(const view *v);
 void view_next(const view *v, cursor *c);
 
+/* Fills the view's elements in the arena's `expected` with numbers from -1 to 1. */
+void view_randomize(const view *v, rng *r);
+
 /* From the reference's points to the arena's `expected`, and back. */
 void view_scatter(const view *v, point *points);
 void view_gather(const view *v, point *points);
