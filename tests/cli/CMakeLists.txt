@@ -1,0 +1,22 @@
+wingbeat_test(cli_cases SOURCES test_cases.c LIBRARIES wingbeat_cli)
+wingbeat_test(cli_bench SOURCES test_bench.c LIBRARIES wingbeat_cli ENVIRONMENT WINGBEAT_DEVICE=cpu)
+target_link_options(test_cli_bench PRIVATE LINKER:--wrap=wingbeat_execute)
+
+# command_test(NAME PATTERN ARGUMENT...): what `wingbeat ARGUMENT...` prints must match.
+function(command_test name pattern)
+  add_test(NAME command_${name} COMMAND wingbeat_command ${ARGN})
+  set_tests_properties(command_${name} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}"
+    FAIL_REGULAR_EXPRESSION "FAILED|Sanitizer")
+endfunction()
+
+command_test(info "Wingbeat [0-9.]+\ncpu .*\ndefault " info)
+command_test(check "20 of 20 transforms are right" check)
+command_test(plan "1920" plan r2c f32 1080 x 1920 2 --device CPU)
+command_test(table "FFTW/us speedup.*c2c f64 60 2 inplace +[0-9]"
+  bench "C2C f64 60 2 inplace" --device cpu --rounds 1)
+command_test(tsv "wingbeat_error.*\npow2\tc2c f[0-9]+ [0-9]+ 1\t[0-9]"
+  bench --random 2 --family pow2 --tsv --no-peer --device cpu --rounds 1)
+command_test(planning "Wingbeat, median and worst.*200 random real lengths"
+  bench --planning --no-peer --device cpu r2c f32 100)
+command_test(mistake "'f33' is not a precision" bench c2c f33 8)
+command_test(too_large "2\\^40" plan c2c f32 2^41)
