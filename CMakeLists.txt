@@ -8,6 +8,7 @@ set(WINGBEAT_SANITIZE "" CACHE STRING "address (with UBSan), thread, or fuzzer (
 include(cmake/Settings.cmake)
 
 add_subdirectory(src)
+add_subdirectory(cli)
 
 if(WINGBEAT_TESTS)
   enable_testing()

@@ -58,12 +58,14 @@ static void simplify(const char *line, char *text) {
 /* Closes up "1080 x 1920". */
 static void join_shapes(char *text) {
     char *to = text;
-    for (const char *from = text; *from; from++) {
+    for (const char *from = text; *from;) {
         const char *next = from + strspn(from, " ");
-        const bool before_x = to > text && is_digit(to[-1]) && *next == 'x';
-        const bool after_x = to > text + 1 && to[-1] == 'x' && is_digit(to[-2]);
-        if (*from != ' ' || !(before_x || after_x))
-            *to++ = *from;
+        if (next > from && next[0] == 'x' && to > text && is_digit(to[-1])) {
+            *to++ = 'x';
+            from = next + 1 + strspn(next + 1, " ");
+        } else {
+            *to++ = *from++;
+        }
     }
     *to = '\0';
 }
@@ -71,7 +73,7 @@ static void join_shapes(char *text) {
 /* In "c2c f32 1,024 8" the comma may group digits. Left in its word, it gets the word refused. */
 static bool may_group_digits(const char *at, int words_in_cell) {
     return words_in_cell > 1 && is_digit(at[-1]) && at[0] == ',' &&
-           strspn(at + 1, "0123456789") == 3;
+           strspn(at + 1, "0123456789") == 3 && at[4] != '.';
 }
 
 static void split(const char *line, row *r) {

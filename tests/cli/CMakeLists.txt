@@ -20,3 +20,5 @@ command_test(planning "Wingbeat, median and worst.*200 random real lengths"
   bench --planning --no-peer --device cpu r2c f32 100)
 command_test(mistake "'f33' is not a precision" bench c2c f33 8)
 command_test(too_large "2\\^40" plan c2c f32 2^41)
+
+wingbeat_fuzzer(cases SOURCES fuzz_cases.c LIBRARIES wingbeat_cli)
