@@ -1,0 +1,211 @@
+/* The pretend devices, the driver's life, and what tests may ask of it. */
+#include "driver.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_VERSION = 13000 };
+
+/* From NVIDIA's data sheets. `tiny` makes small transforms take the routes of large ones. */
+static const model models[] = {
+    {"h100", "H100", 90, 132, 2048, 32, 228, 227, 51200, 2, 1980, 2619, 5120, 80},
+    {"v100", "V100", 70, 80, 2048, 32, 96, 96, 6144, 2, 1530, 877, 4096, 16},
+    {"t4", "T4", 75, 40, 1024, 16, 64, 64, 4096, 32, 1590, 5001, 256, 16},
+    {"a100", "A100", 80, 108, 2048, 32, 164, 163, 40960, 2, 1410, 1593, 5120, 80},
+    {"rtx4090", "RTX 4090", 89, 128, 1536, 24, 100, 99, 73728, 64, 2520, 10501, 384, 24},
+    {"b200", "B200", 100, 148, 2048, 32, 228, 227, 129024, 2, 1965, 3996, 7680, 180},
+    {"tiny", "tiny GPU", 90, 2, 2048, 32, 18, 8, 128, 2, 1980, 2619, 80, 4},
+};
+
+device devices[MAX_DEVICES];
+int device_count;
+standin_counts counts;
+standin_resources live;
+
+static const pthread_mutex_t unlocked = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static int state = NOT_INITIALIZED;
+static bool started;
+static int64_t calls_to_failure;
+static int failure;
+static char last_fault[2048];
+
+int lock_driver(void) { return pthread_mutex_lock(&lock); }
+
+void unlock_driver(const int *unused) {
+    (void)unused;
+    pthread_mutex_unlock(&lock);
+}
+
+int admit_call(int needs) {
+    counts.calls++;
+    if (needs & NEEDS_INIT)
+        TRY(state);
+    if (!(needs & NEVER_FAILED) && calls_to_failure > 0 && --calls_to_failure == 0)
+        return failure;
+    if ((needs & NEEDS_CONTEXT) != NEEDS_CONTEXT)
+        return SUCCESS;
+    const context *c = current_context();
+    return !c ? INVALID_CONTEXT : !c->id ? CONTEXT_IS_DESTROYED : SUCCESS;
+}
+
+int complain(int result, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(last_fault, sizeof last_fault, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "stand-in: %s\n", last_fault);
+    return result;
+}
+
+/* ---- The driver's life ----------------------------------------------------------------------- */
+
+static int add_devices(void) {
+    const char *names = getenv("STANDIN_GPUS");
+    for (names = names && *names ? names : "h100"; *names; names += strspn(names, ", ")) {
+        const size_t length = strcspn(names, ", ");
+        const model *m = models, *end = models + sizeof models / sizeof *models;
+        while (m < end && (strlen(m->key) != length || strncasecmp(m->key, names, length) != 0))
+            m++;
+        if (m == end || device_count == MAX_DEVICES)
+            return strcmp(names, "none") ? complain(NO_DEVICE, "STANDIN_GPUS has '%s'", names)
+                                         : NO_DEVICE;
+        devices[device_count].model = m;
+        devices[device_count].primary.device = device_count;
+        device_count++;
+        names += length;
+    }
+    return SUCCESS;
+}
+
+/* As the real driver does, it stops before exit handlers that were set up before it started. */
+static void stop_at_exit(void) {
+    LOCK();
+    state = DEINITIALIZED;
+}
+
+static void stop_in_child(void) {
+    memcpy(&lock, &unlocked, sizeof lock);
+    state = NOT_INITIALIZED;
+}
+
+int cuInit(unsigned flags) {
+    BEGIN(0);
+    if (!started) {
+        started = true;
+        state = add_devices();
+        atexit(stop_at_exit);
+        pthread_atfork(NULL, NULL, stop_in_child);
+    }
+    return flags ? INVALID_VALUE : state;
+}
+
+int cuDriverGetVersion(int *version) {
+    const char *text = getenv("STANDIN_VERSION");
+    *version = text ? (int)strtol(text, NULL, 10) : DEFAULT_VERSION;
+    return SUCCESS;
+}
+
+int cuGetErrorName(int result, const char **name) {
+#define NAME(error, value)                                                                         \
+    case error: *name = "CUDA_ERROR_" #error; return SUCCESS;
+    switch (result) {
+        RESULTS(NAME)
+    case SUCCESS: *name = "CUDA_SUCCESS"; return SUCCESS;
+    default: *name = NULL; return INVALID_VALUE;
+    }
+}
+
+int cuGetErrorString(int result, const char **text) { return cuGetErrorName(result, text); }
+
+/* ---- Devices --------------------------------------------------------------------------------- */
+
+int cuDeviceGetCount(int *count) {
+    BEGIN(NEEDS_INIT);
+    *count = device_count;
+    return SUCCESS;
+}
+
+int cuDeviceGet(int *handle, int ordinal) {
+    BEGIN(NEEDS_INIT);
+    *handle = ordinal;
+    return ordinal >= 0 && ordinal < device_count ? SUCCESS : INVALID_DEVICE;
+}
+
+int cuDeviceGetName(char *name, int size, int ordinal) {
+    TRY(cuDeviceGet(&ordinal, ordinal));
+    snprintf(name, (size_t)size, "Stand-in %s", devices[ordinal].model->name);
+    return SUCCESS;
+}
+
+int cuDeviceTotalMem_v2(size_t *bytes, int ordinal) {
+    TRY(cuDeviceGet(&ordinal, ordinal));
+    *bytes = (size_t)devices[ordinal].model->memory_gib << 30;
+    return SUCCESS;
+}
+
+int cuDeviceCanAccessPeer(int *can, int ordinal, int peer) {
+    TRY(cuDeviceGet(&ordinal, ordinal));
+    *can = peer != ordinal && devices[ordinal].model == devices[peer].model;
+    return SUCCESS;
+}
+
+static int describe(const model *m, int attribute) {
+    switch (attribute) {
+    case WB_CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return 1000 * m->megahertz;
+    case WB_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return m->processors;
+    case WB_CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE: return 1000 * m->memory_megahertz;
+    case WB_CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH: return m->bus_bits;
+    case WB_CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: return 1024 * m->l2_kib;
+    case WB_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return m->threads;
+    case WB_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return m->architecture / 10;
+    case WB_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return m->architecture % 10;
+    case WB_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: return 1024 * m->shared_kib;
+    case WB_CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR: return 65536;
+    case WB_CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO: return m->fp64_ratio;
+    case WB_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
+        return 1024 * m->block_shared_kib;
+    case WB_CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR: return m->blocks;
+    default: return -1;
+    }
+}
+
+int cuDeviceGetAttribute(int *value, int attribute, int ordinal) {
+    TRY(cuDeviceGet(&ordinal, ordinal));
+    *value = describe(devices[ordinal].model, attribute);
+    return *value < 0 ? INVALID_VALUE : SUCCESS;
+}
+
+/* ---- For tests ------------------------------------------------------------------------------- */
+
+standin_counts standin_take_counts(void) {
+    LOCK();
+    drain(NULL);
+    const standin_counts taken = counts;
+    counts = (standin_counts){0};
+    return taken;
+}
+
+standin_resources standin_live(void) {
+    LOCK();
+    return live;
+}
+
+const char *standin_take_fault(void) {
+    static char taken[sizeof last_fault];
+    LOCK();
+    memcpy(taken, last_fault, sizeof taken);
+    last_fault[0] = '\0';
+    return taken;
+}
+
+bool standin_fail_call(int64_t n, int result) {
+    LOCK();
+    const bool happened = failure != SUCCESS && calls_to_failure == 0;
+    calls_to_failure = n;
+    failure = n ? result : SUCCESS;
+    return happened;
+}

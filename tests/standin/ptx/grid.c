@@ -1,0 +1,174 @@
+/* Runs a grid as unkindly as a GPU may: blocks start in shuffled order, only a few are resident at
+ * once, and they take turns at random. */
+#include "machine.h"
+
+#include <fenv.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_RESIDENT = 3, MAX_IDLE_TURNS = 20000 };
+
+static uint32_t next_block = FIRST_BLOCK, first_unsettled = FIRST_BLOCK;
+
+void settle_launches(void) { first_unsettled = next_block; }
+
+static unsigned setting(const char *name, unsigned usual) {
+    const char *text = getenv(name);
+    return text && *text ? (unsigned)strtoul(text, NULL, 10) : usual;
+}
+
+static unsigned random_below(unsigned bound) {
+    static uint64_t state;
+    if (!state)
+        state = setting("STANDIN_SEED", 0) + UINT64_C(1);
+    state = state * 6364136223846793005u + 1442695040888963407u;
+    return (unsigned)((state >> 32) * bound >> 32);
+}
+
+static size_t cell_bytes(const grid *g) {
+    return ((g->shared_bytes >> g->shared_shift) + 1) * sizeof(shared_cell);
+}
+
+static void make_block(grid *g, block *b) {
+    *b = (block){.grid = g,
+                 .warps = calloc(g->warp_count, sizeof *b->warps),
+                 .shared = calloc(g->shared_bytes + 1, 1),
+                 .cells = malloc(cell_bytes(g))};
+    for (warp *w = b->warps; w < b->warps + g->warp_count; w++) {
+        const size_t bytes = (size_t)g->kernel->slot_count * sizeof *w->values;
+        w->block = b;
+        w->values = memset(aligned_alloc(64, bytes), 0, bytes);
+        w->validity = malloc((size_t)g->kernel->register_count * sizeof *w->validity);
+        w->first_thread = (unsigned)(w - b->warps) * WARP;
+    }
+}
+
+static void free_block(block *b) {
+    for (unsigned i = 0; i < b->grid->warp_count; i++) {
+        free(b->warps[i].values);
+        free(b->warps[i].validity);
+    }
+    forget_block(b);
+    free(b->warps);
+    free(b->shared);
+    free(b->cells);
+}
+
+static void start_warp(warp *w) {
+    const grid *g = w->block->grid;
+    const unsigned threads = g->launch->threads - w->first_thread;
+    w->runnable = threads < WARP ? (1u << threads) - 1 : ~0u;
+    w->waiting = w->acquired = w->fenced = 0;
+    w->may_touch = !g->launch->early;
+    memset(w->pc, 0, sizeof w->pc);
+    memset(w->validity, 0, (size_t)g->kernel->register_count * sizeof *w->validity);
+    for (int reg = 0; reg < FIRST_DECLARED; reg++)
+        w->validity[reg].set = ~0u;
+    for (unsigned lane = 0; lane < WARP; lane++) {
+        w->values[THREAD_INDEX].u32[lane] = w->first_thread + lane;
+        w->values[LANE_INDEX].u32[lane] = lane;
+        w->values[THREAD_COUNT].u32[lane] = g->launch->threads;
+        w->values[BLOCK_INDEX].u32[lane] = w->block->index;
+        w->values[BLOCK_COUNT].u32[lane] = g->launch->blocks;
+    }
+}
+
+static void start_block(block *b, unsigned index) {
+    forget_block(b);
+    b->index = index;
+    b->number = b->grid->first_block + index;
+    b->phase = 0;
+    b->barrier = -1;
+    memset(b->cells, 0, cell_bytes(b->grid));
+    for (unsigned i = 0; i < b->grid->warp_count; i++)
+        start_warp(&b->warps[i]);
+}
+
+/* Runs each warp once, and opens the barrier if all have reached it. Returns false at the end. */
+static bool take_turn(block *b) {
+    grid *g = b->grid;
+    const unsigned first = random_below(g->warp_count);
+    const warp *spinning = NULL;
+    for (unsigned i = 0; i < g->warp_count; i++) {
+        warp *w = &b->warps[(first + i) % g->warp_count];
+        run_warp(w);
+        spinning = w->runnable ? w : spinning;
+    }
+    if (spinning) {
+        unsigned lane = (unsigned)__builtin_ctz(spinning->runnable);
+        if (++g->idle_turns > MAX_IDLE_TURNS)
+            fault(spinning, &g->kernel->code[spinning->pc[lane]], lane,
+                  "deadlock: every resident block is waiting for one that has not started");
+        return true;
+    }
+    g->idle_turns = 0;
+    if (b->barrier < 0)
+        return false;
+    b->barrier = -1;
+    pass_barrier(b);
+    for (warp *w = b->warps; w < b->warps + g->warp_count; w++) {
+        w->runnable = w->waiting;
+        w->waiting = 0;
+    }
+    return true;
+}
+
+static void run_blocks(grid *g, block *resident, unsigned resident_count, unsigned *unstarted) {
+    unsigned left = g->launch->blocks;
+    for (unsigned i = 0; i < left; i++)
+        unstarted[i] = i;
+    for (unsigned unfinished = left; unfinished > 0;) {
+        block *b = &resident[random_below(resident_count)];
+        if (b->number == NOBODY && left > 0) {
+            unsigned *chosen = &unstarted[random_below(left)];
+            start_block(b, *chosen);
+            *chosen = unstarted[--left];
+        }
+        if (b->number != NOBODY && !take_turn(b)) {
+            b->number = NOBODY;
+            unfinished--;
+        }
+    }
+}
+
+static bool try_blocks(grid *g, block *resident, unsigned resident_count, unsigned *unstarted) {
+    if (setjmp(g->faulted))
+        return false;
+    run_blocks(g, resident, resident_count, unstarted);
+    return true;
+}
+
+bool run_launch(const launch *l, standin_counts *counts, char *message, size_t message_bytes) {
+    const unsigned fixed = ((unsigned)l->kernel->fixed_shared_bytes + 15) / 16 * 16;
+    grid g = {.launch = l,
+              .kernel = l->kernel,
+              .first_block = next_block,
+              .first_unsettled = first_unsettled,
+              .warp_count = (l->threads + WARP - 1) / WARP,
+              .shared_bytes = fixed + l->shared_bytes,
+              .shared_shift = l->kernel->narrow_shared ? 1 : 2,
+              .counts = counts,
+              .fault = message,
+              .fault_bytes = message_bytes};
+    next_block += l->blocks;
+    unsigned resident_count = setting("STANDIN_RESIDENT", DEFAULT_RESIDENT);
+    if (resident_count == 0 || resident_count > l->blocks)
+        resident_count = l->blocks;
+    block *resident = malloc(resident_count * sizeof *resident);
+    unsigned *unstarted = malloc(l->blocks * sizeof *unstarted);
+    for (unsigned i = 0; i < resident_count; i++)
+        make_block(&g, &resident[i]);
+
+    fenv_t host; /* a GPU neither traps nor raises the host's flags */
+    fegetenv(&host);
+    fesetenv(FE_DFL_ENV);
+    const bool ran = try_blocks(&g, resident, resident_count, unstarted);
+    fesetenv(&host);
+
+    for (unsigned i = 0; i < resident_count; i++)
+        free_block(&resident[i]);
+    forget_grid(&g);
+    free(resident);
+    free(unstarted);
+    return ran;
+}
