@@ -1,0 +1,18 @@
+# The package, whole in build/python. In a wheel, the libraries and the command lie inside it.
+add_library(wingbeat_python MODULE native.c)
+target_link_libraries(wingbeat_python PRIVATE wingbeat Python::Module)
+set(package ${CMAKE_CURRENT_BINARY_DIR}/wingbeat)
+set_target_properties(wingbeat_python PROPERTIES
+  OUTPUT_NAME _native PREFIX "" SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY ${package})
+
+if(SKBUILD)
+  set_target_properties(wingbeat_python PROPERTIES INSTALL_RPATH $ORIGIN/lib)
+  install(TARGETS wingbeat_python DESTINATION .)
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS wingbeat/*.py*)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME)
+  configure_file(${source} ${package}/${name} COPYONLY)
+endforeach()

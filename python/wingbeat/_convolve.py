@@ -1,0 +1,93 @@
+"""Convolution, with the conventions of scipy.signal.fftconvolve."""
+
+from functools import lru_cache
+
+from . import _arguments, _native
+from ._arguments import Integers
+from ._arrays import Array, Host, adopt
+from ._layout import Layout, Operand, Shape, packed, split_axes
+
+MODES = ("full", "same", "valid", "circular")  # in the order of wingbeat_mode
+
+
+def result_shape(a: Shape, b: Shape, mode: str, axes: list[int]) -> list[int]:
+    shape = []
+    for axis, (n, k) in enumerate(zip(a, b, strict=True)):
+        if axis not in axes:
+            if n != k and 1 not in (n, k):
+                raise ValueError(f"shapes {a} and {b} do not broadcast along axis {axis}")
+            shape.append(max(n, k))
+        elif k > n and mode in ("valid", "circular"):
+            raise ValueError(f"in mode {mode!r}, {b} must fit within {a} along the convolved axes")
+        else:
+            shape.append({"full": n + k - 1, "valid": n - k + 1}.get(mode, n))
+    return shape
+
+
+class Convolution:
+    def __init__(
+        self, arrays: Host, a: Layout, b: Layout, mode: str, axes: Shape | None, threads: int
+    ) -> None:
+        chosen = _arguments.lengths_and_axes(a.shape, None, axes)[1]
+        if a.shape and not chosen:
+            raise ValueError("axes must not be empty")
+        # Convolving with a single point is broadcasting it, except where the result is cropped.
+        linear = mode in ("full", "valid")
+        chosen = [i for i in chosen if b.shape[i] > 1 and (a.shape[i] > 1 or not linear)]
+        sizes = [sum(each.shape[i] for i in chosen) for each in (a, b)]
+        self.swaps = linear and sizes[1] > sizes[0]
+        if self.swaps:
+            a, b = b, a
+        self.shape = result_shape(a.shape, b.shape, mode, chosen)
+
+        types = [_arguments.number_type(arrays.name_of(each.dtype)) for each in (a, b)]
+        is_complex, double = map(any, zip(*types, strict=True))
+        self.operands = [Operand(arrays, each, is_complex, double) for each in (a, b)]
+        self.job = None
+        if not chosen:
+            return
+        strides = [
+            [stride * (n > 1) for n, stride in zip(each.shape, operand.strides, strict=True)]
+            for each, operand in zip((a, b), self.operands, strict=True)
+        ]
+        self.job = _native.convolution(
+            *(MODES.index(mode), not is_complex, double, arrays.device, threads),
+            *([a.shape[i] for i in chosen], [b.shape[i] for i in chosen]),
+            *split_axes(self.shape, chosen, *strides, packed(self.shape)),
+        )
+
+    def apply(self, arrays: Host, *inputs: Array) -> Array:
+        x, h = (
+            arrays.copy(each, operand.dtype) if operand.copy else each
+            for each, operand in zip(inputs[:: -1 if self.swaps else 1], self.operands, strict=True)
+        )
+        if self.job is None:
+            return x * h
+        out = arrays.empty(self.shape, x.dtype)
+        arrays.run(self.job, x, out, h)
+        return out
+
+
+recent_convolution = lru_cache(maxsize=16)(Convolution)
+
+
+def convolve(
+    in1: Array, in2: Array, mode: str = "full", axes: Integers = None, *, workers: int | None = None
+) -> Array:
+    """Convolves two arrays along `axes`, by default all, and broadcasts them along the others.
+
+    `mode` is "full", "same" or "valid", as in scipy.signal.fftconvolve, or "circular", which
+    gives the shape of `in1`. The arrays may be NumPy's, CuPy's or PyTorch's.
+    """
+    (arrays, a), (other, b) = adopt(in1), adopt(in2)
+    if arrays is not other:
+        raise ValueError("in1 and in2 must belong to the same device and library")
+    if a.ndim != b.ndim:
+        raise ValueError(f"in1 has {a.ndim} dimensions and in2 has {b.ndim}, but they must agree")
+    if mode not in MODES:
+        raise ValueError(f"mode must be one of {', '.join(MODES)}, not {mode!r}")
+    if 0 in a.shape or 0 in b.shape:
+        return arrays.empty(0, arrays.type_named("float64"))
+    layouts = [Layout(tuple(x.shape), arrays.strides(x), x.dtype) for x in (a, b)]
+    options = mode, _arguments.integers(axes, "axes"), _arguments.threads(workers)
+    return recent_convolution(arrays, *layouts, *options).apply(arrays, a, b)

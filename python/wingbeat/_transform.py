@@ -1,0 +1,152 @@
+"""One of scipy.fft's transforms, worked out once for arrays of one layout."""
+
+import math
+from functools import lru_cache
+from typing import Any
+
+from . import _arguments, _native
+from ._arrays import Array, Host
+from ._layout import Layout, Operand, Shape, packed, split_axes
+
+C2C, R2C, C2R, R2R = range(4)  # wingbeat_kind
+
+# The kind of native plan, and whether `norm` counts the transform as an inverse.
+FAMILIES = {
+    "fft": (C2C, False),
+    "ifft": (C2C, True),
+    "rfft": (R2C, False),
+    "irfft": (C2R, True),
+    "hfft": (C2R, False),
+    "ihfft": (R2C, True),
+    "dct": (R2R, False),
+    "idct": (R2R, True),
+    "dst": (R2R, False),
+    "idst": (R2R, True),
+}
+
+# For each wingbeat_r2r with ends that `orthogonalize` weights: those of the input, and the output.
+ENDS = {1: ((0, -1), (0, -1)), 2: ((), (0,)), 3: ((0,), ()), 6: ((), (-1,)), 7: ((-1,), ())}
+
+Index = tuple[slice, ...]
+
+
+def r2r_kind(family: str, type: int) -> int:
+    """The wingbeat_r2r. Types 2 and 3 invert each other, and 1 and 4 themselves."""
+    if type not in (1, 2, 3, 4):
+        raise ValueError(f"type must be 1, 2, 3 or 4, not {type!r}")
+    inverted = 5 - type if family[0] == "i" and type in (2, 3) else type
+    return inverted + 4 * family.endswith("dst")
+
+
+def logical_size(lengths: list[int], r2r: int) -> int:
+    """What a transform and its inverse multiply by."""
+    if r2r == 1 and min(lengths, default=2) < 2:
+        raise ValueError("a DCT of type 1 needs at least 2 points on each axis")
+    extra = {1: -1, 5: 1}.get(r2r, 0)
+    return math.prod(2 * (n + extra) if r2r else n for n in lengths)
+
+
+def ends(which: tuple[int, ...], lengths: list[int], axes: list[int]) -> list[Index]:
+    return [
+        (slice(None),) * axis + (slice(end % n, end % n + 1),)
+        for n, axis in zip(lengths, axes, strict=True)
+        for end in which
+    ]
+
+
+def conjugate(x: Array) -> None:
+    imaginary = x.imag
+    imaginary *= -1
+
+
+class Transform:
+    def __init__(
+        self,
+        family: str,
+        arrays: Host,
+        layout: Layout,
+        s: Shape | None,
+        axes: Shape | None,
+        norm: str | None,
+        workers: int | None,
+        type: int,
+        orthogonalize: bool | None,
+    ) -> None:
+        kind, inverse = FAMILIES[family]
+        lengths, resolved = _arguments.lengths_and_axes(layout.shape, s, axes)
+        is_complex, double = _arguments.number_type(arrays.name_of(layout.dtype))
+        if kind == R2C and is_complex:
+            raise TypeError(f"{family} takes real numbers, not {layout.dtype}")
+        if kind in (R2C, C2R) and not lengths:
+            raise ValueError(f"{family} needs at least 1 axis to transform")
+        if kind == C2R and s is None:
+            lengths[-1] = 2 * (lengths[-1] - 1)
+            _arguments.check_lengths(lengths)
+        r2r = r2r_kind(family, type) if kind == R2R else 0
+        scale = _arguments.scale(norm, inverse, logical_size(lengths, r2r))
+        threads = _arguments.threads(workers)
+
+        # The Hermitian family is the real one with the other sign in the exponent.
+        self.conjugates_input, self.conjugates_output = family == "hfft", family == "ihfft"
+        weighted = norm == "ortho" if orthogonalize is None else orthogonalize
+        first, last = ENDS.get(r2r, ((), ())) if weighted else ((), ())
+        self.input_ends, self.output_ends = (ends(e, lengths, resolved) for e in (first, last))
+
+        # With no axes to transform, SciPy gives the input back.
+        keeps_type = kind == R2R or not lengths
+        complex_in = is_complex if keeps_type else kind != R2C
+        complex_out = is_complex if keeps_type else kind != C2R
+        changed = self.conjugates_input or bool(self.input_ends)
+        self.arrays = arrays
+        self.input = Operand(arrays, layout, complex_in, double, copy=changed)
+        self.dtype = arrays.type_named(_arguments.type_name(complex_out, double))
+
+        halved = [*lengths[:-1], lengths[-1] // 2 + 1] if lengths else []
+        shape = list(layout.shape)
+        for axis, n in zip(resolved, halved if kind == R2C else lengths, strict=True):
+            shape[axis] = n
+        self.shape = tuple(shape)
+        self.is_empty = 0 in layout.shape
+        self.job = None
+        if self.is_empty or not lengths:
+            return
+
+        stored = zip(resolved, halved if kind == C2R else lengths, strict=True)
+        counts = [min(n, layout.shape[axis]) for axis, n in stored]
+        strides = [self.input.strides, packed(shape)]
+        if kind == R2R and is_complex:  # the real and imaginary parts are a batch of two
+            shape.append(2)
+            strides = [[2 * stride for stride in each] + [1] for each in strides]
+        self.job = _native.plan(
+            *(kind, r2r, family == "ifft", scale, double, arrays.device, threads),
+            *(lengths, counts),
+            *split_axes(shape, resolved, *strides),
+        )
+
+    def apply(self, x: Array, out: Array = None) -> Array:
+        """The caller has made sure that both arrays have the right layout."""
+        arrays = self.arrays
+        if out is None:
+            out = arrays.empty(self.shape, self.dtype)
+        if self.job is None:
+            out[...] = 0 if self.is_empty else x
+            return out
+        if self.input.copy:
+            x = arrays.copy(x, self.input.dtype)
+            if self.conjugates_input:
+                conjugate(x)
+            for end in self.input_ends:
+                x[end] *= math.sqrt(2)
+        arrays.run(self.job, x, out)
+        if self.conjugates_output:
+            conjugate(out)
+        for end in self.output_ends:
+            out[end] *= math.sqrt(0.5)
+        return out
+
+
+@lru_cache(maxsize=64)
+def recent_transform(
+    family: str, arrays: Host, shape: Shape, strides: Shape, dtype: Any, *options: Any
+) -> Transform:
+    return Transform(family, arrays, Layout(shape, strides, dtype), *options)
