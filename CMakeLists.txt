@@ -3,12 +3,23 @@ project(wingbeat VERSION 0.1.0 LANGUAGES C)
 
 option(WINGBEAT_TESTS "Build the tests, which need cmocka and FFTW" OFF)
 option(WINGBEAT_WERROR "Treat warnings as errors" OFF)
+option(WINGBEAT_PYTHON "Build the Python package, in build/python" OFF)
 set(WINGBEAT_SANITIZE "" CACHE STRING "address (with UBSan), thread, or fuzzer (needs Clang)")
 
 include(cmake/Settings.cmake)
 
 add_subdirectory(src)
 add_subdirectory(cli)
+include(cmake/Install.cmake)
+
+if(WINGBEAT_PYTHON OR SKBUILD)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+elseif(WINGBEAT_TESTS)
+  find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
+endif()
+if(TARGET Python::Module)
+  add_subdirectory(python)
+endif()
 
 if(WINGBEAT_TESTS)
   enable_testing()

@@ -1,0 +1,180 @@
+"""Whatever scipy.fft gives, we give; whatever it refuses, we refuse."""
+
+import inspect
+import pickle
+
+import numpy as np
+import pytest
+import scipy.fft
+import scipy.signal
+import wingbeat
+from agreement import FOURIER, REAL_TO_REAL, assert_same, noise
+from hypothesis import given
+from hypothesis import strategies as st
+
+DTYPES = ["f8", "f4", "c16", "c8", "f2", "i4", "u1", "?", ">f8", ">c8", ">i2"]
+NAMES = [name for name in wingbeat.__all__ if name not in ("Plan", "convolve")]
+
+
+def unaligned(x):
+    shifted = np.zeros(x.nbytes + 1, np.uint8)[1:].view(x.dtype).reshape(x.shape)
+    shifted[...] = x
+    return shifted
+
+
+def field(x):
+    records = np.zeros(x.shape, [("x", x.dtype), ("other", "f8")])
+    records["x"] = x
+    return records["x"]
+
+
+FORMS = [
+    np.asarray,
+    np.asfortranarray,
+    np.flip,
+    lambda x: np.repeat(x, 2, -1)[..., ::2],
+    lambda x: np.broadcast_to(x[:1], x.shape),
+    lambda x: x.tolist(),
+    unaligned,
+    field,
+]
+
+
+@st.composite
+def arrays(draw, ndim, lengths=None):
+    if lengths is None:
+        lengths = st.sampled_from([*range(1, 13), 16, 17, 30, 0])
+    shape = draw(st.tuples(*[lengths] * ndim))
+    x = noise(np.random.default_rng(draw(st.integers(0, 99))), shape, draw(st.sampled_from(DTYPES)))
+    return draw(st.sampled_from(FORMS))(x)
+
+
+@st.composite
+def calls(draw, families):
+    ndim = draw(st.integers(1, 4))
+    name = draw(st.sampled_from(families))
+    suffix = draw(st.sampled_from(["", "n"] if name in REAL_TO_REAL else ["", "2", "n"]))
+    options = {"norm": draw(st.sampled_from([None, "backward", "ortho", "forward"]))}
+    length = st.sampled_from([*range(1, 20), 64, -1, 0])
+    if suffix:
+        axes = draw(st.permutations(range(ndim)))[: draw(st.sampled_from([2, 1, 3, 4, 0]))]
+        if draw(st.booleans()):
+            options["axes"] = [axis - ndim * draw(st.integers(0, 1)) for axis in axes]
+        if axes and draw(st.booleans()):
+            options["s"] = [draw(length) for _ in axes]
+    else:
+        options |= {"n": draw(st.none() | length), "axis": draw(st.integers(-ndim, ndim - 1))}
+    if name in REAL_TO_REAL:
+        options["type"] = draw(st.integers(1, 4))
+        options["orthogonalize"] = draw(st.sampled_from([None, True, False]))
+    options["workers"] = draw(st.sampled_from([None, 2, -1]))
+    return name + suffix, draw(arrays(ndim)), options
+
+
+def compare(name, x, options):
+    before = np.array(x)
+    try:
+        theirs = getattr(scipy.fft, name)(before.copy(), **options)
+    except (ValueError, TypeError, IndexError, RuntimeError):
+        with pytest.raises((ValueError, TypeError)):
+            getattr(wingbeat, name)(x, **options)
+        return
+    ours = getattr(wingbeat, name)(x, **options)
+    np.testing.assert_array_equal(x, before)
+    if options.get("axes") == []:  # SciPy gives back the input itself, in whatever type it has
+        np.testing.assert_array_equal(ours, theirs)
+    else:
+        assert_same(ours, theirs, np.abs(before.astype(complex)).max(initial=0))
+
+
+@given(calls(FOURIER))
+def test_fourier_transforms(call):
+    compare(*call)
+
+
+@given(calls(REAL_TO_REAL))
+def test_cosine_and_sine_transforms(call):
+    compare(*call)
+
+
+@given(st.data(), st.integers(1, 3), st.sampled_from(["full", "same", "valid"]))
+def test_convolve(data, ndim, mode):
+    a, b = (np.asarray(data.draw(arrays(ndim, st.integers(1, 9)))) for _ in "ab")
+    try:
+        theirs = scipy.signal.fftconvolve(a.astype(complex), b.astype(complex), mode)
+    except ValueError:
+        with pytest.raises(ValueError, match="must fit"):
+            wingbeat.convolve(a, b, mode)
+        return
+    ours = wingbeat.convolve(a, b, mode)
+    assert ours.dtype == np.result_type(*(scipy.fft.dct(x).dtype for x in (a, b)))
+    theirs = theirs if ours.dtype.kind == "c" else theirs.real
+    size = np.linalg.norm(a.astype(complex)) * np.linalg.norm(b.astype(complex))
+    assert_same(ours, theirs.astype(ours.dtype), size)
+
+
+def test_convolve_broadcasts_and_wraps(rng):
+    a, b = noise(rng, (3, 1, 5000), "f8"), noise(rng, (1, 4, 31), "f8")
+    assert_same(wingbeat.convolve(a, b, axes=-1), scipy.signal.fftconvolve(a, b, axes=-1))
+    assert_same(wingbeat.convolve([1, 2, 3], [0, 1], "circular"), np.array([3.0, 1, 2]))
+    assert wingbeat.convolve([], [1]).size == 0
+    assert wingbeat.convolve(2, 3) == 6
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_signature_and_name(name):
+    ours, theirs = getattr(wingbeat, name), getattr(scipy.fft, name)
+    parameters = [inspect.signature(f).parameters.values() for f in (ours, theirs)]
+    assert [(p.name, p.default) for p in parameters[0]] == [
+        (p.name, p.default) for p in parameters[1]
+    ]
+    assert pickle.loads(pickle.dumps(ours)) is ours
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("fft", {"n": 0}),
+        ("fft", {"n": 4.0}),
+        ("fft", {"axis": 2}),
+        ("fft", {"norm": "Ortho"}),
+        ("fft", {"workers": 0}),
+        ("fft", {"workers": -10_000}),
+        ("fft", {"plan": 1}),
+        ("fftn", {"axes": (0, -2)}),
+        ("fftn", {"s": (2, 2, 2)}),
+        ("fftn", {"s": (2.5, 2)}),
+        ("rfftn", {"axes": ()}),
+        ("dct", {"type": 5}),
+    ],
+)
+def test_mistakes_raise_what_scipy_raises(name, options):
+    x = np.ones((3, 4))
+    with pytest.raises(Exception) as theirs:
+        getattr(scipy.fft, name)(x, **options)
+    with pytest.raises(theirs.type):
+        getattr(wingbeat, name)(x, **options)
+
+
+def test_limits():
+    with pytest.raises(ValueError, match="rank"):
+        wingbeat.fftn(np.ones((2,) * 9))
+    with pytest.raises(ValueError, match="points"):
+        wingbeat.fft([1], n=2**41)
+    with pytest.raises(TypeError, match="not offered"):
+        wingbeat.fft(np.ones(4, np.longdouble))
+    compare("fft", np.ones((2,) * 12), {"axis": 5})
+
+
+def test_backend(rng, monkeypatch):
+    x = noise(rng, (6, 40), "f8")
+    expected = scipy.fft.rfft2(x), scipy.fft.dct(x, 3), scipy.signal.fftconvolve(x, x)
+    runs, run = [], wingbeat._arrays.HOST.run
+    monkeypatch.setattr(wingbeat._arrays.HOST, "run", lambda *a: runs.append(run(*a)))
+    with scipy.fft.set_backend(wingbeat, only=True), scipy.fft.set_workers(2):
+        found = scipy.fft.rfft2(x=x), scipy.fft.dct(x, 3), scipy.signal.fftconvolve(x, x)
+    assert len(runs) == 5
+    for ours, theirs in zip(found, expected, strict=True):
+        assert_same(ours, theirs)
+    with scipy.fft.set_backend(wingbeat):
+        assert scipy.fft.fft(x.astype(np.longdouble)).dtype == np.clongdouble

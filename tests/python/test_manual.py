@@ -1,0 +1,80 @@
+"""Runs the snippets of README.md and docs/.
+
+- A `c` block with a main() is built against the drop-in or native library, and must exit with 0.
+- The `python` blocks of a page run in order, as one program. Those for a GPU need one.
+- In an `sh` block, each line that asks the wingbeat command about one case must succeed.
+"""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+BUILD = Path(os.environ["WINGBEAT_BUILD"])
+PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
+LIBRARIES = {"cufft": ["-lcufft"], "fftw3": ["-lfftw3", "-lfftw3f"]}
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def each(language, wanted):
+    return [
+        pytest.param(block, id=f"{page.name}-{i}")
+        for page in PAGES
+        for i, block in enumerate(blocks(page, language))
+        if re.search(wanted, block, re.MULTILINE)
+    ]
+
+
+@pytest.mark.parametrize("source", each("c", r"^int main\("))
+def test_c(source, tmp_path):
+    if "mpi.h" in source or "cufftMp.h" in source:
+        pytest.skip("needs several processes")
+    (tmp_path / "snippet.c").write_text(source)
+    flags = [f"-I{ROOT}/include", f"-I{ROOT}/include/wingbeat"]
+    for folder in (BUILD / "lib", BUILD / "lib" / "wingbeat"):
+        flags += [f"-L{folder}", f"-Wl,-rpath,{folder}"]
+    flags += [flag for name, each in LIBRARIES.items() if f"<{name}" in source for flag in each]
+    command = ["cc", "-Wall", "-Werror", "snippet.c", *flags, "-lwingbeat", "-lm"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    subprocess.run(["./a.out"], cwd=tmp_path, check=True)
+
+
+def can_run(block):
+    probes = {"torch": "torch.cuda.is_available()", "cupy": "cupy.is_available()"}
+    return all(
+        subprocess.run([sys.executable, "-c", f"import {name}; assert {probe}"]).returncode == 0
+        for name, probe in probes.items()
+        if f"import {name}" in block
+    )
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+def test_python(page, tmp_path):
+    program = "\n".join(filter(can_run, blocks(page, "python")))
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+
+
+COMMAND = r"^(?:build/bin/)?wingbeat ((?:info|check|(?:plan|bench) \w+ b?f\d\d )[^|>\n]*)"
+
+
+@pytest.mark.parametrize("block", each("sh", COMMAND))
+def test_command(block):
+    for line in re.findall(COMMAND, block, re.MULTILINE):
+        arguments = shlex.split(line, comments=True)
+        brief = ["--no-peer", "--rounds=1"] if arguments[0] == "bench" else []
+        subprocess.run([BUILD / "bin" / "wingbeat", *arguments, *brief], check=True)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for target in re.findall(r"\]\((?!https?:|#)([^)#\s]+)[^)\s]*\)", page.read_text()):
+        if re.fullmatch(r"[\w./-]+[./][\w./-]*", target):
+            assert (page.parent / target).exists(), target
