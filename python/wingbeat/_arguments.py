@@ -12,7 +12,7 @@ def integers(value: Any, name: str) -> tuple[int, ...] | None:
     if value is None:
         return None
     try:
-        many = hasattr(value, "__iter__") and getattr(value, "ndim", 1)
+        many = hasattr(value, "__iter__") and getattr(value, "ndim", 1) > 0
         return tuple(map(operator.index, value)) if many else (operator.index(value),)
     except TypeError:
         raise ValueError(f"{name} must be an integer or integers, not {value!r}") from None

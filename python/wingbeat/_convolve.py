@@ -50,11 +50,10 @@ class Convolution:
             [stride * (n > 1) for n, stride in zip(each.shape, operand.strides, strict=True)]
             for each, operand in zip((a, b), self.operands, strict=True)
         ]
-        self.job = _native.convolution(
-            *(MODES.index(mode), not is_complex, double, arrays.device, threads),
-            *([a.shape[i] for i in chosen], [b.shape[i] for i in chosen]),
-            *split_axes(self.shape, chosen, *strides, packed(self.shape)),
-        )
+        what = MODES.index(mode), not is_complex, double, arrays.device, threads
+        lengths = [a.shape[i] for i in chosen], [b.shape[i] for i in chosen]
+        layout = split_axes(self.shape, chosen, *strides, packed(self.shape))
+        self.job = _native.convolution(*what, *lengths, *layout)
 
     def apply(self, arrays: Host, *inputs: Array) -> Array:
         x, h = (

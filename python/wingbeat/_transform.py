@@ -117,11 +117,8 @@ class Transform:
         if kind == R2R and is_complex:  # the real and imaginary parts are a batch of two
             shape.append(2)
             strides = [[2 * stride for stride in each] + [1] for each in strides]
-        self.job = _native.plan(
-            *(kind, r2r, family == "ifft", scale, double, arrays.device, threads),
-            *(lengths, counts),
-            *split_axes(shape, resolved, *strides),
-        )
+        what = kind, r2r, family == "ifft", scale, double, arrays.device, threads
+        self.job = _native.plan(*what, lengths, counts, *split_axes(shape, resolved, *strides))
 
     def apply(self, x: Array, out: Array = None) -> Array:
         """The caller has made sure that both arrays have the right layout."""
