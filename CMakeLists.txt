@@ -8,6 +8,8 @@ set(WINGBEAT_SANITIZE "" CACHE STRING "address (with UBSan), thread, or fuzzer (
 
 include(cmake/Settings.cmake)
 
+find_package(MPI COMPONENTS C) # for libcufftMp alone
+
 add_subdirectory(src)
 add_subdirectory(cli)
 include(cmake/Install.cmake)

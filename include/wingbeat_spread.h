@@ -99,6 +99,7 @@ typedef struct wingbeat_spread_call {
     size_t size;
     void *const *inputs, *const *outputs, *const *works;
     wingbeat_stream stream; /* of any GPU; shares on other GPUs use their default stream */
+    double scale;           /* multiplies the result of a transform; 0 means 1 */
     int64_t direction;      /* a wingbeat_direction */
 } wingbeat_spread_call;
 

@@ -27,3 +27,4 @@ add_library(wingbeat_internals STATIC EXCLUDE_FROM_ALL)
 target_link_libraries(wingbeat_internals PUBLIC ${objects})
 
 add_subdirectory(compat/cufft)
+add_subdirectory(compat/cufftmp)

@@ -49,17 +49,16 @@ static wingbeat_status fence(const wingbeat_spread *plan) {
 }
 
 /* In each round every share has another target, so that no link is asked for twice. */
-static wingbeat_status run_step(const wingbeat_spread *plan, int step,
-                                wingbeat_direction direction) {
+static wingbeat_status run_step(const wingbeat_spread *plan, int step) {
     if (plan->route.steps[step].action != WB_RESHAPE) {
         for (int s = 0; s < plan->count; s++)
-            WB_TRY(wb_step_run(plan, step, s, 0, direction));
+            WB_TRY(wb_step_run(plan, step, s, 0));
         return WINGBEAT_OK;
     }
     WB_TRY(fence(plan));
     for (int round = 0; round < plan->count; round++)
         for (int s = 0; s < plan->count; s++)
-            WB_TRY(wb_step_run(plan, step, s, (s + round) % plan->count, direction));
+            WB_TRY(wb_step_run(plan, step, s, (s + round) % plan->count));
     return fence(plan);
 }
 
@@ -76,13 +75,12 @@ static wb_context *assign_streams(wingbeat_spread *plan, wingbeat_stream stream)
     return used ? NULL : any;
 }
 
-wingbeat_status wb_devices_run(wingbeat_spread *plan, wingbeat_stream stream,
-                               wingbeat_direction direction) {
+wingbeat_status wb_devices_run(wingbeat_spread *plan, wingbeat_stream stream) {
     wb_context *waiter = assign_streams(plan, stream);
     if (waiter)
         WB_TRY(wb_stream_wait(waiter, stream));
     WB_TRY(fence(plan));
     for (int step = 0; step < plan->route.count; step++)
-        WB_TRY(run_step(plan, step, direction));
+        WB_TRY(run_step(plan, step));
     return waiter ? wait_for_all(plan) : fence(plan);
 }

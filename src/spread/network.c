@@ -194,13 +194,12 @@ static wingbeat_status reshape(run *r, const wb_step *step) {
     return WINGBEAT_OK;
 }
 
-wingbeat_status wb_network_run(wingbeat_spread *plan, wingbeat_stream stream,
-                               wingbeat_direction direction) {
+wingbeat_status wb_network_run(wingbeat_spread *plan, wingbeat_stream stream) {
     run r = {plan, WINGBEAT_OK};
     plan->shares->stream = stream;
     for (int step = 0; step < plan->route.count; step++) {
         if (!r.failure) /* in a reshape, the piece that stays */
-            r.failure = wb_step_run(plan, step, 0, 0, direction);
+            r.failure = wb_step_run(plan, step, 0, 0);
         if (plan->route.steps[step].action == WB_RESHAPE)
             WB_TRY(reshape(&r, &plan->route.steps[step]));
     }

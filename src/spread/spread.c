@@ -180,9 +180,10 @@ static wingbeat_status execute(wingbeat_spread *plan, const wingbeat_spread_call
     WB_TRY(wb_check_not_null(plan, "plan"));
     wingbeat_spread_call call = {0};
     WB_TRY(wb_network_agree(&plan->network, take_call(plan, given, &call)));
-    const wingbeat_direction direction = (wingbeat_direction)call.direction;
-    return plan->network.processes ? wb_network_run(plan, call.stream, direction)
-                                   : wb_devices_run(plan, call.stream, direction);
+    plan->direction = (wingbeat_direction)call.direction;
+    plan->scale = call.scale;
+    return plan->network.processes ? wb_network_run(plan, call.stream)
+                                   : wb_devices_run(plan, call.stream);
 }
 
 wingbeat_status wingbeat_spread_execute(wingbeat_spread *plan, const wingbeat_spread_call *call) {

@@ -37,6 +37,11 @@ struct wingbeat_spread {
      * Null where there are no points. */
     wingbeat_plan **plans[2 * WB_MAX_STOPS];
 
+    int scaled_step; /* the last that transforms */
+
+    wingbeat_direction direction; /* of the call in progress */
+    double scale;
+
     wingbeat_network network; /* all zero if there is none */
     int64_t message_bytes;    /* the most in one message, the same for all processes */
     size_t slot_bytes;
@@ -59,14 +64,12 @@ wingbeat_status wb_step_prepare(wingbeat_spread *plan, int step);
 void wb_step_release(wingbeat_spread *plan, int step);
 
 /* Does a share's part of a step within this process: for a reshape, what it has for `target`. */
-wingbeat_status wb_step_run(const wingbeat_spread *plan, int step, int share, int target,
-                            wingbeat_direction direction);
+wingbeat_status wb_step_run(const wingbeat_spread *plan, int step, int share, int target);
 
 /* ---- devices.c: the transport between the devices of one process ---- */
 
 wingbeat_status wb_devices_connect(wingbeat_spread *plan);
-wingbeat_status wb_devices_run(wingbeat_spread *plan, wingbeat_stream stream,
-                               wingbeat_direction direction);
+wingbeat_status wb_devices_run(wingbeat_spread *plan, wingbeat_stream stream);
 
 /* ---- network.c: the transport between processes ---- */
 
@@ -78,7 +81,6 @@ wingbeat_status wb_network_introduce(wingbeat_spread *plan);
 
 wingbeat_status wb_network_connect(wingbeat_spread *plan);
 void wb_network_disconnect(wingbeat_spread *plan);
-wingbeat_status wb_network_run(wingbeat_spread *plan, wingbeat_stream stream,
-                               wingbeat_direction direction);
+wingbeat_status wb_network_run(wingbeat_spread *plan, wingbeat_stream stream);
 
 #endif

@@ -147,7 +147,9 @@ wingbeat_status wb_step_prepare(wingbeat_spread *plan, int index) {
     const wb_step *step = &plan->route.steps[index];
     for (int s = 0; s < plan->count; s++)
         reserve_work(plan, &step->to, s);
-    if (step->action == WB_RESHAPE && !step->axes)
+    if (step->axes)
+        plan->scaled_step = index;
+    else if (step->action == WB_RESHAPE)
         return WINGBEAT_OK;
     const int targets = targets_of(plan, step);
     wingbeat_plan **native = calloc((size_t)plan->count * targets, sizeof(wingbeat_plan *));
@@ -179,8 +181,7 @@ void wb_step_release(wingbeat_spread *plan, int step) {
 
 /* ---- Running --------------------------------------------------------------------------------- */
 
-wingbeat_status wb_step_run(const wingbeat_spread *plan, int index, int s, int target,
-                            wingbeat_direction direction) {
+wingbeat_status wb_step_run(const wingbeat_spread *plan, int index, int s, int target) {
     const wb_step *step = &plan->route.steps[index];
     const wb_share *share = &plan->shares[s];
     wb_view from, to;
@@ -193,9 +194,10 @@ wingbeat_status wb_step_run(const wingbeat_spread *plan, int index, int s, int t
     wingbeat_call call = {sizeof call, from.data, to.data, share->scratch, .stream = share->stream};
     if (step->action == WB_TWIDDLE) {
         call.spectrum = share->twiddles;
-        call.flags = direction == WINGBEAT_INVERSE ? WINGBEAT_CONJUGATE_SPECTRUM : 0;
+        call.flags = plan->direction == WINGBEAT_INVERSE ? WINGBEAT_CONJUGATE_SPECTRUM : 0;
     } else {
-        call.direction = direction;
+        call.direction = plan->direction;
+        call.scale = index == plan->scaled_step ? plan->scale : 1;
     }
     return wingbeat_execute(plan->plans[index][(size_t)s * targets_of(plan, step) + target], &call);
 }

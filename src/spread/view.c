@@ -3,6 +3,7 @@
 #include "base/status.h"
 #include "gpu/peer.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 wb_view wb_view_within(wb_view view, const wb_box *box) {
@@ -32,17 +33,27 @@ typedef struct copy {
     loop loops[WB_AXES + 1];
 } copy;
 
+static int by_stride(const void *a, const void *b) {
+    const loop *first = a, *second = b;
+    return (first->to > second->to) - (first->to < second->to);
+}
+
 /* Axes that continue one another on both sides become one loop, for the longest rows. */
 static void find_loops(const wb_view *to, const wb_view *from, copy *c) {
+    loop axes[WB_AXES];
+    int count = 0;
+    for (int a = 0; a < WB_AXES; a++)
+        if (wb_box_length(&to->box, a) > 1)
+            axes[count++] = (loop){wb_box_length(&to->box, a), to->strides.of[a] * to->element,
+                                   from->strides.of[a] * to->element};
+    qsort(axes, (size_t)count, sizeof *axes, by_stride);
     c->loops[c->depth++] = (loop){to->element, 1, 1};
-    for (int a = WB_AXES - 1; a >= 0; a--) {
-        const loop next = {wb_box_length(&to->box, a), to->strides.of[a] * to->element,
-                           from->strides.of[a] * to->element};
+    for (const loop *next = axes; next < axes + count; next++) {
         loop *inner = &c->loops[c->depth - 1];
-        if (next.to == inner->count * inner->to && next.from == inner->count * inner->from)
-            inner->count *= next.count;
-        else if (next.count > 1)
-            c->loops[c->depth++] = next;
+        if (next->to == inner->count * inner->to && next->from == inner->count * inner->from)
+            inner->count *= next->count;
+        else
+            c->loops[c->depth++] = *next;
     }
 }
 

@@ -93,9 +93,11 @@ static cufftResult execute(cufftHandle id, void *input, void *output, int direct
         .scale = handle->scale,
         .callback_shared_bytes = load_bytes > store_bytes ? load_bytes : store_bytes,
     };
-    TRY(wb_cufft_read_direction(handle, direction, &call.direction));
-    if (handle->spread)
+    if (handle->spread) { /* it checks the direction itself, since other processes must hear */
+        call.direction = (wingbeat_direction)direction;
         return handle->spread->execute(handle, &call);
+    }
+    TRY(wb_cufft_read_direction(handle, direction, &call.direction));
     TRY(check_pointer(handle, input, false));
     TRY(check_pointer(handle, output, true));
     pthread_mutex_lock(&handle->running);

@@ -1,0 +1,107 @@
+#include "communicator.h"
+
+#include <mpi.h>
+#include <unistd.h>
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+
+typedef struct communicator {
+    wingbeat_network network;
+    MPI_Comm comm; /* a duplicate, so that our messages never meet the program's */
+} communicator;
+
+static int maximum(void *self, int64_t *value) {
+    return MPI_Allreduce(MPI_IN_PLACE, value, 1, MPI_INT64_T, MPI_MAX,
+                         ((communicator *)self)->comm);
+}
+
+static int gather(void *self, const void *mine, void *all, int bytes) {
+    return MPI_Allgather(mine, bytes, MPI_BYTE, all, bytes, MPI_BYTE, ((communicator *)self)->comm);
+}
+
+static int exchange(void *self, const wingbeat_message *sends, int send_count,
+                    const wingbeat_message *receives, int receive_count) {
+    MPI_Comm comm = ((communicator *)self)->comm;
+    MPI_Request requests[2 * WINGBEAT_MAX_MESSAGES];
+    int started = 0, result = MPI_SUCCESS;
+    for (const wingbeat_message *m = receives; m < receives + receive_count && !result; m++)
+        result = MPI_Irecv(m->data, m->bytes, MPI_BYTE, m->peer, 0, comm, &requests[started++]);
+    for (const wingbeat_message *m = sends; m < sends + send_count && !result; m++)
+        result = MPI_Isend(m->data, m->bytes, MPI_BYTE, m->peer, 0, comm, &requests[started++]);
+    return result ? result : MPI_Waitall(started, requests, MPI_STATUSES_IGNORE);
+}
+
+/* Open MPI and MPICH have this query. Any other MPI gets host memory, which all can take. */
+static bool is_cuda_aware(void) {
+#if defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
+    return MPIX_Query_cuda_support();
+#else
+    return false;
+#endif
+}
+
+static bool is_running(void) {
+    int started = 0, finished = 0;
+    MPI_Initialized(&started);
+    MPI_Finalized(&finished);
+    return started && !finished;
+}
+
+/* Left alone, each process would start a thread for every core that it may run on. */
+static int64_t fair_threads(MPI_Comm comm) {
+    MPI_Comm machine;
+    int neighbours = 1;
+    if (MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine) ==
+        MPI_SUCCESS) {
+        MPI_Comm_size(machine, &neighbours);
+        MPI_Comm_free(&machine);
+    }
+    const char *chosen = getenv("WINGBEAT_THREADS");
+    wingbeat_device_info cpu = {.size = sizeof cpu};
+    wingbeat_device_query(WINGBEAT_DEVICE_CPU, &cpu);
+    const long fair = sysconf(_SC_NPROCESSORS_ONLN) / neighbours;
+    return (chosen && *chosen) || fair >= cpu.processors ? 0 : fair > 1 ? fair : 1;
+}
+
+cufftResult wb_mp_open(cufftMpCommType kind, const void *comm, wingbeat_network **network,
+                       int64_t *threads) {
+    if (kind != CUFFT_COMM_MPI)
+        return wb_cufft_fail(kind == CUFFT_COMM_NONE ? CUFFT_NOT_SUPPORTED : CUFFT_INVALID_VALUE,
+                             "the kind of communicator is %d, but must be CUFFT_COMM_MPI",
+                             (int)kind);
+    if (!is_running())
+        return wb_cufft_fail(CUFFT_SETUP_FAILED, "MPI has not been initialised, or is finalised");
+    if (!comm || *(const MPI_Comm *)comm == MPI_COMM_NULL)
+        return wb_cufft_null("the communicator");
+    communicator opened = {{sizeof(wingbeat_network), .carries_gpu_memory = is_cuda_aware(),
+                            .self = &opened, maximum, gather, exchange},
+                           MPI_COMM_NULL};
+    if (MPI_Comm_dup(*(const MPI_Comm *)comm, &opened.comm) != MPI_SUCCESS)
+        return wb_cufft_fail(CUFFT_SETUP_FAILED, "MPI could not duplicate the communicator");
+    MPI_Comm_set_errhandler(opened.comm, MPI_ERRORS_RETURN);
+    MPI_Comm_rank(opened.comm, &opened.network.process);
+    MPI_Comm_size(opened.comm, &opened.network.processes);
+    *threads = fair_threads(opened.comm);
+
+    communicator *kept = malloc(sizeof *kept);
+    const cufftResult result = wb_cufft_agree(
+        &opened.network,
+        kept ? CUFFT_SUCCESS : wb_cufft_fail(CUFFT_ALLOC_FAILED, "the host has no room"));
+    if (result != CUFFT_SUCCESS || !kept) {
+        MPI_Comm_free(&opened.comm);
+        free(kept);
+        return result;
+    }
+    *kept = opened;
+    kept->network.self = kept;
+    *network = &kept->network;
+    return CUFFT_SUCCESS;
+}
+
+/* Programs destroy plans after MPI_Finalize too. */
+void wb_mp_close(wingbeat_network *network) {
+    if (network && is_running())
+        MPI_Comm_free(&((communicator *)network)->comm);
+    free(network);
+}

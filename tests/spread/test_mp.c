@@ -1,0 +1,203 @@
+/* libcufftMp, under mpirun with any number of processes. A failed check ends all of them, which
+ * is why this is no cmocka program: the others would wait for the one that has moved on. */
+#include "grid.h"
+
+#include <cufftMp.h>
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define MOST_PROCESSES 64
+#define WIDE(array) ((const long long *)(array))
+#define BOX(p) WIDE((p).lower), WIDE((p).upper), WIDE((p).strides)
+
+#define CHECK(condition) check(condition, #condition, __LINE__)
+#define OK(call) CHECK((call) == CUFFT_SUCCESS)
+
+static MPI_Comm world;
+static int me, processes, trials;
+
+static void check(bool holds, const char *text, int line) {
+    if (holds)
+        return;
+    fprintf(stderr, "process %d, line %d: %s\n%s\n", me, line, text, wingbeat_cufft_last_error());
+    MPI_Abort(MPI_COMM_WORLD, 1);
+}
+
+static cufftType type_of(const grid *g, int direction) {
+    if (!g->real)
+        return g->wide ? CUFFT_Z2Z : CUFFT_C2C;
+    if (direction == CUFFT_FORWARD)
+        return g->wide ? CUFFT_D2Z : CUFFT_R2C;
+    return g->wide ? CUFFT_Z2D : CUFFT_C2R;
+}
+
+/* With no boxes, the plan has the built-in slabs. */
+static cufftResult make_plan(const grid *g, const part *in, const part *out, int direction,
+                             cufftHandle *plan) {
+    int n[] = {(int)g->shape[0], (int)g->shape[1], (int)g->shape[2]};
+    const cufftType type = type_of(g, direction);
+    size_t size;
+    OK(cufftCreate(plan));
+    if (in)
+        return cufftMpMakePlanDecomposition(*plan, g->axes, n, BOX(*in), BOX(*out), type, &world,
+                                            CUFFT_COMM_MPI, &size);
+    if (g->axes == 2)
+        return cufftMpMakePlan2d(*plan, n[0], n[1], type, &world, CUFFT_COMM_MPI, &size);
+    return cufftMpMakePlan3d(*plan, n[0], n[1], n[2], type, &world, CUFFT_COMM_MPI, &size);
+}
+
+/* One descriptor serves both plans, as in GROMACS. */
+static void round_trip(const grid *g, const part *in, const part *out, bool custom) {
+    const int start = custom ? CUFFT_XT_FORMAT_DISTRIBUTED_INPUT : CUFFT_XT_FORMAT_INPLACE;
+    cufftHandle forward, inverse;
+    OK(make_plan(g, custom ? in : NULL, out, CUFFT_FORWARD, &forward));
+    OK(make_plan(g, custom ? in : NULL, out, CUFFT_INVERSE, &inverse));
+    cudaLibXtDesc *data;
+    OK(cufftXtMalloc(forward, &data, (cufftXtSubFormat)start));
+    void *own = data->descriptor->data[0], *host = malloc(data->descriptor->size[0] + 1);
+    part_store(g, SIGNAL, in, host);
+    OK(cufftXtMemcpy(forward, data, host, CUFFT_COPY_HOST_TO_DEVICE));
+    OK(cufftXtExecDescriptor(forward, data, data, CUFFT_FORWARD));
+    CHECK(data->subFormat == start + 1 && part_holds(g, SPECTRUM, out, own));
+    OK(cufftXtExecDescriptor(inverse, data, data, CUFFT_INVERSE));
+    OK(cufftXtMemcpy(inverse, host, data, CUFFT_COPY_DEVICE_TO_HOST));
+    CHECK(data->subFormat == start && part_holds(g, SCALED_SIGNAL, in, host));
+
+    OK(cufftXtSetSubformatDefault(forward, (cufftXtSubFormat)start, (cufftXtSubFormat)(start + 1)));
+    part_store(g, SIGNAL, in, own);
+    OK(cufftXtExec(forward, own, own, CUFFT_FORWARD));
+    CHECK(part_holds(g, SPECTRUM, out, own));
+    free(host);
+    OK(cufftXtFree(data));
+    OK(cufftDestroy(forward));
+    OK(cufftDestroy(inverse));
+}
+
+static void reshape(const grid *g, const part *in, const part *out, bool old_form) {
+    const size_t element = grid_element(g, SIGNAL);
+    cufftReshapeHandle handle;
+    OK(cufftMpCreateReshape(&handle));
+    if (old_form) {
+        OK(cufftMpAttachReshapeComm(handle, CUFFT_COMM_MPI, &world));
+        OK(cufftMpMakeReshape(handle, element, g->axes, WIDE(in->lower), WIDE(in->upper),
+                              WIDE(out->lower), WIDE(out->upper), WIDE(in->strides),
+                              WIDE(out->strides)));
+    } else {
+        OK(cufftMpMakeReshape(handle, element, g->axes, BOX(*in), BOX(*out), &world,
+                              CUFFT_COMM_MPI));
+    }
+    size_t size = 1;
+    OK(cufftMpGetReshapeSize(handle, &size));
+    void *from, *to;
+    wingbeat_malloc(WINGBEAT_DEVICE_DEFAULT, part_bytes(g, SIGNAL, in), &from);
+    wingbeat_malloc(WINGBEAT_DEVICE_DEFAULT, part_bytes(g, SIGNAL, out), &to);
+    part_store(g, SIGNAL, in, from);
+    OK(cufftMpExecReshapeAsync(handle, to, from, NULL, NULL));
+    CHECK(size == 0 && part_holds(g, SIGNAL, out, to));
+    wingbeat_free(WINGBEAT_DEVICE_DEFAULT, from);
+    wingbeat_free(WINGBEAT_DEVICE_DEFAULT, to);
+    OK(cufftMpDestroyReshape(handle));
+}
+
+/* The processes form two rows if they can. */
+static part pencil(const grid *g, content what, int first_axis, int second_axis) {
+    const int rows = processes % 2 ? 1 : 2, columns = processes / rows;
+    part p = grid_slab(g, what, first_axis, me / columns, rows);
+    const part across = grid_slab(g, what, second_axis, me % columns, columns);
+    p.lower[second_axis] = across.lower[second_axis];
+    p.upper[second_axis] = across.upper[second_axis];
+    part_pack(g, &p, what == SIGNAL && g->real ? 2 - g->shape[2] % 2 : 0);
+    return p;
+}
+
+/* Every third trial has messages of a few elements, and process 0 alone asks for them. */
+static void layouts_agree_with_one_machine(void) {
+    for (int trial = 0; trial < trials; trial++) {
+        rng r = {(uint64_t)(trial * MOST_PROCESSES + processes)};
+        grid g = {.axes = 3 - trial / 2 % 2, .real = trial % 2, .wide = rng_one_in(&r, 2)};
+        for (int a = 0; a < g.axes; a++)
+            g.shape[a] = rng_range(&r, 2, 12);
+        grid_fill(&g);
+        setenv("WINGBEAT_MESSAGE_BYTES", trial % 3 == 0 && me == 0 ? "72" : "", 1);
+        part in[MOST_PROCESSES] = {grid_slab(&g, SIGNAL, 0, me, processes)};
+        part out[MOST_PROCESSES] = {grid_slab(&g, SPECTRUM, 1, me, processes)};
+        round_trip(&g, in, out, false);
+        if (g.axes == 3) {
+            in[0] = pencil(&g, SIGNAL, 0, 1);
+            out[0] = pencil(&g, SPECTRUM, 1, 2);
+            round_trip(&g, in, out, true);
+        }
+        grid_tile(&g, SIGNAL, &r, processes, in);
+        grid_tile(&g, SPECTRUM, &r, processes, out);
+        round_trip(&g, &in[me], &out[me], true);
+        grid_tile(&g, SIGNAL, &r, processes, out);
+        reshape(&g, &in[me], &out[me], trial % 2);
+        grid_free(&g);
+    }
+}
+
+static void check_refused(const grid *g, const part *in, const part *out, cufftResult expected) {
+    cufftHandle plan;
+    CHECK(make_plan(g, in, out, CUFFT_FORWARD, &plan) == expected);
+    OK(cufftDestroy(plan));
+}
+
+/* Only the last process is ever at fault. */
+static void all_hear_of_a_bad_plan(void) {
+    const bool last = me == processes - 1;
+    grid g = {2, .shape = {2 * (int64_t)processes, 8}};
+    const part good = grid_slab(&g, SIGNAL, 0, me, processes);
+    part gap = good, overlap = good;
+    gap.upper[0] -= last;
+    overlap.lower[0] -= last;
+    overlap.upper[0] -= last;
+    check_refused(&g, &gap, &good, CUFFT_INVALID_VALUE);
+    check_refused(&g, &good, &overlap, CUFFT_INVALID_VALUE);
+    if (processes > 1) {
+        check_refused(&g, last ? NULL : &good, &good, CUFFT_INVALID_VALUE);
+        g.shape[1] += last;
+        check_refused(&g, NULL, NULL, CUFFT_INVALID_VALUE);
+    }
+    g.shape[1] *= !last;
+    check_refused(&g, NULL, NULL, CUFFT_INVALID_SIZE);
+}
+
+static void all_hear_of_a_bad_call(void) {
+    const bool last = me == processes - 1;
+    const grid g = {2, .shape = {2 * (int64_t)processes, 8}};
+    part box = grid_slab(&g, SIGNAL, 0, me, processes);
+    cufftHandle plan;
+    cudaLibXtDesc *data;
+    OK(make_plan(&g, NULL, NULL, CUFFT_FORWARD, &plan));
+    OK(cufftXtMalloc(plan, &data, CUFFT_XT_FORMAT_INPLACE));
+    CHECK(cufftXtExecDescriptor(plan, data, last ? NULL : data, 1) == CUFFT_INVALID_VALUE);
+    CHECK(processes == 1 ||
+          cufftXtExecDescriptor(plan, data, data, last ? 1 : -1) == CUFFT_INVALID_VALUE);
+    OK(cufftXtSetWorkArea(plan, (void *[]){last ? NULL : data->descriptor->data[0]}));
+    CHECK(cufftXtExecDescriptor(plan, data, data, 1) == CUFFT_NO_WORKSPACE);
+    OK(cufftXtFree(data));
+    OK(cufftDestroy(plan));
+
+    if (last) /* more bytes than an address space has */
+        box.strides[0] = INT64_C(1) << 46;
+    OK(make_plan(&g, &box, &box, CUFFT_FORWARD, &plan));
+    CHECK(cufftXtMalloc(plan, &data, CUFFT_XT_FORMAT_DISTRIBUTED_INPUT) == CUFFT_ALLOC_FAILED);
+    CHECK(data == NULL);
+    OK(cufftDestroy(plan));
+}
+
+int main(int argc, char **argv) {
+    MPI_Init(&argc, &argv);
+    world = MPI_COMM_WORLD;
+    MPI_Comm_rank(world, &me);
+    MPI_Comm_size(world, &processes);
+    CHECK(processes <= MOST_PROCESSES);
+    trials = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 12;
+    layouts_agree_with_one_machine();
+    all_hear_of_a_bad_plan();
+    all_hear_of_a_bad_call();
+    if (me == 0)
+        printf("%d processes passed %d trials\n", processes, trials);
+    return MPI_Finalize();
+}
