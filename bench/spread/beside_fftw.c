@@ -6,6 +6,7 @@
 #include "timing.h"
 
 #include <cufftMp.h>
+#include <cufft_result.h>
 #include <fftw3-mpi.h>
 #include <math.h>
 #include <stdio.h>
