@@ -94,7 +94,8 @@ WINGBEAT_API size_t wingbeat_spread_work_size(const wingbeat_spread *plan, int s
 /* The arrays have one pointer for each of this process's shares. A transform runs in place where
  * input == output, and otherwise leaves its input intact. Either way it uses the output as scratch,
  * which must have room for both of the share's boxes: on each side, the largest product of an
- * axis's length and its stride. */
+ * axis's length and its stride. A batch in which no point changes its share needs no such room, and
+ * runs in place only where wingbeat_execute would. */
 typedef struct wingbeat_spread_call {
     size_t size;
     void *const *inputs, *const *outputs, *const *works;

@@ -235,7 +235,7 @@ static wingbeat_status check_side(const wingbeat_spread *plan, side which, const
             const wb_box common = wb_box_common(&boxes[own], &boxes[m]);
             if (own != m && wb_box_volume(&common) > 0)
                 return wb_fail(WINGBEAT_ERROR_ARGUMENT, "the %s boxes %d and %d overlap",
-                               side_names[which], own, m);
+                               side_names[which], own < m ? own : m, own < m ? m : own);
         }
     }
     const wb_box array = array_of(&plan->journey, which);

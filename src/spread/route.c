@@ -73,25 +73,39 @@ static wb_box cell(const planner *p, int across, int along, int rows, int member
     return wb_box_slice(row, along, member % columns, columns);
 }
 
-/* Cuts two other axes than `gained` on the grid whose largest cell is smallest, and into slabs if
- * those are no worse. If there is no other axis, member 0 takes all. */
-static const wb_box *grid(planner *p, int gained) {
+static int64_t largest_cell(const planner *p, int across, int along, int rows) {
+    const wb_box first = cell(p, across, along, rows, 0);
+    return wb_box_volume(&first);
+}
+
+/* The grid whose largest cell is smallest. Of equals, slabs are best, since they save a reshape,
+ * and then the squarest, whose members have the fewest peers. */
+static int best_rows(const planner *p, int across, int along) {
     const int members = p->journey->members;
+    int best = members;
+    for (int rows = members - 1; rows > 0; rows--) {
+        if (members % rows)
+            continue;
+        const int64_t saving =
+            largest_cell(p, across, along, best) - largest_cell(p, across, along, rows);
+        const bool squarer = best < members && rows + members / rows < best + members / best;
+        if (saving > 0 || (saving == 0 && squarer))
+            best = rows;
+    }
+    return best;
+}
+
+/* Cuts two other axes than `gained`. If there is none, member 0 takes all. */
+static const wb_box *grid(planner *p, int gained) {
     const int across = longest_axis(p, ~(1u << gained));
     wb_box *cells = new_boxes(p); /* empty at first */
     cells[0] = p->whole;
     if (across < 0)
         return cells;
     const int second = longest_axis(p, ~(1u << gained | 1u << across));
-    const int along = second < 0 ? across : second;
-    int best = members;
-    for (int rows = members - 1; rows > 0; rows--) {
-        const wb_box old = cell(p, across, along, best, 0), new = cell(p, across, along, rows, 0);
-        if (members % rows == 0 && wb_box_volume(&new) < wb_box_volume(&old))
-            best = rows;
-    }
-    for (int m = 0; m < members; m++)
-        cells[m] = cell(p, across, along, best, m);
+    const int along = second < 0 ? across : second, rows = best_rows(p, across, along);
+    for (int m = 0; m < p->journey->members; m++)
+        cells[m] = cell(p, across, along, rows, m);
     return cells;
 }
 

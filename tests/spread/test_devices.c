@@ -37,7 +37,7 @@ static void *allocate(const wingbeat_share *share, size_t bytes) {
 
 static void run(const grid *g, rng *r, content from, content to) {
     const int count = (int)rng_range(r, 1, MOST_SHARES);
-    const bool reshape = from == to, in_place = !reshape && rng_one_in(r, 2);
+    const bool reshape = from == to, in_place = !reshape && !g->batch_rank && rng_one_in(r, 2);
     part in[MOST_SHARES], out[MOST_SHARES];
     grid_tile(g, from, r, count, in);
     grid_tile(g, to, r, count, out);

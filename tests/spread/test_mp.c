@@ -3,6 +3,7 @@
 #include "grid.h"
 
 #include <cufftMp.h>
+#include <cufft_result.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -155,7 +156,9 @@ static void all_hear_of_a_bad_plan(void) {
     check_refused(&g, &gap, &good, CUFFT_INVALID_VALUE);
     check_refused(&g, &good, &overlap, CUFFT_INVALID_VALUE);
     if (processes > 1) {
-        check_refused(&g, last ? NULL : &good, &good, CUFFT_INVALID_VALUE);
+        g.real = last;
+        check_refused(&g, NULL, NULL, CUFFT_INVALID_VALUE);
+        g.real = false;
         g.shape[1] += last;
         check_refused(&g, NULL, NULL, CUFFT_INVALID_VALUE);
     }
@@ -175,7 +178,7 @@ static void all_hear_of_a_bad_call(void) {
     CHECK(processes == 1 ||
           cufftXtExecDescriptor(plan, data, data, last ? 1 : -1) == CUFFT_INVALID_VALUE);
     OK(cufftXtSetWorkArea(plan, (void *[]){last ? NULL : data->descriptor->data[0]}));
-    CHECK(cufftXtExecDescriptor(plan, data, data, 1) == CUFFT_NO_WORKSPACE);
+    CHECK(processes == 1 || cufftXtExecDescriptor(plan, data, data, 1) == CUFFT_NO_WORKSPACE);
     OK(cufftXtFree(data));
     OK(cufftDestroy(plan));
 

@@ -2,6 +2,7 @@
 #include "grid.h"
 
 #include <cufftXt.h>
+#include <cufft_result.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
