@@ -5,9 +5,9 @@ if(NOT WINGBEAT_NVCC)
   return()
 endif()
 
-# The device linker wants code for the program's own architecture; that of the same major serves.
+# The object holds PTX, which the device linker compiles for the program's own architecture.
 add_custom_command(OUTPUT sweep.o DEPENDS sweep.cu sweep.h
-  COMMAND ${WINGBEAT_NVCC} -c -rdc=true -arch=all-major -Wno-deprecated-gpu-targets -Xcompiler=-fPIC
+  COMMAND ${WINGBEAT_NVCC} -c -rdc=true -Wno-deprecated-gpu-targets -Xcompiler=-fPIC
     -I${PROJECT_SOURCE_DIR}/include -o sweep.o ${CMAKE_CURRENT_SOURCE_DIR}/sweep.cu)
 
 add_library(cufft_static STATIC ../release.c staged.c sweep.o)

@@ -14,7 +14,7 @@ __device__ size_t offset_of(const wb_cufft_sweep &sweep, uint64_t k) {
     return offset + k * sweep.strides[0];
 }
 
-template <typename T> __global__ void wingbeat_sweep(const __grid_constant__ wb_cufft_sweep sweep) {
+template <typename T> __global__ void wingbeat_sweep(const wb_cufft_sweep sweep) {
     extern __shared__ double2 shared[];
     const auto load = reinterpret_cast<T (*)(void *, size_t, void *, void *)>(sweep.function);
     const auto store =
