@@ -42,7 +42,7 @@ static digest absorb_image(digest state, const wingbeat_callback *callback) {
 static wingbeat_status load_module(wb_kernel *kernel, const void *image) {
     char log[512] = "";
     int options[] = {WB_CU_JIT_ERROR_LOG_BUFFER, WB_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-    void *values[] = {log, (void *)sizeof log}; // NOLINT(performance-no-int-to-ptr)
+    void *values[] = {log, (void *)sizeof log};
     void *module;
     const int result = wb_cuda.cuModuleLoadDataEx(&module, image, 2, options, values);
     if (result != WB_CU_SUCCESS && result != WB_CU_ERROR_OUT_OF_MEMORY && log[0])

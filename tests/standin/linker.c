@@ -14,7 +14,6 @@ typedef struct job {
     char log[2 * NAME_BYTES];
 } job;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): they are NVIDIA's names */
 #define EXPORT(name, ...)                                                                          \
     __attribute__((visibility("default"))) int __nvJitLink##name##_13_0(__VA_ARGS__);              \
     int __nvJitLink##name##_13_0(__VA_ARGS__)
@@ -67,4 +66,3 @@ EXPORT(GetErrorLog, job *j, char *log) {
     memcpy(log, j->log, strlen(j->log) + 1);
     return 0;
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

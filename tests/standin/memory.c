@@ -63,7 +63,7 @@ static int allocate(void **pointer, allocation a) {
     d->used_bytes += a.mapped ? 0 : a.bytes;
     live.allocations++;
     live.bytes += (int64_t)a.bytes;
-    *pointer = (void *)a.address; // NOLINT(performance-no-int-to-ptr)
+    *pointer = (void *)a.address;
     return SUCCESS;
 }
 
@@ -73,6 +73,11 @@ int cuMemAlloc_v2(void **pointer, size_t bytes) {
 
 int cuMemAllocHost_v2(void **pointer, size_t bytes) {
     return allocate(pointer, (allocation){.bytes = bytes, .mapped = true});
+}
+
+int cuMemHostAlloc(void **pointer, size_t bytes, unsigned flags) {
+    (void)flags;
+    return cuMemAllocHost_v2(pointer, bytes);
 }
 
 int cuMemAllocManaged(void **pointer, size_t bytes, unsigned flags) {
@@ -150,7 +155,7 @@ typedef struct side {
 static side find_side(uint64_t address, size_t bytes) {
     allocation *a = find_allocation(address);
     if (!a)
-        return (side){.data = (unsigned char *)address}; // NOLINT(performance-no-int-to-ptr)
+        return (side){.data = (unsigned char *)address};
     if ((address | bytes) % (1u << COARSE))
         refine(a);
     return (side){a, address - a->address, a->data + (address - a->address)};
@@ -208,6 +213,26 @@ int cuMemcpyAsync(void *to, const void *from, size_t bytes, void *handle) {
         t.owned = memcpy(malloc(bytes), from, bytes);
     TRY(submit(handle, t));
     return to_pageable && !s->capture ? finish(s) : SUCCESS;
+}
+
+static char *row_of(const wb_cu_copy_side *s, size_t y, size_t z) {
+    return (char *)s->device + ((s->z + z) * s->height + s->y + y) * s->pitch + s->x;
+}
+
+static bool holds(const wb_cu_copy_side *s, const wb_cu_copy *copy) {
+    return s->memory_type == WB_CU_MEMORYTYPE_UNIFIED && s->pitch <= INT32_MAX &&
+           s->x + copy->width <= s->pitch && (copy->depth == 1 || s->y + copy->height <= s->height);
+}
+
+int cuMemcpy3DAsync_v2(const wb_cu_copy *copy, void *handle) {
+    LOCK();
+    if (!holds(&copy->to, copy) || !holds(&copy->from, copy))
+        return complain(INVALID_VALUE, "a 3-D copy does not fit its pitch or height");
+    for (size_t z = 0; z < copy->depth; z++)
+        for (size_t y = 0; y < copy->height; y++)
+            TRY(cuMemcpyAsync(row_of(&copy->to, y, z), row_of(&copy->from, y, z), copy->width,
+                              handle));
+    return SUCCESS;
 }
 
 int cuMemcpy(void *to, const void *from, size_t bytes) {

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { MAX_QUEUED = 1024, PER_THREAD_HANDLE = 2 };
+enum { MAX_QUEUED = 1 << 15, PER_THREAD_HANDLE = 2 };
 enum { CAPTURE_ACTIVE = 1, CAPTURE_INVALIDATED };
 
 typedef struct graph {
@@ -182,6 +182,14 @@ void destroy_streams(const context *c) {
             destroy(link);
         else
             link = &(*link)->next;
+}
+
+int cuStreamGetCtx(void *handle, void **owner) {
+    BEGIN(NEEDS_CONTEXT);
+    stream *s;
+    TRY(find_stream(handle, &s));
+    *owner = s->context;
+    return SUCCESS;
 }
 
 int cuStreamSynchronize(void *handle) {

@@ -1,12 +1,10 @@
 /* The stand-in must catch each kind of fault, and pass the same kernel once it is mended. */
 #include "standin.h"
+#include "support/testing.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
+#include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
-
-#include <cmocka.h>
 
 enum { BLOCKS = 8, THREADS = 64, WORDS = BLOCKS * THREADS, SHARED_BYTES = 8192 };
 
@@ -58,8 +56,7 @@ static void faults(const char *body, const char *words) {
 
 #define KEEP "st.global.u32 [%d2], %r4;"
 
-static void computes(void **state) {
-    (void)state;
+TEST(computes) {
     static const struct {
         const char *body;
         uint32_t expected;
@@ -79,7 +76,7 @@ static void computes(void **state) {
         {"mov.b16 %h0, 0x8001; cvt.f32.f16 %r4, %h0;", 0xB3800000},
         {"cvt.rn.bf16.f32 %h0, 0f3F81C000; cvt.f32.bf16 %r4, %h0;", 0x3F820000},
     };
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT(cases); i++) {
         char body[256];
         snprintf(body, sizeof body, "%s %s", cases[i].body, KEEP);
         passes(body);
@@ -87,8 +84,7 @@ static void computes(void **state) {
     }
 }
 
-static void lanes_diverge_and_meet_again(void **state) {
-    (void)state;
+TEST(lanes_diverge_and_meet_again) {
     passes("mov.u32 %r4, 0; mov.u32 %r5, %r0; @%p0 bra DONE;\n"
            "AGAIN: add.u32 %r4, %r4, %r5; sub.u32 %r5, %r5, 1; setp.ne.u32 %p1, %r5, 0;\n"
            "@%p1 bra AGAIN;\n DONE: bar.sync 0;" KEEP);
@@ -97,8 +93,7 @@ static void lanes_diverge_and_meet_again(void **state) {
     faults("@%p0 bra OTHER; bar.sync 0; ret;\n OTHER: bar.sync 0;", "different barrier");
 }
 
-static void checks_addresses(void **state) {
-    (void)state;
+TEST(checks_addresses) {
     faults("st.global.u32 [%d2+4], 1;", "outside every global array");
     faults("st.global.u32 [%d2+-4], 1;", "outside every global array");
     faults("st.global.v2.u32 [%d2], {1, 2};", "not aligned");
@@ -106,8 +101,7 @@ static void checks_addresses(void **state) {
     faults("ld.param.u32 %r4, [args+16];", "outside 16 of parameters");
 }
 
-static void follows_unset_values(void **state) {
-    (void)state;
+TEST(follows_unset_values) {
     faults("@%p0 mov.u32 %r5, 1; add.u32 %r4, %r5, 1;" KEEP, "value is unset");
     faults("ld.shared.u32 %r4, [%r2];" KEEP, "value is unset");
     faults("ld.global.u32 %r4, [%d2];" KEEP, "value is unset");
@@ -121,8 +115,7 @@ static void follows_unset_values(void **state) {
 #define PUT "st.shared.u32 [%r2], %r0;"
 #define GET_ACROSS "xor.b32 %r5, %r2, 4; ld.shared.u32 %r4, [%r5];"
 
-static void finds_races_in_a_block(void **state) {
-    (void)state;
+TEST(finds_races_in_a_block) {
     passes(PUT "bar.sync 0;" GET_ACROSS "bar.sync 0;" PUT KEEP);
     assert_int_equal(result[2], 3);
     faults(PUT GET_ACROSS, "wrote it");
@@ -147,8 +140,7 @@ static const char *relay(const char *ticket, const char *wait, const char *load,
     return run_kernel(body, false);
 }
 
-static void finds_races_between_blocks(void **state) {
-    (void)state;
+TEST(finds_races_between_blocks) {
     const char *ticket = "atom.global.add.u32 %r6, [%d1], 1", *load = "ld.global.cg";
     const char *wait = "ld.acquire", *signal = "bar.sync 0; @%p0 red.release";
     assert_string_equal(relay(ticket, wait, load, signal), "");
@@ -161,14 +153,12 @@ static void finds_races_between_blocks(void **state) {
     assert_non_null(strstr(relay("mov.u32 %r6, %r1", wait, load, signal), "deadlock"));
 }
 
-static void early_launches_must_wait(void **state) {
-    (void)state;
+TEST(early_launches_must_wait) {
     assert_string_equal(run_kernel("griddepcontrol.wait; st.global.u32 [%d2], 1;", true), "");
     assert_non_null(strstr(run_kernel("st.global.u32 [%d2], 1;", true), "early launch"));
 }
 
-static void counts_sectors_and_conflicts(void **state) {
-    (void)state;
+TEST(counts_sectors_and_conflicts) {
     const int64_t warps = WORDS / 32;
     standin_take_counts();
     passes("st.global.u32 [%d2], 1; ld.global.u32 %r4, [%d1];" PUT);
@@ -182,8 +172,7 @@ static void counts_sectors_and_conflicts(void **state) {
     assert_int_equal(standin_take_counts().bank_conflicts, 0);
 }
 
-static void work_waits_until_it_is_needed(void **state) {
-    (void)state;
+TEST(work_waits_until_it_is_needed) {
     void *a, *b, *event, *memory;
     cuStreamCreate(&a, WB_CU_STREAM_NON_BLOCKING);
     cuStreamCreate(&b, WB_CU_STREAM_NON_BLOCKING);
@@ -202,8 +191,7 @@ static void work_waits_until_it_is_needed(void **state) {
     cuEventDestroy_v2(event);
 }
 
-static void allocating_ruins_a_capture(void **state) {
-    (void)state;
+TEST(allocating_ruins_a_capture) {
     void *stream, *memory, *graph;
     cuStreamCreate(&stream, 0);
     assert_int_equal(cuStreamBeginCapture_v2(stream, CAPTURE_GLOBAL), 0);
@@ -211,11 +199,17 @@ static void allocating_ruins_a_capture(void **state) {
     assert_int_not_equal(cuStreamEndCapture(stream, &graph), 0);
 }
 
+TEST(has_all_that_wingbeat_calls) {
+#define PRESENT(name, suffix, parameters) assert_non_null(dlsym(RTLD_DEFAULT, #name #suffix));
+    WB_CUDA_FUNCTIONS(PRESENT)
+}
+
 int main(void) {
     void *context;
     if (cuInit(0) || !on_standin() || cuCtxCreate_v2(&context, 0, 0))
         return 77;
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(has_all_that_wingbeat_calls),
         cmocka_unit_test(computes),
         cmocka_unit_test(lanes_diverge_and_meet_again),
         cmocka_unit_test(checks_addresses),

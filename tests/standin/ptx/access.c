@@ -247,7 +247,7 @@ static void *expose(const warp *w, uint64_t address) {
     const uint64_t in_shared = address - SHARED_WINDOW - SHARED_BASE;
     if (in_shared <= w->block->grid->shared_bytes)
         return w->block->shared + in_shared;
-    return standin_expose((void *)address); // NOLINT(performance-no-int-to-ptr)
+    return standin_expose((void *)address);
 }
 
 void call_back(warp *w, const instruction *in, mask active) {
