@@ -15,10 +15,11 @@ static void *handle_of(wb_context *context) {
 bool wb_peer_connect(wb_context *context, wb_context *peer) {
     if (context == peer)
         return true;
+    void *handle = handle_of(peer);
     wb_visit visit;
-    if (wb_enter_relaxed(context, &visit) != WINGBEAT_OK)
+    if (!handle || wb_enter_relaxed(context, &visit) != WINGBEAT_OK)
         return false;
-    const int result = wb_cuda.cuCtxEnablePeerAccess(handle_of(peer), 0);
+    const int result = wb_cuda.cuCtxEnablePeerAccess(handle, 0);
     wb_leave(&visit, WINGBEAT_OK);
     return result == WB_CU_SUCCESS || result == WB_CU_ERROR_PEER_ACCESS_ALREADY_ENABLED;
 }
