@@ -79,6 +79,9 @@ int run_command(int argc, char **argv) {
         redirect("fftw3");
     /* A bare name, which is redirected like any other: LD_PRELOAD would split a path at blanks. */
     prepend("LD_PRELOAD", "libcufft.so.12");
+    /* With an auditor, glibc sizes static thread-local storage before it has seen the program's
+     * libraries, and one like jemalloc no longer fits. More would crowd the smallest stacks. */
+    prepend("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=8192");
     execvp(argv[optind], argv + optind);
     const int status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
     warn("%s", argv[optind]);
