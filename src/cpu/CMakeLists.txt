@@ -1,0 +1,45 @@
+set(WINGBEAT_CPU_KERNELS "avx512;avx2;neon" CACHE STRING
+  "The instruction sets to build kernels for, where they apply, besides the portable one")
+
+# The generator runs at build time: under CMAKE_CROSSCOMPILING_EMULATOR in a cross build.
+add_executable(wb_generate kernels/generate.c)
+target_link_libraries(wb_generate PRIVATE wb_ir wb_base)
+set_target_properties(wb_generate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# An unchanged result keeps its date, so that the kernels are not compiled again.
+add_custom_target(wb_butterflies
+  COMMAND wb_generate butterflies.new
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different butterflies.new butterflies.inc
+  BYPRODUCTS butterflies.inc
+  COMMENT "Printing the butterflies")
+
+wingbeat_layer(cpu)
+add_dependencies(wb_cpu wb_butterflies)
+target_include_directories(wb_cpu PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+# The pool's threads outlive every plan, so their code must outlive dlclose.
+target_link_options(wb_cpu INTERFACE LINKER:-z,nodelete)
+
+# add_kernels(NAME VECTOR_BYTES flag...) compiles kernels/set.c for both precisions.
+function(add_kernels name vector_bytes)
+  if(NOT name IN_LIST WINGBEAT_CPU_KERNELS AND NOT name STREQUAL portable)
+    return()
+  endif()
+  string(TOUPPER WB_HAS_${name} macro)
+  set_property(SOURCE sets.c APPEND PROPERTY COMPILE_DEFINITIONS ${macro})
+  foreach(real_bytes 4 8)
+    set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}_${real_bytes}.c)
+    configure_file(kernels/set.c.in ${source} @ONLY)
+    target_sources(wb_cpu PRIVATE ${source})
+    # GCC would give each address in a butterfly an induction variable of its own.
+    set_property(SOURCE ${source} PROPERTY COMPILE_OPTIONS
+      ${ARGN} $<$<C_COMPILER_ID:GNU>:-fno-ivopts>)
+  endforeach()
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+  add_kernels(avx512 64 -mavx512f -mavx512dq -mfma)
+  add_kernels(avx2 32 -mavx2 -mfma)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  add_kernels(neon 16)
+endif()
+add_kernels(portable 16)

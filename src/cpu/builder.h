@@ -1,0 +1,93 @@
+/* What planning carries along: the plan's memory, its tables of roots, and remembered choices. */
+#ifndef WB_CPU_BUILDER_H
+#define WB_CPU_BUILDER_H
+
+#include "base/number.h"
+#include "cpu/kernels.h"
+
+#define WB_CACHE_LINE 64
+
+/* The smallest first- and second-level data caches of the processors that we tune for. */
+#define WB_L1_BYTES ((int64_t)32 << 10)
+#define WB_L2_BYTES ((int64_t)1 << 20)
+
+/* Costs count vector operations. This is the cost of what cannot be done. */
+#define WB_NEVER 1e30
+
+typedef struct wb_choice {
+    double cost;
+    int64_t factor;
+} wb_choice;
+
+typedef enum wb_question { WB_ASK_COLUMNS, WB_ASK_ROW } wb_question;
+
+typedef struct wb_memory wb_memory;
+
+/* Starts as {0}, but for the sets. It remembers running out of memory: check `failed` once. */
+typedef struct wb_builder {
+    const wb_kernels *sets[WB_CPU_MAX_SETS];
+    int set_count;
+    const wb_kernels *kernels; /* those of the pass being planned */
+    bool measuring;            /* only sizes are wanted, so tables are left out */
+    bool failed;
+    wb_memory *memory;
+    struct wb_answer {
+        const wb_kernels *kernels;
+        int64_t key;
+        wb_choice choice;
+    } answers[256];
+} wb_builder;
+
+/* Zeroed, aligned to a cache line, and freed with the rest. Null without memory. */
+void *wb_allocate(wb_builder *builder, int64_t bytes);
+void wb_memory_free(wb_memory *memory);
+
+/* search(builder, n), worked out once for the current kernels. */
+wb_choice wb_ask(wb_builder *builder, wb_question question, int64_t n,
+                 wb_choice (*search)(wb_builder *builder, int64_t n));
+
+typedef enum wb_table_kind {
+    WB_TABLE_TWIDDLES = 1,
+    WB_TABLE_TURNED,
+    WB_TABLE_SUMMED,
+    WB_TABLE_FINE,
+    WB_TABLE_COARSE,
+    WB_TABLE_PHASES,
+    WB_TABLE_CHIRP_SPECTRUM
+} wb_table_kind;
+
+/* A table of points in the kernels' precision. Tables with one key are made once in a plan. */
+typedef struct wb_table {
+    int64_t key[8]; /* its kind, then whatever else decides its contents */
+    int64_t count, modulus;
+    long double size;     /* of every point; 0 means 1 */
+    bool with_conjugates; /* they follow, `count` points on */
+    /* Set by wb_table_open. */
+    char *data;
+    int64_t filled;
+    bool doubles;
+    wb_roots roots;
+} wb_table;
+
+/* True if the caller must put each point and then close the table. Either way it is at `data`,
+ * which is null if the builder is measuring or has failed. */
+bool wb_table_open(wb_builder *builder, wb_table *table);
+void wb_table_close(wb_table *table);
+
+/* Appends size exp(-2 pi i exponent / modulus), for 0 <= exponent < modulus. */
+static inline void wb_table_put(wb_table *table, int64_t exponent) {
+    const wb_root w = wb_roots_at(&table->roots, exponent);
+    const int64_t at = 2 * table->filled++;
+    if (table->doubles) {
+        ((double *)table->data)[at] = (double)(table->size * w.re);
+        ((double *)table->data)[at + 1] = (double)(table->size * w.im);
+    } else {
+        ((float *)table->data)[at] = (float)(table->size * w.re);
+        ((float *)table->data)[at + 1] = (float)(table->size * w.im);
+    }
+}
+
+/* Points a stage at both halves of a table with conjugates. */
+void wb_use_twiddles(wb_stage *stage, const wb_table *table);
+
+#endif

@@ -1,0 +1,224 @@
+/* The first stage reads the input into a tile. It leaves `radix` shorter transforms there, each in
+ * one piece, and they are finished in place one by one, so that they stay in the nearest cache. The
+ * last stage writes to the output in natural order. Input and output are thus crossed once,
+ * whatever their strides. */
+#include "cpu/columns.h"
+
+#include "base/arith.h"
+
+#include <inttypes.h>
+
+#define LARGEST_GENERATED_PRIME 13
+
+double wb_stage_cost(const wb_kernels *kernels, int radix, bool twiddled) {
+    const double memory = 2 + 8.0 / radix, twiddles = twiddled ? 3 - 3.0 / radix : 0;
+    if (radix > WB_CPU_MAX_RADIX || !kernels->butterflies[radix].leaf)
+        return 2 * memory + twiddles + 3 + 0.6 * (double)wb_round_up(radix - 1, 8);
+    const double spills = 4 * radix > 3 * kernels->registers ? 1.5 : 0;
+    return memory + twiddles + spills + (double)kernels->butterflies[radix].operations / radix;
+}
+
+/* Chooses the first radix. */
+static wb_choice search(wb_builder *builder, int64_t n) {
+    const wb_kernels *kernels = builder->kernels;
+    wb_choice best = {WB_NEVER, 0};
+    if (n > INT32_MAX)
+        return best;
+    for (int radix = 2; radix <= WB_CPU_MAX_RADIX && radix <= n; radix++) {
+        if (!kernels->butterflies[radix].leaf || (int32_t)n % radix)
+            continue;
+        const double rest = radix < n ? wb_columns_cost(builder, (int32_t)n / radix) : 0;
+        const double cost = wb_stage_cost(kernels, radix, radix < n) + rest;
+        if (cost < best.cost - 1e-9)
+            best = (wb_choice){cost, radix};
+        if (rest >= WB_NEVER)
+            return best;
+    }
+    for (int p = LARGEST_GENERATED_PRIME + 2; !best.factor && p <= WB_CPU_MAX_PRIME; p += 2)
+        if ((int32_t)n % p == 0) {
+            const double rest = p < n ? wb_columns_cost(builder, n / p) : 0;
+            best = (wb_choice){wb_stage_cost(kernels, p, p < n) + rest, p};
+        }
+    return best;
+}
+
+double wb_columns_cost(wb_builder *builder, int64_t n) {
+    return wb_ask(builder, WB_ASK_COLUMNS, n, search).cost;
+}
+
+static int first_radix(wb_builder *builder, int64_t n) {
+    return (int)wb_ask(builder, WB_ASK_COLUMNS, n, search).factor;
+}
+
+int64_t wb_columns_pitch(const wb_kernels *kernels, int64_t n, int64_t lines, int64_t footprint) {
+    const int64_t vector = kernels->vector_bytes;
+    const int64_t narrowest = footprint > WB_L2_BYTES / 2 && n <= 2048 ? 256 : 128;
+    const int64_t fitting = WB_L1_BYTES / 2 / n / 128 * 128;
+    return wb_min(wb_max(narrowest, wb_min(fitting, 1024)),
+                  wb_round_up(lines * kernels->point_bytes, vector));
+}
+
+static void add_twiddles(wb_builder *builder, wb_stage *stage) {
+    wb_table table = {
+        .key = {WB_TABLE_TWIDDLES, stage->count, stage->radix},
+        .count = stage->count * (stage->radix - 1),
+        .modulus = stage->count * stage->radix,
+        .with_conjugates = true,
+    };
+    if (wb_table_open(builder, &table)) {
+        for (int64_t m = 0; m < stage->count; m++)
+            for (int k = 1; k < stage->radix; k++)
+                wb_table_put(&table, m * k);
+        wb_table_close(&table);
+    }
+    wb_use_twiddles(stage, &table);
+}
+
+static const void *summed_roots(wb_builder *builder, int p) {
+    const int half = p / 2;
+    wb_table table = {
+        .key = {WB_TABLE_SUMMED, p},
+        .count = wb_round_up(half, WB_CPU_PRIME_BLOCK) * half,
+        .modulus = p,
+    };
+    if (wb_table_open(builder, &table)) {
+        for (int block = 1; block <= half; block += WB_CPU_PRIME_BLOCK)
+            for (int j = 1; j <= half; j++)
+                for (int k = block; k < block + WB_CPU_PRIME_BLOCK; k++)
+                    wb_table_put(&table, j * k % p);
+        wb_table_close(&table);
+    }
+    return table.data;
+}
+
+static void choose_kernel(wb_builder *builder, wb_stage *stage, bool leaf) {
+    const wb_kernels *kernels = builder->kernels;
+    if (stage->radix <= WB_CPU_MAX_RADIX && kernels->butterflies[stage->radix].leaf) {
+        const wb_butterfly *butterfly = &kernels->butterflies[stage->radix];
+        stage->run = leaf ? butterfly->leaf : butterfly->twiddled;
+    } else {
+        stage->run = kernels->summed;
+        stage->roots = summed_roots(builder, stage->radix);
+    }
+    if (!leaf)
+        add_twiddles(builder, stage);
+}
+
+void wb_columns_plan(wb_builder *builder, wb_columns *columns, int64_t n, int64_t pitch,
+                     int64_t in_stride, int64_t out_stride) {
+    *columns = (wb_columns){
+        .kernels = builder->kernels,
+        .ends_in_tile = out_stride == WB_IN_TILE,
+    };
+    int64_t out_step = columns->ends_in_tile ? 0 : out_stride;
+    for (int64_t left = n; left > 1; columns->count++) {
+        wb_stage *stage = &columns->stages[columns->count];
+        const bool first = left == n, outside = first && in_stride != WB_IN_TILE;
+        const int radix = first_radix(builder, left);
+        left /= radix;
+        const int64_t step = outside ? in_stride : pitch;
+        /* Pieces that are an odd number of cache lines apart do not crowd into one set. */
+        const bool padded = outside && left > 1 && left * pitch % 128 == 0;
+        *stage = (wb_stage){
+            .radix = radix,
+            .reads_tile = !outside,
+            .count = left,
+            .in_stride = left * step,
+            .in_step = step,
+            .out_stride = left * pitch + (padded ? WB_CACHE_LINE : 0),
+            .out_step = pitch,
+        };
+        choose_kernel(builder, stage, left == 1);
+        if (first)
+            columns->tile_bytes = wb_round_up(radix * stage->out_stride, WB_CACHE_LINE);
+        if (left == 1 && !columns->ends_in_tile)
+            stage->out_stride = out_step;
+        if (left == 1 && !first) {
+            /* One call finishes all that the stage before it left. */
+            stage->count = stage[-1].radix;
+            stage->in_step = stage[-1].out_stride;
+            stage->out_step =
+                columns->ends_in_tile ? stage->in_step : columns->out_steps[columns->count - 1];
+        }
+        columns->out_steps[columns->count] = out_step;
+        out_step *= radix;
+    }
+}
+
+int64_t wb_columns_row(const wb_columns *columns, int64_t k) {
+    int64_t offset = 0;
+    int32_t rest = (int32_t)k;
+    for (const wb_stage *stage = columns->stages; rest > 0; rest /= stage++->radix)
+        offset += rest % stage->radix * stage->out_stride;
+    return offset;
+}
+
+void wb_columns_describe(const wb_columns *columns, wb_text *text) {
+    for (int i = 0; i < columns->count; i++)
+        wb_print(text, i ? " %d" : "%d", columns->stages[i].radix);
+}
+
+typedef struct descent {
+    const wb_columns *columns;
+    int64_t width, whole_width;
+    bool inverse;
+} descent;
+
+/* Finishes the transforms that stage `level` has left in the tile. */
+static void finish(const descent *d, int level, char *tile, char *out) {
+    const wb_columns *columns = d->columns;
+    const wb_stage *done = &columns->stages[level], *next = done + 1;
+    if (level + 2 == columns->count) {
+        if (columns->ends_in_tile)
+            next->run(next, tile, tile, d->whole_width, d->inverse);
+        else
+            next->run(next, tile, out, d->width, d->inverse);
+        return;
+    }
+    for (int k = 0; k < done->radix; k++) {
+        char *piece = tile + k * done->out_stride;
+        next->run(next, piece, piece, d->width, d->inverse);
+        finish(d, level + 1, piece, out + k * columns->out_steps[level]);
+    }
+}
+
+/* A lone butterfly on a ragged width. Its last vector overlaps the one before it, so it is
+ * transformed first, and into the tile. */
+static void run_ragged(const wb_columns *columns, const char *in, char *out, int64_t width,
+                       char *tile, bool inverse) {
+    const wb_stage *stage = columns->stages;
+    const int64_t vector = columns->kernels->vector_bytes;
+    const int64_t last = width - vector, whole = width & -vector;
+    if (columns->ends_in_tile) {
+        stage->run(stage, in + last, tile + whole, vector, inverse);
+        stage->run(stage, in, tile, whole, inverse);
+        return;
+    }
+    wb_stage aside = *stage;
+    aside.out_stride = vector;
+    aside.run(&aside, in + last, tile, vector, inverse);
+    stage->run(stage, in, out, whole, inverse);
+    const wb_move move = {
+        .buffer = tile,
+        .pitch = vector,
+        .lines = columns->kernels->lanes,
+        .count = (int64_t)2 * stage->radix,
+        .data = out + last,
+        .stride = stage->out_stride,
+    };
+    columns->kernels->copy[true](&move);
+}
+
+void wb_columns_run_stages(const wb_columns *columns, const char *in, char *out, int64_t width,
+                           char *tile, bool inverse) {
+    const wb_stage *first = columns->stages;
+    if (columns->count == 1 && !wb_is_whole(columns, width)) {
+        run_ragged(columns, in, out, width, tile, inverse);
+        return;
+    }
+    const int64_t spare = -width & (columns->kernels->vector_bytes - 1);
+    const descent d = {columns, width, width + spare, inverse};
+    first->run(first, in, tile, width, inverse);
+    if (columns->count > 1)
+        finish(&d, 0, tile, out);
+}

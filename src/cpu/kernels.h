@@ -1,0 +1,110 @@
+/* What the portable part of the back end asks of an instruction set: one table of kernels for each
+ * precision.
+ *
+ * A vector holds `lanes` complex numbers, interleaved as callers store them. Against separate real
+ * and imaginary vectors that costs a shuffle for each product with i, but a butterfly needs half
+ * the registers, and the same kernel reads the caller's arrays and our own.
+ *
+ * A buffer holds the points of one line side by side, or else a row for each point, with a lane for
+ * each of several lines. Real lines are held in pairs: x[2j] and x[2j + 1] make up point j.
+ * Strides, steps, pitches and widths all count bytes. */
+#ifndef WB_CPU_KERNELS_H
+#define WB_CPU_KERNELS_H
+
+#include "base/status.h"
+
+#include <stdbool.h>
+
+#define WB_CPU_MAX_RADIX 32  /* of a generated butterfly */
+#define WB_CPU_MAX_PRIME 127 /* of the butterfly that is summed from a table */
+#define WB_CPU_PRIME_BLOCK 4 /* how many pairs of results that butterfly sums at once */
+
+/* Runs `count` butterflies on rows of `width` bytes, which is at least one vector. A width that is
+ * no multiple of a vector needs no masks: outside the tile, the last vector steps back to overlap
+ * the one before it. */
+typedef struct wb_stage wb_stage;
+typedef void wb_stage_kernel(const wb_stage *stage, const char *in, char *out, int64_t width,
+                             bool inverse);
+
+struct wb_stage {
+    wb_stage_kernel *run;
+    int radix;
+    bool reads_tile;
+    int64_t count;
+    int64_t in_stride, out_stride; /* between the points of a butterfly */
+    int64_t in_step, out_step;     /* between butterflies */
+    int64_t in_ahead, out_ahead;   /* if not 0, how far ahead to prefetch */
+    const void *twiddles[2];       /* forward and inverse: radix - 1 for each butterfly */
+    const void *roots;             /* for a summed butterfly */
+};
+
+typedef struct wb_butterfly {
+    wb_stage_kernel *leaf;     /* no twiddles */
+    wb_stage_kernel *twiddled; /* twiddles each result, and writes to the tile */
+    /* The first stage within a single line, whose `count` butterflies lie side by side in the
+     * lanes. It twiddles, then transposes: each butterfly's results become one row of the tile. */
+    wb_stage_kernel *turned;
+    int operations;
+} wb_butterfly;
+
+/* The middle of a long transform. Point k of lane l is multiplied by fine[k][l] coarse[k], and
+ * lane l becomes row l of the output. */
+typedef struct wb_twist {
+    int64_t n, fine_pitch, out_stride;
+    const int64_t *rows; /* where the tile holds each point */
+    const char *fine;
+} wb_twist;
+
+/* Real number to + j to_step becomes factor times real number from + j from_step, for j < count.
+ * A factor of 0 reads nothing. */
+typedef struct wb_run {
+    int64_t to, to_step, from, from_step, count;
+    int factor;
+} wb_run;
+
+/* Between a buffer and `lines` lines of the caller's, each of `count` real numbers. */
+typedef struct wb_move {
+    char *buffer;
+    int64_t pitch, lines, count;
+    char *data, *second;
+    int64_t stride;
+} wb_move;
+
+typedef void wb_mover(const wb_move *move);
+
+enum { WB_CONJUGATE_BEFORE = 1, WB_CONJUGATE_AFTER = 2 };
+
+typedef struct wb_kernels {
+    const char *name;
+    int lanes, registers;
+    int point_bytes, vector_bytes;
+    double slowness; /* the time of an operation, relative to the other sets */
+    wb_butterfly butterflies[WB_CPU_MAX_RADIX + 1]; /* null where there is none */
+    wb_stage_kernel *summed;
+    void (*twist)(const wb_twist *twist, const char *tile, const char *coarse, char *out,
+                  int64_t width, bool inverse);
+
+    /* Maps from buffer to buffer. A pitch of one point means a single line. */
+    void (*multiply)(const char *in, char *out, const char *table, int64_t count, int64_t pitch,
+                     int conjugate);
+    /* Between the spectrum of 2 `half` reals and that of their pairs, for bins k and half - k with
+     * begin < k <= end. A single line needs a whole vector of them. */
+    void (*fold)(const char *in, char *out, const char *table, int64_t half, int64_t begin,
+                 int64_t end, int64_t pitch, bool inverse);
+    void (*run)(const char *in, char *out, const wb_run *run, int64_t pitch);
+    void (*scale)(char *data, int64_t stride, int64_t rows, int64_t width, double factor);
+
+    /* Loads, then stores. A load fills the rest of its last vector with zeros. */
+    wb_mover *copy[2];      /* complex lines side by side, with `stride` between points */
+    wb_mover *transpose[2]; /* contiguous lines, with `stride` between them */
+    wb_mover *zip[2];       /* as copy, with the two halves of a point at data and second */
+} wb_kernels;
+
+#define WB_CPU_MAX_SETS 3
+
+/* The sets that were built, that this processor runs and that WINGBEAT_CPU_ISA allows, widest
+ * first. There is always one. */
+wingbeat_status wb_usable_kernels(bool doubles, const wb_kernels *sets[WB_CPU_MAX_SETS],
+                                  int *count);
+
+#endif

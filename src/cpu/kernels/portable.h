@@ -1,0 +1,8 @@
+/* Whatever the compiler makes of 16-byte vectors: SSE2 on any x86-64. See vector.h. */
+#define REGISTERS 16
+#define SLOWNESS 1.2 /* it has no multiply-add */
+
+INLINE vec mul_add(vec a, vec b, vec c) { return c + a * b; }
+INLINE vec mul_sub(vec a, vec b, vec c) { return c - a * b; }
+
+#include "cpu/kernels/narrow.h"

@@ -1,0 +1,30 @@
+/* One table of kernels, for the instruction set and precision that set.c.in names. */
+#include "cpu/kernels/maps.h"
+#include "cpu/kernels/moves.h"
+#include "cpu/kernels/stages.h"
+
+/* Past 16 points, a butterfly spills too much unless there are 32 registers. */
+#define OFFERED(r) ((r) <= REGISTERS)
+
+#define BUTTERFLY(r, operations)                                                                   \
+    [r] = {OFFERED(r) ? leaf_##r : NULL, OFFERED(r) ? twiddled_##r : NULL,                         \
+           OFFERED(r) && (r) >= LANES ? turned_##r : NULL, operations},
+
+const wb_kernels SET_TABLE = {
+    .name = SET_NAME,
+    .lanes = LANES,
+    .registers = REGISTERS,
+    .slowness = SLOWNESS,
+    .point_bytes = POINT_BYTES,
+    .vector_bytes = VECTOR_BYTES,
+    .butterflies = {EACH_RADIX(BUTTERFLY)},
+    .summed = summed,
+    .twist = twist,
+    .multiply = multiply,
+    .fold = fold,
+    .run = run,
+    .scale = scale,
+    .copy = {load_copied, store_copied},
+    .transpose = {load_transposed, store_transposed},
+    .zip = {load_zipped, store_zipped},
+};

@@ -1,0 +1,218 @@
+/* The loops around the butterflies. Every stage decimates in frequency. */
+#ifndef WB_CPU_KERNELS_STAGES_H
+#define WB_CPU_KERNELS_STAGES_H
+
+#include "cpu/kernels/vector.h"
+
+typedef enum stage_kind { LEAF, TWIDDLED, TURNED } stage_kind;
+
+/* Where a butterfly reads and writes. All but the pointers and strides folds away. */
+typedef struct ports {
+    stage_kind kind;
+    int radix;
+    const char *in, *twiddles;
+    char *out;
+    int64_t in_stride, out_stride;
+    vec *results;
+} ports;
+
+/* A butterfly meets its points four at a time, a quarter of its length apart. Addressing them that
+ * way takes a few registers, where a multiple of the stride for each would spill. */
+INLINE char *place(const char *start, int64_t stride, int j, int radix) {
+    const int quarter = (radix + 3) / 4;
+    return (char *)start + j % quarter * stride + j / quarter * (quarter * stride);
+}
+
+INLINE vec get(ports p, int j) { return load(place(p.in, p.in_stride, j, p.radix)); }
+
+INLINE void put(ports p, int k, vec v) {
+    if (p.kind == TURNED) {
+        p.results[k] = k ? times_table(v, p.twiddles + (int64_t)(k - 1) * VECTOR_BYTES) : v;
+        return;
+    }
+    if (p.kind == TWIDDLED && k)
+        v = times_point(v, (const real *)(p.twiddles + (k - 1) * POINT_BYTES));
+    store(place(p.out, p.out_stride, k, p.radix), v);
+}
+
+#include "butterflies.inc"
+
+typedef void butterfly(ports p, vec i);
+
+/* swap(x) times this is i x, or -i x for the inverse. */
+INLINE vec unit(bool inverse) {
+    static const vec units[2] = {{EACH(-PLUS_MINUS)}, {EACH(PLUS_MINUS)}};
+    return units[inverse];
+}
+
+INLINE void prefetch(const char *start, int64_t stride, int radix) {
+    UNROLLED for (int j = 0; j < radix; j++)
+        __builtin_prefetch(place(start, stride, j, radix), 0, 2);
+}
+
+INLINE void sweep(butterfly *dft, stage_kind kind, int radix, const wb_stage *stage, const char *in,
+                  char *out, int64_t width, bool inverse) {
+    const wb_stage s = *stage;
+    const vec i = unit(inverse);
+    const int64_t last = width - VECTOR_BYTES, in_last = s.reads_tile ? width : last;
+    const char *twiddles = stage->twiddles[inverse];
+    for (int64_t m = s.count; m > 0; m--) {
+        int64_t at = 0;
+        do {
+            const ports p = {
+                .kind = kind,
+                .radix = radix,
+                .in = opaque(in + wb_min(at, in_last)),
+                .out = opaque(out + (kind == LEAF ? wb_min(at, last) : at)),
+                .twiddles = kind == LEAF ? NULL : opaque(twiddles),
+                .in_stride = s.in_stride,
+                .out_stride = s.out_stride,
+            };
+            dft(p, i);
+            at += VECTOR_BYTES;
+        } while (at < width);
+        in += s.in_step;
+        out += s.out_step;
+        if (kind == TWIDDLED)
+            twiddles += (radix - 1) * POINT_BYTES;
+    }
+}
+
+INLINE void turn(butterfly *dft, int radix, const wb_stage *stage, const char *in, char *out,
+                 bool inverse) {
+    const wb_stage s = *stage;
+    const vec i = unit(inverse);
+    const int64_t pitch = wb_round_up(radix, LANES) * POINT_BYTES;
+    const char *twiddles = stage->twiddles[inverse];
+    for (int64_t next = 0; next < s.count; next += LANES) {
+        const int64_t m = wb_min(next, s.count - LANES);
+        vec results[WB_CPU_MAX_RADIX];
+        const ports p = {
+            .kind = TURNED,
+            .radix = radix,
+            .in = opaque(in + m * POINT_BYTES),
+            .twiddles = twiddles,
+            .in_stride = s.in_stride,
+            .results = results,
+        };
+        dft(p, i);
+        UNROLLED for (int k = 0; k < radix; k += LANES) {
+            vec v[LANES];
+            UNROLLED for (int l = 0; l < LANES; l++) v[l] = results[wb_min(k, radix - LANES) + l];
+            transpose(v);
+            UNROLLED for (int l = 0; l < LANES; l++)
+                store(out + (m + l) * pitch + k * POINT_BYTES, v[l]);
+        }
+        twiddles += (int64_t)(radix - 1) * VECTOR_BYTES;
+    }
+}
+
+#define STAGE(name, r)                                                                             \
+    static inline void name##_##r(const wb_stage *s, const char *in, char *out, int64_t width,     \
+                                  bool inverse)
+
+#define DEFINE_STAGES(r, operations)                                                               \
+    STAGE(leaf, r) { sweep(dft_##r, LEAF, r, s, in, out, width, inverse); }                        \
+    STAGE(twiddled, r) { sweep(dft_##r, TWIDDLED, r, s, in, out, width, inverse); }                \
+    STAGE(turned, r) {                                                                             \
+        (void)width;                                                                               \
+        turn(dft_##r, r, s, in, out, inverse);                                                     \
+    }
+
+EACH_RADIX(DEFINE_STAGES)
+
+/* ---- Primes with no butterfly of their own --------------------------------------------------- */
+
+INLINE void put_summed(ports p, int k, vec v) {
+    if (p.twiddles)
+        v = times_point(v, (const real *)(p.twiddles + (k - 1) * POINT_BYTES));
+    store(p.out + k * p.out_stride, v);
+}
+
+/* X[k] and X[p - k] share the sums of cosines times x[j] + x[p - j], and of sines times
+ * x[j] - x[p - j]. At p/2 multiply-adds a point, that beats a convolution up to WB_CPU_MAX_PRIME.
+ */
+INLINE void sum_butterfly(ports p, const real *roots, vec i) {
+    const int half = p.radix / 2;
+    vec sums[WB_CPU_MAX_PRIME / 2], differences[WB_CPU_MAX_PRIME / 2];
+    const vec first = load(p.in);
+    vec total = first;
+    for (int j = 0; j < half; j++) {
+        const vec a = load(p.in + (j + 1) * p.in_stride);
+        const vec b = load(p.in + (p.radix - 1 - j) * p.in_stride);
+        sums[j] = a + b;
+        differences[j] = swap(a - b) * i;
+        total += sums[j];
+    }
+    store(p.out, total);
+    for (int k = 1; k <= half; k += WB_CPU_PRIME_BLOCK) {
+        vec even[WB_CPU_PRIME_BLOCK], odd[WB_CPU_PRIME_BLOCK];
+        UNROLLED for (int b = 0; b < WB_CPU_PRIME_BLOCK; b++) even[b] = first, odd[b] = splat(0);
+        for (int j = 0; j < half; j++) {
+            UNROLLED for (int b = 0; b < WB_CPU_PRIME_BLOCK; b++, roots += 2) {
+                even[b] = mul_add(splat(roots[0]), sums[j], even[b]);
+                odd[b] = mul_add(splat(roots[1]), differences[j], odd[b]);
+            }
+        }
+        UNROLLED for (int b = 0; b < WB_CPU_PRIME_BLOCK; b++) {
+            if (k + b <= half) {
+                put_summed(p, k + b, even[b] + odd[b]);
+                put_summed(p, p.radix - k - b, even[b] - odd[b]);
+            }
+        }
+    }
+}
+
+static void summed(const wb_stage *s, const char *in, char *out, int64_t width, bool inverse) {
+    const int64_t last = width - VECTOR_BYTES;
+    const char *twiddles = s->twiddles[inverse];
+    for (int64_t m = 0; m < s->count; m++)
+        for (int64_t at = 0; at < width; at += VECTOR_BYTES) {
+            const ports p = {
+                .radix = s->radix,
+                .in = in + m * s->in_step + (s->reads_tile ? at : wb_min(at, last)),
+                .out = out + m * s->out_step + (twiddles ? at : wb_min(at, last)),
+                .twiddles = twiddles ? twiddles + m * (s->radix - 1) * POINT_BYTES : NULL,
+                .in_stride = s->in_stride,
+                .out_stride = s->out_stride,
+            };
+            sum_butterfly(p, s->roots, unit(inverse));
+        }
+}
+
+/* ---- The middle of a long transform ---------------------------------------------------------- */
+
+INLINE vec times_either(vec x, vec re, vec im, bool conjugate) {
+    return times(x, re, conjugate ? -im : im);
+}
+
+INLINE void twist_lanes(wb_twist t, const char *tile, const char *fine, const real *coarse,
+                        char *out, bool inverse) {
+    for (int64_t next = 0; next < t.n; next += LANES) {
+        const int64_t k = wb_min(next, t.n - LANES);
+        vec v[LANES];
+        UNROLLED for (int l = 0; l < LANES; l++) {
+            const char *w = fine + (k + l) * t.fine_pitch;
+            const real *c = coarse + 2 * (k + l);
+            v[l] = times_either(load(tile + t.rows[k + l]), load_re(w), load_im(w), inverse);
+            v[l] = times_either(v[l], splat(c[0]), splat(c[1]), inverse);
+        }
+        transpose(v);
+        UNROLLED for (int l = 0; l < LANES; l++)
+            store(out + l * t.out_stride + k * POINT_BYTES, v[l]);
+    }
+}
+
+static void twist(const wb_twist *t, const char *tile, const char *coarse, char *out, int64_t width,
+                  bool inverse) {
+    for (int64_t at = 0; at < width; at += VECTOR_BYTES) {
+        const int64_t lane = wb_min(at, width - VECTOR_BYTES);
+        char *rows = out + lane / POINT_BYTES * t->out_stride;
+        if (inverse)
+            twist_lanes(*t, tile + at, t->fine + lane, (const real *)coarse, rows, true);
+        else
+            twist_lanes(*t, tile + at, t->fine + lane, (const real *)coarse, rows, false);
+    }
+}
+
+#endif

@@ -1,0 +1,248 @@
+#include "cpu/line.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The points in a thread's piece of a step. */
+#define PIECE 4096
+
+/* ---- Running --------------------------------------------------------------------------------- */
+
+typedef struct job {
+    const wb_line *line;
+    const wb_action *action;
+    const wb_line_call *call;
+    wb_pieces pieces;
+} job;
+
+/* The part of a run that lies between two fractions of `whole`. */
+static wb_run part_of(wb_run run, int64_t begin, int64_t end, int64_t whole) {
+    if (end - begin == whole)
+        return run;
+    const int64_t share = wb_ceil_div(run.count, whole), skipped = begin * share;
+    run.to += skipped * run.to_step;
+    run.from += skipped * run.from_step;
+    run.count = wb_min(run.count, end * share) - skipped;
+    return run;
+}
+
+/* The things that a step can be cut into. */
+static int64_t extent(const wb_step *step) {
+    return step->kind == WB_STEP_FOLD ? step->n / 2 : step->n;
+}
+
+static inline void run_part(const wb_line *line, const wb_action *action, const wb_line_call *call,
+                            int64_t begin, int64_t end) {
+    const wb_kernels *kernels = line->kernels;
+    const wb_step *step = &action->step;
+    const char *in = call->places[action->from];
+    char *out = call->places[action->to];
+    const int64_t pitch = line->pitch, at = begin * pitch, point = kernels->point_bytes;
+    const int mode = step->mode[call->inverse];
+    switch (step->kind) {
+    case WB_STEP_DFT: {
+        const bool direct = action->from == WB_SOURCE || action->to == WB_TARGET;
+        const int64_t spare = direct ? 0 : -call->width & (kernels->vector_bytes - 1);
+        wb_columns_run(action->columns, in, out, call->width + spare, call->scratch, mode);
+        break;
+    }
+    case WB_STEP_FOLD:
+        kernels->fold(in, out, action->table, step->n, begin, end, pitch, mode);
+        break;
+    case WB_STEP_MULTIPLY:
+    case WB_STEP_CONVOLVE:
+        kernels->multiply(in + at, out + at, action->table + begin * point, end - begin, pitch,
+                          mode);
+        break;
+    case WB_STEP_FILTER:
+        kernels->multiply(in + at, out + at, call->places[WB_SPECTRUM] + at,
+                          (end - begin) * pitch / point, point,
+                          call->conjugate ? WB_CONJUGATE_BEFORE | WB_CONJUGATE_AFTER : 0);
+        break;
+    case WB_STEP_REORDER:
+    case WB_STEP_CLEAR:
+        for (int i = 0; i < WB_MAX_RUNS; i++) {
+            const wb_run run = part_of(step->runs[i], begin, end, step->n);
+            if (run.count > 0)
+                kernels->run(in, out, &run, pitch);
+        }
+        break;
+    }
+}
+
+static void run_pieces(const void *given, int64_t begin, int64_t end, char *scratch) {
+    const job *j = given;
+    (void)scratch;
+    run_part(j->line, j->action, j->call, wb_piece_start(&j->pieces, begin),
+             wb_piece_start(&j->pieces, end));
+}
+
+void wb_run_action(const wb_line *line, const wb_action *action, const wb_line_call *call) {
+    if (action->threads == 1) {
+        run_part(line, action, call, 0, extent(&action->step));
+        return;
+    }
+    const job j = {line, action, call, wb_cut(extent(&action->step), PIECE, line->kernels->lanes)};
+    wb_share((wb_sharing){action->threads, 0}, run_pieces, &j, j.pieces.count, call->scratch);
+}
+
+/* ---- Tables ---------------------------------------------------------------------------------- */
+
+static int64_t reduced(int64_t a, int64_t modulus) { return (a % modulus + modulus) % modulus; }
+
+static void put_phases(wb_table *table, const wb_phases *p) {
+    const int64_t m = p->modulus, bend = reduced(2 * p->square, m);
+    int64_t exponent = reduced(p->start, m), rise = reduced(p->square + p->slope, m);
+    for (int64_t k = 0; k < p->count; k++) {
+        wb_table_put(table, exponent);
+        exponent += rise - (exponent + rise >= m ? m : 0);
+        rise += bend - (rise + bend >= m ? m : 0);
+    }
+}
+
+static const char *phase_table(wb_builder *builder, const wb_phases *p) {
+    wb_table table = {
+        .key = {WB_TABLE_PHASES, p->count, p->modulus, p->square, p->slope, p->start,
+                (int64_t)(1024 * p->size)},
+        .count = p->count,
+        .modulus = p->modulus,
+        .size = p->size,
+    };
+    if (wb_table_open(builder, &table)) {
+        put_phases(&table, p);
+        wb_table_close(&table);
+    }
+    return table.data;
+}
+
+/* Transforms the chirp's conjugate with `dft`, the step before the convolution, in lane 0. */
+static const char *chirp_spectrum(wb_builder *builder, const wb_line *line, const wb_action *dft,
+                                  wb_phases chirp) {
+    const int64_t n = dft->step.n, pitch = line->pitch;
+    const size_t point = (size_t)line->kernels->point_bytes;
+    wb_table table = {
+        .key = {WB_TABLE_CHIRP_SPECTRUM, chirp.count, n},
+        .count = n,
+        .modulus = chirp.modulus,
+        .size = 1.0L / (long double)n,
+    };
+    if (!wb_table_open(builder, &table))
+        return table.data;
+    chirp.square = -chirp.square;
+    put_phases(&table, &chirp);
+    wb_table_close(&table);
+
+    char *memory = calloc(1, (size_t)(2 * line->buffer_bytes + line->scratch) + WB_CACHE_LINE);
+    builder->failed = !memory;
+    if (!memory)
+        return NULL;
+    char *first = memory + -(uintptr_t)memory % WB_CACHE_LINE, *second = first + line->buffer_bytes;
+    const wb_line_call call = {
+        .places = {[WB_FIRST] = first, [WB_SECOND] = second},
+        .scratch = second + line->buffer_bytes,
+        .width = line->kernels->vector_bytes,
+    };
+    for (int64_t k = 0; k < chirp.count; k++) {
+        memcpy(call.places[dft->from] + k * pitch, table.data + (size_t)k * point, point);
+        memcpy(call.places[dft->from] + (k ? n - k : 0) * pitch, table.data + (size_t)k * point,
+               point);
+    }
+    wb_line alone = *line;
+    alone.actions = (wb_action *)dft;
+    alone.count = 1;
+    wb_line_run(&alone, &call);
+    for (int64_t k = 0; k < n; k++)
+        memcpy(table.data + (size_t)k * point, call.places[dft->to] + k * pitch, point);
+    free(memory);
+    return table.data;
+}
+
+/* ---- Planning -------------------------------------------------------------------------------- */
+
+bool wb_can_be_direct(const wb_recipe *recipe, bool target) {
+    const wb_step_kind kind = recipe->steps[target ? recipe->count - 1 : 0].kind;
+    return recipe->single ? kind != WB_STEP_CLEAR : kind == WB_STEP_DFT;
+}
+
+static wb_place other_than(wb_place place) { return place == WB_FIRST ? WB_SECOND : WB_FIRST; }
+
+/* Steps work in place where they can, which keeps their data in the nearest cache. */
+static void choose_places(wb_action *action, const wb_recipe *recipe, int i, const wb_ends *ends) {
+    const wb_step *step = &action->step;
+    const wb_place from = action->from;
+    const bool is_long =
+        step->kind == WB_STEP_DFT && recipe->single && wb_row_is_long(recipe->builder, step->n);
+    const bool aliased = from == WB_SOURCE && ends->in_place;
+    const bool before_last_fold = i == recipe->count - 2 &&
+                                  recipe->steps[i + 1].kind == WB_STEP_FOLD &&
+                                  !recipe->steps[i + 1].mode[0];
+    if (ends->direct_target &&
+        (i == recipe->count - 1 || (is_long && before_last_fold && !aliased)))
+        action->to = WB_TARGET;
+    else if (from == WB_SOURCE || is_long || step->kind == WB_STEP_REORDER)
+        action->to = other_than(from);
+    else
+        action->to = from;
+    action->middle = is_long && aliased ? WB_FIRST : action->to;
+}
+
+static void prepare_dft(wb_builder *builder, wb_line *line, wb_action *action, const wb_ends *ends,
+                        bool single, int threads) {
+    const int64_t n = action->step.n;
+    if (single && (action->row = wb_allocate(builder, sizeof *action->row))) {
+        wb_row_plan(builder, action->row, n, threads);
+        line->scratch = wb_max(line->scratch, wb_total_scratch(action->row->sharing));
+    }
+    if (!single && (action->columns = wb_allocate(builder, sizeof *action->columns))) {
+        wb_columns_plan(builder, action->columns, n, line->pitch,
+                        action->from == WB_SOURCE ? ends->source_stride : line->pitch,
+                        action->to == WB_TARGET ? ends->target_stride : line->pitch);
+        line->scratch = wb_max(line->scratch, action->columns->tile_bytes);
+    }
+}
+
+void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int threads) {
+    wb_builder *builder = recipe->builder;
+    *line = (wb_line){
+        .kernels = builder->kernels,
+        .pitch = ends.pitch,
+        .buffers = !ends.direct_source,
+        .buffer_bytes = wb_round_up(recipe->points * ends.pitch, WB_CACHE_LINE),
+        .start = ends.direct_source ? WB_SOURCE : WB_FIRST,
+        .actions = wb_allocate(builder, recipe->count * (int64_t)sizeof(wb_action)),
+    };
+    line->end = line->start;
+    for (; line->count < recipe->count && !builder->failed; line->count++) {
+        wb_action *action = &line->actions[line->count];
+        const wb_step *step = &recipe->steps[line->count];
+        *action = (wb_action){.step = *step, .from = line->end, .threads = 1};
+        choose_places(action, recipe, line->count, &ends);
+        line->end = action->to;
+        line->buffers = (int)wb_max(line->buffers, (int)action->middle - WB_TARGET);
+        if (step->kind == WB_STEP_DFT)
+            prepare_dft(builder, line, action, &ends, recipe->single, threads);
+        else if (recipe->single)
+            action->threads = wb_threads_for(threads, step->n, extent(step) / PIECE);
+        if (step->kind == WB_STEP_FOLD || step->kind == WB_STEP_MULTIPLY)
+            action->table = phase_table(builder, &step->phases);
+        if (step->kind == WB_STEP_CONVOLVE)
+            action->table = chirp_spectrum(builder, line, action - 1, step->phases);
+    }
+}
+
+void wb_line_describe(const wb_line *line, wb_text *text) {
+    static const char *const names[] = {"transform",  "real fold", "phases", "chirp's spectrum",
+                                        "the filter", "reorder",   "zeros"};
+    for (const wb_action *a = line->actions; a < line->actions + line->count; a++) {
+        wb_print(text, "%s%s", a == line->actions ? "" : ", ", names[a->step.kind]);
+        if (a->step.kind != WB_STEP_DFT)
+            continue;
+        wb_print(text, " %" PRId64 " (", a->step.n);
+        if (a->row)
+            wb_row_describe(a->row, text);
+        else
+            wb_columns_describe(a->columns, text);
+        wb_print(text, ")");
+    }
+}

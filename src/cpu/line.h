@@ -1,0 +1,69 @@
+/* A recipe made ready to run: its steps with their tables, and the buffers between them. */
+#ifndef WB_CPU_LINE_H
+#define WB_CPU_LINE_H
+
+#include "cpu/recipe.h"
+#include "cpu/row.h"
+
+/* Where a step reads or writes. */
+typedef enum wb_place {
+    WB_SOURCE,
+    WB_TARGET,
+    WB_FIRST,
+    WB_SECOND,
+    WB_SPECTRUM,
+    WB_PLACES
+} wb_place;
+
+/* How the steps meet the arrays. A direct side needs no buffer. */
+typedef struct wb_ends {
+    int64_t pitch;
+    bool direct_source, direct_target;
+    int64_t source_stride, target_stride; /* between the points of a direct side, in bytes */
+    bool in_place;
+} wb_ends;
+
+typedef struct wb_action {
+    wb_step step;
+    wb_place from, middle, to;
+    const char *table;
+    wb_row *row;
+    wb_columns *columns;
+    int threads;
+} wb_action;
+
+typedef struct wb_line {
+    const wb_kernels *kernels;
+    int64_t pitch;
+    int buffers; /* how many of WB_FIRST and WB_SECOND it uses */
+    int64_t buffer_bytes, scratch;
+    wb_place start, end;
+    int count;
+    wb_action *actions;
+} wb_line;
+
+/* One line, or one tile of them. */
+typedef struct wb_line_call {
+    char *places[WB_PLACES];
+    char *scratch;
+    int64_t width;
+    bool inverse, conjugate;
+} wb_line_call;
+
+/* Whether the first step can read an array itself, or the last write one. */
+bool wb_can_be_direct(const wb_recipe *recipe, bool target);
+
+void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int threads);
+void wb_line_describe(const wb_line *line, wb_text *text);
+void wb_run_action(const wb_line *line, const wb_action *action, const wb_line_call *call);
+
+static inline void wb_line_run(const wb_line *line, const wb_line_call *call) {
+    for (const wb_action *a = line->actions; a < line->actions + line->count; a++)
+        if (a->row)
+            wb_row_run(a->row, call->places[a->from], call->places[a->middle], call->places[a->to],
+                       call->scratch, a->step.mode[call->inverse]);
+        else
+            wb_run_action(line, a, call);
+}
+
+#endif

@@ -1,0 +1,292 @@
+/* A pass runs either one line at a time, with vectors along the line, or a tile of lines at a time,
+ * with one in each lane. The cost model picks the way, the loop that supplies the lanes, and the
+ * instruction set: a narrower one wins where a wide vector cannot be filled. */
+#include "cpu/pass.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Beyond these, a tile of lines would not stay in the second-level cache, and a line's buffers are
+ * too large for each thread to have its own. */
+#define LONGEST_IN_LANES 16384
+#define LONGEST_FOR_ONE_THREAD (1 << 17)
+
+/* ---- Planning -------------------------------------------------------------------------------- */
+
+typedef struct way {
+    double cost;
+    const wb_kernels *kernels;
+    bool single;
+    int loop;
+} way;
+
+static bool continues(const wb_pass *pass, const wb_loop *outer, const wb_loop *inner) {
+    for (const wb_side *side = pass->sides; side < pass->sides + WB_SIDES; side++)
+        if (side->length && outer->strides[side->array] != inner->n * inner->strides[side->array])
+            return false;
+    return !outer->is_slab && !inner->is_slab;
+}
+
+/* Sorts the loops by falling stride in the target, and merges those that continue one another. */
+static void tidy_loops(wb_pass *pass) {
+    const wb_array target = pass->sides[WB_STORE].array;
+    wb_loop *loops = pass->loops;
+    for (int i = 1; i < pass->loop_count; i++)
+        for (int j = i;
+             j > 0 && wb_abs(loops[j - 1].strides[target]) < wb_abs(loops[j].strides[target]);
+             j--) {
+            const wb_loop moved = loops[j];
+            loops[j] = loops[j - 1];
+            loops[j - 1] = moved;
+        }
+    int kept = 0;
+    for (int i = 0; i < pass->loop_count; i++) {
+        wb_loop loop = loops[i];
+        if (loop.n == 1)
+            continue;
+        if (kept > 0 && continues(pass, &loops[kept - 1], &loop))
+            loop.n *= loops[--kept].n;
+        loops[kept++] = loop;
+    }
+    if (kept == 0)
+        loops[kept++] = (wb_loop){.n = 1};
+    pass->loop_count = kept;
+}
+
+/* Routes the sides for tiles cut from `lines`, and returns the cost of one line. */
+static double route(wb_pass *pass, const wb_recipe *recipe, const wb_loop *lines) {
+    const wb_kernels *kernels = recipe->builder->kernels;
+    const int64_t fewest = lines->is_slab ? pass->shortest_slab : lines->n;
+    double cost = recipe->cost;
+    for (int i = 0; i < WB_SIDES && pass->sides[i].length; i++) {
+        wb_side *side = &pass->sides[i];
+        const bool may_be_direct = i == WB_LOAD_SPECTRUM
+                                       ? recipe->single
+                                       : wb_can_be_direct(recipe, i == WB_STORE) &&
+                                             (recipe->single || fewest >= kernels->lanes);
+        side->line_stride = lines->strides[side->array];
+        side->route = wb_choose_route(side, recipe->single, may_be_direct);
+        cost += wb_route_cost(kernels, side, recipe->single);
+    }
+    if (recipe->single)
+        return cost + 40;
+    if (recipe->points > LONGEST_IN_LANES)
+        return WB_NEVER;
+    if (2 * recipe->points * kernels->vector_bytes > WB_L1_BYTES)
+        cost += 6 * (double)recipe->points;
+    return cost * (double)wb_ceil_div(lines->n, kernels->lanes) / (double)lines->n;
+}
+
+static way choose_way(wb_builder *builder, wb_pass *pass) {
+    way best = {2 * WB_NEVER, builder->sets[0], true, 0};
+    for (int set = 0; set < builder->set_count; set++) {
+        const wb_kernels *kernels = builder->kernels = builder->sets[set];
+        for (int single = 0; single < 2; single++) {
+            wb_recipe recipe;
+            wb_recipe_write(builder, &recipe, pass->transform, single);
+            const int last = pass->loop_count - 1;
+            for (int loop = last; loop >= (single ? last : 0); loop--) {
+                const double cost = route(pass, &recipe, &pass->loops[loop]) * kernels->slowness;
+                if (cost < best.cost && recipe.cost < WB_NEVER)
+                    best = (way){cost, kernels, single, loop};
+            }
+        }
+    }
+    return best;
+}
+
+static bool is_direct(const wb_pass *pass, int side) {
+    return pass->sides[side].route == WB_ROUTE_DIRECT;
+}
+
+static int64_t choose_pitch(const wb_pass *pass, const wb_recipe *recipe) {
+    const wb_kernels *kernels = recipe->builder->kernels;
+    if (pass->single)
+        return kernels->point_bytes;
+    const int64_t pitch = wb_columns_pitch(kernels, recipe->points, pass->lines.n, pass->footprint);
+    if (pass->sides[WB_LOAD].route <= WB_ROUTE_ZIP || pass->sides[WB_STORE].route <= WB_ROUTE_ZIP)
+        return pitch;
+    /* Lines that are read one by one gain nothing from a wide tile but fewer calls. */
+    const int64_t vectors = WB_L1_BYTES / 8 / recipe->points / kernels->vector_bytes;
+    return wb_min(pitch, wb_max(vectors, 1) * kernels->vector_bytes);
+}
+
+static wb_pieces cut_tiles(const wb_pass *pass, int64_t lines) {
+    return wb_cut(lines, pass->tiles.size, pass->tiles.least);
+}
+
+void wb_pass_plan(wb_builder *builder, wb_pass *pass, int threads) {
+    tidy_loops(pass);
+    const way best = choose_way(builder, pass);
+    const wb_kernels *kernels = builder->kernels = best.kernels;
+    wb_recipe recipe;
+    wb_recipe_write(builder, &recipe, pass->transform, best.single);
+    pass->single = best.single;
+    pass->lines = pass->loops[best.loop];
+    memmove(&pass->loops[best.loop], &pass->loops[best.loop + 1],
+            (size_t)(--pass->loop_count - best.loop) * sizeof(wb_loop));
+    route(pass, &recipe, &pass->lines);
+
+    const wb_side *load = &pass->sides[WB_LOAD], *store = &pass->sides[WB_STORE];
+    const wb_ends ends = {
+        .pitch = choose_pitch(pass, &recipe),
+        .direct_source = is_direct(pass, WB_LOAD),
+        .direct_target = is_direct(pass, WB_STORE),
+        .source_stride = load->stride * load->element_bytes,
+        .target_stride = store->stride * store->element_bytes,
+        .in_place = pass->in_place,
+    };
+    const bool needs_vector = !pass->single && (ends.direct_source || ends.direct_target);
+    pass->tiles =
+        wb_cut(pass->lines.n, ends.pitch / kernels->point_bytes, needs_vector ? kernels->lanes : 1);
+    pass->outer = 1;
+    for (int i = 0; i < pass->loop_count; i++)
+        pass->outer *= pass->loops[i].n;
+
+    const int64_t items = pass->outer * pass->tiles.count;
+    const bool within_lines =
+        pass->single && recipe.points >= LONGEST_FOR_ONE_THREAD / (items >= threads ? 1 : 4);
+    wb_line_plan(&pass->line, &recipe, ends, within_lines ? threads : 1);
+    if (pass->sides[WB_LOAD_SPECTRUM].length && !is_direct(pass, WB_LOAD_SPECTRUM))
+        pass->spectrum_bytes = pass->line.buffer_bytes;
+    const int64_t points = recipe.points * pass->outer * pass->lines.n;
+    pass->sharing = (wb_sharing){
+        within_lines ? 1 : wb_threads_for(threads, points, items),
+        pass->line.scratch + pass->line.buffers * pass->line.buffer_bytes + pass->spectrum_bytes,
+    };
+}
+
+bool wb_pass_is_bare(const wb_pass *pass) {
+    return pass->single && pass->lines.n == 1 && is_direct(pass, WB_LOAD) &&
+           is_direct(pass, WB_STORE) && !pass->sides[WB_LOAD_SPECTRUM].length;
+}
+
+void wb_pass_describe(const wb_pass *pass, wb_text *text) {
+    static const char *const arrays[] = {"input", "output", "work area"};
+    const wb_side *load = &pass->sides[WB_LOAD], *store = &pass->sides[WB_STORE];
+    wb_print(text, "length %" PRId64 ", %s, ", pass->transform.n, pass->line.kernels->name);
+    if (pass->single)
+        wb_print(text, "vectors along each line");
+    else
+        wb_print(text, "%" PRId64 " lines side by side", wb_min(pass->tiles.size, pass->lines.n));
+    if (pass->sharing.threads > 1)
+        wb_print(text, ", %d threads", pass->sharing.threads);
+    wb_print(text, ": %s (%s) > ", arrays[load->array], wb_route_name(load->route));
+    wb_line_describe(&pass->line, text);
+    wb_print(text, " > %s (%s)\n", arrays[store->array], wb_route_name(store->route));
+}
+
+/* ---- Running --------------------------------------------------------------------------------- */
+
+void wb_locate_step(const wb_loop *loops, int count, int64_t index, int64_t offsets[WB_ARRAYS]) {
+    for (int i = count - 1; index > 0; i--) {
+        const int64_t rest = i > 0 ? index / loops[i].n : 0, step = index - rest * loops[i].n;
+        for (int a = 0; a < WB_ARRAYS; a++)
+            offsets[a] += step * loops[i].strides[a];
+        index = rest;
+    }
+}
+
+typedef struct job {
+    const wb_pass *pass;
+    const wb_frame *frame;
+    const wb_loop *loops;
+    wb_pieces tiles;
+    char *data[WB_ARRAYS], *imaginary[WB_ARRAYS];
+} job;
+
+static void transfer(const job *j, int which, int64_t offset, int64_t lines, char *buffer) {
+    const wb_pass *pass = j->pass;
+    const wb_side *side = &pass->sides[which];
+    const wb_transfer t = {
+        .data = j->data[side->array],
+        .imaginary = j->imaginary[side->array],
+        .offset = offset,
+        .lines = lines,
+        .buffer = buffer,
+        .pitch = pass->line.pitch,
+        .single = pass->single,
+        .storing = which == WB_STORE,
+        .shares = j->frame->call->callback_shared_bytes > 0,
+    };
+    wb_transfer_lines(pass->line.kernels, side, &t);
+}
+
+static void scale(const wb_pass *pass, const wb_line_call *call, double factor) {
+    const wb_line *line = &pass->line;
+    const wb_side *side = &pass->sides[WB_STORE];
+    const int64_t reals = side->real ? side->length : 2 * side->length;
+    char *data = call->places[line->end];
+    if (pass->single)
+        line->kernels->scale(data, 0, 1, reals * line->pitch / 2, factor);
+    else if (line->end == WB_TARGET)
+        line->kernels->scale(data, side->stride * side->element_bytes, reals / 2, call->width,
+                             factor);
+    else
+        line->kernels->scale(data, 0, 1, (reals + 1) / 2 * line->pitch, factor);
+}
+
+static inline void run_tile(const job *j, const int64_t offsets[WB_ARRAYS], int64_t first,
+                            int64_t lines, wb_line_call *call) {
+    static const wb_place direct_places[WB_SIDES] = {WB_SOURCE, WB_TARGET, WB_SPECTRUM};
+    const wb_pass *pass = j->pass;
+    const wb_line *line = &pass->line;
+    call->width = lines * line->kernels->point_bytes;
+    /* Idle lanes are computed too, and must not hold subnormal numbers, which are slow. */
+    if (call->width < line->pitch)
+        memset(call->places[WB_FIRST], 0,
+               (size_t)(line->buffers * line->buffer_bytes + pass->spectrum_bytes));
+    int64_t at[WB_SIDES] = {0};
+    for (int i = 0; i < WB_SIDES && pass->sides[i].length; i++) {
+        const wb_side *side = &pass->sides[i];
+        at[i] = offsets[side->array] + side->offset + first * side->line_stride;
+        if (side->route == WB_ROUTE_DIRECT)
+            call->places[direct_places[i]] = j->data[side->array] + at[i] * side->element_bytes;
+        else if (i != WB_STORE)
+            transfer(j, i, at[i], lines, call->places[i == WB_LOAD ? WB_FIRST : WB_SPECTRUM]);
+    }
+    wb_line_run(line, call);
+    if (pass->scales && j->frame->call->scale != 1)
+        scale(pass, call, j->frame->call->scale);
+    if (line->end != WB_TARGET)
+        transfer(j, WB_STORE, at[WB_STORE], lines, call->places[line->end]);
+}
+
+static void run_tiles(const void *given, int64_t begin, int64_t end, char *scratch) {
+    const job *j = given;
+    const wb_pass *pass = j->pass;
+    wb_line_call call = {.inverse = j->frame->call->inverse,
+                         .conjugate = j->frame->call->conjugate};
+    wb_pass_lay_out(pass, &call, scratch);
+    int64_t step = begin ? begin / j->tiles.count : 0, tile = begin - step * j->tiles.count;
+    for (int64_t left = end - begin; left > 0; step++, tile = 0) {
+        int64_t offsets[WB_ARRAYS];
+        memcpy(offsets, j->frame->offsets, sizeof offsets);
+        wb_locate_step(j->loops, pass->loop_count, step, offsets);
+        for (; tile < j->tiles.count && left > 0; tile++, left--) {
+            const int64_t first = wb_piece_start(&j->tiles, tile);
+            run_tile(j, offsets, first, wb_piece_start(&j->tiles, tile + 1) - first, &call);
+        }
+    }
+}
+
+void wb_pass_run(const wb_pass *pass, const wb_frame *frame, char *scratch) {
+    const wb_call *call = frame->call;
+    wb_loop loops[WB_MAX_LOOPS];
+    int64_t outer = 1;
+    for (int i = 0; i < pass->loop_count; i++) {
+        loops[i] = pass->loops[i];
+        if (loops[i].is_slab)
+            loops[i].n = frame->slab;
+        outer *= loops[i].n;
+    }
+    const job j = {
+        .pass = pass,
+        .frame = frame,
+        .loops = loops,
+        .tiles = pass->lines.is_slab ? cut_tiles(pass, frame->slab) : pass->tiles,
+        .data = {call->in, call->out, frame->middle, (char *)call->spectrum},
+        .imaginary = {call->in_imaginary, call->out_imaginary},
+    };
+    wb_share(pass->sharing, run_tiles, &j, outer * j.tiles.count, scratch);
+}

@@ -1,0 +1,98 @@
+/* A plan for the CPU: a block for each placement, and the memory that they hold. */
+#include "cpu/block.h"
+#include "cpu/cpu.h"
+
+/* Up to this much scratch lies on the caller's stack, and needs no work area. */
+#define STACK_BYTES 16384
+
+typedef struct placement {
+    const wb_block *block;
+    const wb_pass *bare; /* the whole of a plan that is a single plain line */
+} placement;
+
+struct wb_cpu_plan {
+    placement placements[2]; /* out of place, and in place */
+    int64_t scratch;
+    wb_memory *memory;
+    wb_problem problems[2];
+};
+
+static void plan_placement(wb_builder *builder, wb_cpu_plan *plan, const wb_request *request,
+                           const wb_problem *problem) {
+    const wb_block *block = problem ? wb_block_plan(builder, request, problem) : NULL;
+    if (!block || builder->failed)
+        return;
+    const wb_pass *first = block->parts[0].pass;
+    const bool bare = problem->rank == 1 && wb_pass_is_bare(first);
+    plan->placements[problem->in_place] = (placement){block, bare ? first : NULL};
+    plan->problems[problem->in_place] = *problem;
+    plan->scratch = wb_max(plan->scratch, wb_total_scratch(block->sharing));
+}
+
+static wingbeat_status build(const wb_request *request, bool measuring, wb_cpu_plan **result) {
+    const wb_problem *either = request->out_of_place ? request->out_of_place : request->in_place;
+    wb_builder builder = {.measuring = measuring};
+    WB_TRY(wb_usable_kernels(either->precision == WINGBEAT_F64, builder.sets, &builder.set_count));
+    wb_cpu_plan *plan = wb_allocate(&builder, sizeof *plan);
+    if (plan) {
+        plan_placement(&builder, plan, request, request->out_of_place);
+        plan_placement(&builder, plan, request, request->in_place);
+    }
+    if (!plan || builder.failed) {
+        wb_memory_free(builder.memory);
+        return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for the plan's tables");
+    }
+    plan->memory = builder.memory;
+    *result = plan;
+    return WINGBEAT_OK;
+}
+
+wingbeat_status wb_cpu_plan_create(const wb_request *request, wb_cpu_plan **plan) {
+    WB_TRY(build(request, false, plan));
+    const wb_problem *problem = &(*plan)->problems[!request->out_of_place];
+    /* Padding for a convolution can make twice the points, or a little more. */
+    int64_t points = 2;
+    for (int i = 0; i < problem->rank + problem->loop_rank; i++)
+        points *= i < problem->rank ? problem->axes[i].n : problem->loops[i - problem->rank].n;
+    wb_reserve_threads(wb_threads_for(request->threads, points, points));
+    return WINGBEAT_OK;
+}
+
+void wb_cpu_plan_destroy(wb_cpu_plan *plan) {
+    if (plan)
+        wb_memory_free(plan->memory);
+}
+
+size_t wb_cpu_plan_work_size(const wb_cpu_plan *plan) {
+    return plan->scratch > STACK_BYTES ? (size_t)plan->scratch : 0;
+}
+
+wingbeat_status wb_cpu_request_work_size(const wb_request *request, size_t *bytes) {
+    wb_cpu_plan *plan;
+    WB_TRY(build(request, true, &plan));
+    *bytes = wb_cpu_plan_work_size(plan);
+    wb_cpu_plan_destroy(plan);
+    return WINGBEAT_OK;
+}
+
+void wb_cpu_plan_describe(const wb_cpu_plan *plan, wb_text *text) {
+    for (int i = 0; i < 2; i++)
+        if (plan->placements[i].block) {
+            wb_problem_print(&plan->problems[i], text);
+            wb_print(text, "\n");
+            wb_block_describe(plan->placements[i].block, 1, text);
+        }
+}
+
+void wb_cpu_execute(const wb_cpu_plan *plan, const wb_call *call) {
+    _Alignas(WB_CACHE_LINE) char stack[STACK_BYTES];
+    char *scratch = plan->scratch > STACK_BYTES ? call->work : stack;
+    const placement *p = &plan->placements[plan->placements[true].block && call->in == call->out];
+    if (p->bare && call->scale == 1) {
+        wb_line_call line = {.places = {call->in, call->out}, .inverse = call->inverse};
+        wb_pass_lay_out(p->bare, &line, scratch);
+        wb_line_run(&p->bare->line, &line);
+    } else {
+        wb_block_run(p->block, &(wb_frame){.call = call}, scratch);
+    }
+}

@@ -1,0 +1,177 @@
+/* Recipes for complex and real transforms, and what their steps cost. */
+#include "cpu/recipe.h"
+
+#include "base/arith.h"
+#include "cpu/row.h"
+
+#include <string.h>
+
+#define STEP_COST 40 /* to start one */
+
+/* Bluestein's convolution has about twice the error, so it must be clearly faster to be chosen. */
+#define BLUESTEIN_HANDICAP 1.3
+
+static double sweep_cost(const wb_recipe *recipe, int64_t points, double each) {
+    return each * (double)points / (recipe->single ? recipe->builder->kernels->lanes : 1);
+}
+
+static double dft_cost(const wb_recipe *recipe, int64_t n) {
+    return recipe->single ? wb_row_cost(recipe->builder, n)
+                          : (double)n * wb_columns_cost(recipe->builder, n);
+}
+
+static wb_step *add(wb_recipe *recipe, wb_step_kind kind, int64_t n, double cost) {
+    wb_step *step = &recipe->steps[recipe->count++];
+    *step = (wb_step){.kind = kind, .n = n};
+    recipe->points = wb_max(recipe->points, n + (kind == WB_STEP_FOLD));
+    recipe->cost += STEP_COST + cost;
+    return step;
+}
+
+static void set_mode(wb_step *step, wb_sense sense, int forward, int inverse) {
+    step->mode[false] = sense == WB_INVERSE ? inverse : forward;
+    step->mode[true] = sense == WB_FORWARD ? forward : inverse;
+}
+
+static wb_step *add_product(wb_recipe *recipe, wb_step_kind kind, int64_t n, wb_phases phases) {
+    wb_step *step = add(recipe, kind, n, sweep_cost(recipe, n, 7));
+    step->phases = phases;
+    return step;
+}
+
+void wb_add_phases(wb_recipe *recipe, wb_phases phases) {
+    add_product(recipe, WB_STEP_MULTIPLY, phases.count, phases);
+}
+
+void wb_add_runs(wb_recipe *recipe, const wb_run runs[WB_MAX_RUNS]) {
+    int64_t reals = 0, moved = 0;
+    for (const wb_run *run = runs; run < runs + WB_MAX_RUNS; run++)
+        if (run->count > 0) {
+            reals = wb_max(reals, wb_max(run->to, run->to + (run->count - 1) * run->to_step) + 1);
+            moved += run->count;
+        }
+    const double cost = (double)moved * (recipe->single ? 2.5 : 6);
+    memcpy(add(recipe, WB_STEP_REORDER, (reals + 1) / 2, cost)->runs, runs,
+           WB_MAX_RUNS * sizeof *runs);
+}
+
+static void add_zeros(wb_recipe *recipe, int64_t first, int64_t count) {
+    wb_step *step =
+        add(recipe, WB_STEP_CLEAR, (first + count + 1) / 2, sweep_cost(recipe, count, 1));
+    memset(step->runs, 0, sizeof step->runs);
+    step->runs[0] = (wb_run){.to = first, .to_step = 1, .count = count};
+}
+
+static void add_dft(wb_recipe *recipe, int64_t n, wb_sense sense) {
+    set_mode(add(recipe, WB_STEP_DFT, n, dft_cost(recipe, n)), sense, false, true);
+}
+
+/* The length of Bluestein's convolution. The chirp is even, so its two ends can share a point. */
+static wb_choice choose_padding(const wb_recipe *recipe, int64_t n) {
+    static const int odd_parts[] = {1, 3, 5, 7, 9, 15, 25, 45};
+    const int64_t lanes = recipe->single ? recipe->builder->kernels->lanes : 1;
+    const int64_t least = wb_max(2 * n - 2, wb_max(lanes * lanes, 4));
+    wb_choice best = {WB_NEVER, least};
+    for (int i = 0; i < WB_COUNT(odd_parts); i++) {
+        int64_t padded = odd_parts[i];
+        while (padded < least)
+            padded *= 2;
+        const double cost = 2 * dft_cost(recipe, padded) + sweep_cost(recipe, padded, 15);
+        if (cost < best.cost)
+            best = (wb_choice){cost, padded};
+    }
+    return best;
+}
+
+/* With c[j] = exp(-pi i j^2 / n), X = c times the convolution of c x with the conjugate of c. Both
+ * transforms are forward, so that they share their twiddles; conjugates do the rest. */
+static void add_bluestein(wb_recipe *recipe, int64_t n, int64_t padded, wb_sense sense) {
+    const wb_phases chirp = {.count = n, .modulus = 2 * n, .square = 1, .size = 1};
+    set_mode(add_product(recipe, WB_STEP_MULTIPLY, n, chirp), sense, 0, WB_CONJUGATE_BEFORE);
+    add_zeros(recipe, 2 * n, 2 * (padded - n));
+    add_dft(recipe, padded, WB_FORWARD);
+    set_mode(add_product(recipe, WB_STEP_CONVOLVE, padded, chirp), sense, WB_CONJUGATE_AFTER,
+             WB_CONJUGATE_AFTER);
+    add_dft(recipe, padded, WB_FORWARD);
+    set_mode(add_product(recipe, WB_STEP_MULTIPLY, n, chirp), sense, WB_CONJUGATE_BEFORE,
+             WB_CONJUGATE_BEFORE | WB_CONJUGATE_AFTER);
+}
+
+void wb_add_complex(wb_recipe *recipe, int64_t n, wb_sense sense) {
+    if (n == 1)
+        return;
+    const double direct = dft_cost(recipe, n);
+    if (wb_largest_factor(n) > 13) {
+        const wb_choice padding = choose_padding(recipe, n);
+        if (BLUESTEIN_HANDICAP * (padding.cost + 5 * STEP_COST) < direct) {
+            add_bluestein(recipe, n, padding.factor, sense);
+            recipe->cost += (BLUESTEIN_HANDICAP - 1) * padding.cost;
+            return;
+        }
+    }
+    add_dft(recipe, n, sense);
+}
+
+/* Bin k needs -i exp(-2 pi i k / n) / 2, or twice its conjugate for the inverse. */
+static void add_fold(wb_recipe *recipe, int64_t n, wb_sense sense) {
+    const bool fits = !recipe->single || n / 4 >= recipe->builder->kernels->lanes;
+    const int64_t sign = sense == WB_INVERSE ? -1 : 1;
+    wb_step *step =
+        add(recipe, WB_STEP_FOLD, n / 2, fits ? sweep_cost(recipe, n / 2, 7) : WB_NEVER);
+    step->phases = (wb_phases){n / 4, 4 * n, 0, 4 * sign, (n + 4) * sign, sign < 0 ? 1 : 0.5};
+    set_mode(step, sense, false, true);
+}
+
+/* Two lines never share a transform: a NaN in one would spoil the other, and a large one would
+ * drown a small one. So an odd length pays for a complex transform. */
+void wb_add_from_real(wb_recipe *recipe, int64_t n) {
+    if (n % 2 == 0) {
+        wb_add_complex(recipe, n / 2, WB_FORWARD);
+        add_fold(recipe, n, WB_FORWARD);
+        return;
+    }
+    wb_add_runs(recipe, (wb_run[WB_MAX_RUNS]){{0, 2, 0, 1, n, 1}, {1, 2, 0, 0, n, 0}});
+    wb_add_complex(recipe, n, WB_FORWARD);
+    add_zeros(recipe, 1, 1);
+}
+
+void wb_add_to_real(wb_recipe *recipe, int64_t n) {
+    if (n % 2 == 0) {
+        add_fold(recipe, n, WB_INVERSE);
+        wb_add_complex(recipe, n / 2, WB_INVERSE);
+        return;
+    }
+    wb_add_runs(recipe, (wb_run[WB_MAX_RUNS]){{2, 1, 2, 1, n - 1, 1},
+                                              {0, 1, 0, 1, 1, 1},
+                                              {2 * n - 2, -2, 2, 2, n / 2, 1},
+                                              {2 * n - 1, -2, 3, 2, n / 2, -1}});
+    add_zeros(recipe, 1, 1);
+    wb_add_complex(recipe, n, WB_INVERSE);
+    wb_add_runs(recipe, (wb_run[WB_MAX_RUNS]){{0, 1, 0, 2, n, 1}});
+}
+
+void wb_recipe_write(wb_builder *builder, wb_recipe *recipe, wb_transform transform, bool single) {
+    const int64_t n = transform.n;
+    recipe->builder = builder;
+    recipe->single = single;
+    recipe->points = recipe->count = 0;
+    recipe->cost = 0;
+    switch (transform.kind) {
+    case WINGBEAT_C2C: wb_add_complex(recipe, n, transform.sense); break;
+    case WINGBEAT_R2C: wb_add_from_real(recipe, n); break;
+    case WINGBEAT_C2R: wb_add_to_real(recipe, n); break;
+    case WINGBEAT_R2R: wb_add_r2r(recipe, n, transform.r2r); break;
+    case WINGBEAT_FILTER:
+        wb_add_complex(recipe, n, WB_FORWARD);
+        add_product(recipe, WB_STEP_FILTER, n, (wb_phases){0});
+        wb_add_complex(recipe, n, WB_INVERSE);
+        break;
+    case WINGBEAT_FILTER_REAL:
+        wb_add_from_real(recipe, n);
+        add_product(recipe, WB_STEP_FILTER, n / 2 + 1, (wb_phases){0});
+        wb_add_to_real(recipe, n);
+        break;
+    }
+    if (recipe->count == 0)
+        wb_add_runs(recipe, (wb_run[WB_MAX_RUNS]){{0, 1, 0, 1, 2, 1}});
+}

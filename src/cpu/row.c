@@ -1,0 +1,214 @@
+/* A line of n1 n2 points is a matrix of n1 rows. Transform its columns, multiply point k of column
+ * m by exp(-2 pi i k m / n), transpose, and transform the columns again: that leaves the spectrum
+ * in natural order, and every vector holds neighbouring columns.
+ *
+ * For a short line n1 is one butterfly, which twiddles and transposes in registers, and the whole
+ * matrix is the tile. A long line is nearly square, and both steps go through it tile by tile. Its
+ * twiddles are products of two small tables, since one of n points would be a third array to read
+ * and would take longer to compute than the transform. */
+#include "cpu/row.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#define LONGEST_SHORT_BYTES (WB_L2_BYTES / 8)
+#define SPLITS_TO_TRY 6
+
+static double vectors(const wb_kernels *kernels, int64_t lines) {
+    return (double)wb_ceil_div(lines, kernels->lanes);
+}
+
+static double transpose_cost(const wb_kernels *kernels) { return log2(kernels->lanes); }
+
+static double second_cost(wb_builder *builder, int64_t n1, int64_t n2) {
+    return vectors(builder->kernels, n1) * (double)n2 * wb_columns_cost(builder, n2);
+}
+
+static double short_cost(wb_builder *builder, int n1, int64_t n2) {
+    const wb_kernels *kernels = builder->kernels;
+    const double rows = (double)wb_round_up(n1, kernels->lanes);
+    const double first = n1 * wb_stage_cost(kernels, n1, true) + rows * transpose_cost(kernels);
+    return vectors(kernels, n2) * first + second_cost(builder, n1, n2);
+}
+
+static double long_cost(wb_builder *builder, int64_t n1, int64_t n2) {
+    const wb_kernels *kernels = builder->kernels;
+    const double first = wb_columns_cost(builder, n1) + 9 + transpose_cost(kernels);
+    const double lopsided = 1 + 0.02 * fabs(log2((double)n1 / (double)n2));
+    return 200 +
+           lopsided * (vectors(kernels, n2) * (double)n1 * first + second_cost(builder, n1, n2));
+}
+
+static void consider(wb_choice *best, double cost, int64_t factor) {
+    if (cost < best->cost)
+        *best = (wb_choice){cost, factor};
+}
+
+/* Chooses n1, which is given negated for a long line. */
+static wb_choice search(wb_builder *builder, int64_t n) {
+    const wb_kernels *kernels = builder->kernels;
+    const int64_t least = wb_max(kernels->lanes, 2);
+    wb_choice best = {WB_NEVER, 0};
+    int64_t rough = n;
+    for (int p = 2; p <= WB_CPU_MAX_PRIME && rough > WB_CPU_MAX_PRIME; p++)
+        while (rough % p == 0)
+            rough /= p;
+    if (rough > WB_CPU_MAX_PRIME)
+        return best;
+
+    if (n * kernels->point_bytes <= LONGEST_SHORT_BYTES)
+        for (int n1 = 2; n1 <= WB_CPU_MAX_RADIX && n1 * least <= n; n1++)
+            if (kernels->butterflies[n1].turned && n % n1 == 0)
+                consider(&best, short_cost(builder, n1, n / n1), n1);
+    int tried = 0;
+    for (int64_t d = (int64_t)sqrt((double)n); d >= least && tried < SPLITS_TO_TRY; d--)
+        if (n % d == 0) {
+            consider(&best, long_cost(builder, d, n / d), -d);
+            consider(&best, long_cost(builder, n / d, d), -n / d);
+            tried++;
+        }
+    return best;
+}
+
+double wb_row_cost(wb_builder *builder, int64_t n) {
+    return wb_ask(builder, WB_ASK_ROW, n, search).cost;
+}
+
+bool wb_row_is_long(wb_builder *builder, int64_t n) {
+    return wb_ask(builder, WB_ASK_ROW, n, search).factor < 0;
+}
+
+static void plan_short(wb_builder *builder, wb_row *row) {
+    const int64_t n1 = row->n1, n2 = row->n2;
+    const int64_t lanes = row->kernels->lanes, point = row->kernels->point_bytes;
+    row->turned = (wb_stage){
+        .run = row->kernels->butterflies[n1].turned,
+        .radix = (int)n1,
+        .count = n2,
+        .in_stride = n2 * point,
+    };
+    wb_table table = {
+        .key = {WB_TABLE_TURNED, n1, n2, lanes},
+        .count = wb_round_up(n2, lanes) * (n1 - 1),
+        .modulus = n1 * n2,
+        .with_conjugates = true,
+    };
+    if (wb_table_open(builder, &table)) {
+        for (int64_t m = 0; m < n2; m += lanes)
+            for (int64_t k = 1; k < n1; k++)
+                for (int64_t l = 0; l < lanes; l++)
+                    wb_table_put(&table, (wb_min(m, n2 - lanes) + l) * k);
+        wb_table_close(&table);
+    }
+    wb_use_twiddles(&row->turned, &table);
+    const int64_t pitch = wb_round_up(n1, lanes) * point;
+    wb_columns_plan(builder, &row->second, n2, pitch, WB_IN_TILE, n1 * point);
+    row->tiles[1] = wb_cut(n1 * point, pitch, 1);
+    row->sharing = (wb_sharing){1, row->second.tile_bytes};
+}
+
+static void plan_twist(wb_builder *builder, wb_row *row) {
+    const wb_pieces *tiles = &row->tiles[0];
+    const int64_t n1 = row->n1, n = n1 * row->n2, point = row->kernels->point_bytes;
+    const int64_t lanes = tiles->size / point;
+    wb_table fine = {.key = {WB_TABLE_FINE, n1, n, lanes}, .count = n1 * lanes, .modulus = n};
+    if (wb_table_open(builder, &fine)) {
+        for (int64_t k = 0; k < n1; k++)
+            for (int64_t l = 0; l < lanes; l++)
+                wb_table_put(&fine, l < row->n2 ? k * l : 0);
+        wb_table_close(&fine);
+    }
+    wb_table coarse = {
+        .key = {WB_TABLE_COARSE, n1, n, lanes, tiles->least},
+        .count = n1 * tiles->count,
+        .modulus = n,
+    };
+    if (wb_table_open(builder, &coarse)) {
+        for (int64_t tile = 0; tile < tiles->count; tile++) {
+            const int64_t m = wb_piece_start(tiles, tile) / point;
+            for (int64_t k = 0; k < n1; k++)
+                wb_table_put(&coarse, k * m);
+        }
+        wb_table_close(&coarse);
+    }
+    int64_t *rows = builder->measuring ? NULL : wb_allocate(builder, n1 * (int64_t)sizeof *rows);
+    for (int64_t k = 0; rows && k < n1; k++)
+        rows[k] = wb_columns_row(&row->first, k);
+    row->coarse = coarse.data;
+    row->twist = (wb_twist){n1, tiles->size, n1 * point, rows, fine.data};
+}
+
+static wb_pieces cut_columns(const wb_kernels *kernels, int64_t n, int64_t lines) {
+    const int64_t width = lines * kernels->point_bytes;
+    return wb_cut(width, wb_columns_pitch(kernels, n, lines, n * width), kernels->vector_bytes);
+}
+
+static void plan_long(wb_builder *builder, wb_row *row, int threads) {
+    const int64_t n1 = row->n1, n2 = row->n2, point = row->kernels->point_bytes;
+    row->tiles[0] = cut_columns(row->kernels, n1, n2);
+    row->tiles[1] = cut_columns(row->kernels, n2, n1);
+    wb_columns_plan(builder, &row->first, n1, row->tiles[0].size, n2 * point, WB_IN_TILE);
+    wb_columns_plan(builder, &row->second, n2, row->tiles[1].size, n1 * point, n1 * point);
+    plan_twist(builder, row);
+    row->sharing = (wb_sharing){
+        wb_threads_for(threads, n1 * n2, wb_max(row->tiles[0].count, row->tiles[1].count)),
+        wb_max(row->first.tile_bytes, row->second.tile_bytes),
+    };
+}
+
+void wb_row_plan(wb_builder *builder, wb_row *row, int64_t n, int threads) {
+    const int64_t factor = wb_ask(builder, WB_ASK_ROW, n, search).factor;
+    row->kernels = builder->kernels;
+    row->n1 = wb_abs(factor);
+    row->n2 = n / row->n1;
+    row->is_long = factor < 0;
+    if (row->is_long)
+        plan_long(builder, row, threads);
+    else
+        plan_short(builder, row);
+}
+
+void wb_row_describe(const wb_row *row, wb_text *text) {
+    if (row->is_long)
+        wb_columns_describe(&row->first, text);
+    else
+        wb_print(text, "%" PRId64, row->n1);
+    wb_print(text, row->is_long ? " || " : " | ");
+    wb_columns_describe(&row->second, text);
+}
+
+typedef struct job {
+    const wb_row *row;
+    const char *in;
+    char *middle, *out;
+    bool inverse;
+} job;
+
+static void first_step(const void *given, int64_t begin, int64_t end, char *tile) {
+    const job *j = given;
+    const wb_row *row = j->row;
+    for (int64_t i = begin; i < end; i++) {
+        const int64_t at = wb_piece_start(&row->tiles[0], i);
+        const int64_t width = wb_piece_start(&row->tiles[0], i + 1) - at;
+        wb_columns_run(&row->first, j->in + at, tile, width, tile, j->inverse);
+        row->kernels->twist(&row->twist, tile, row->coarse + i * row->twist.out_stride,
+                            j->middle + at * row->n1, width, j->inverse);
+    }
+}
+
+static void second_step(const void *given, int64_t begin, int64_t end, char *tile) {
+    const job *j = given;
+    const wb_row *row = j->row;
+    for (int64_t i = begin; i < end; i++) {
+        const int64_t at = wb_piece_start(&row->tiles[1], i);
+        const int64_t width = wb_piece_start(&row->tiles[1], i + 1) - at;
+        wb_columns_run(&row->second, j->middle + at, j->out + at, width, tile, j->inverse);
+    }
+}
+
+void wb_row_run_long(const wb_row *row, const char *in, char *middle, char *out, char *scratch,
+                     bool inverse) {
+    const job j = {row, in, middle, out, inverse};
+    wb_share(row->sharing, first_step, &j, row->tiles[0].count, scratch);
+    wb_share(row->sharing, second_step, &j, row->tiles[1].count, scratch);
+}
