@@ -5,8 +5,6 @@
  * real one if there is one, and the far end. */
 #include "spread/route.h"
 
-#include "base/arith.h"
-
 #include <stdlib.h>
 
 typedef struct stop {
@@ -100,7 +98,7 @@ static const wb_box *grid(planner *p, int gained) {
     const int across = longest_axis(p, ~(1u << gained));
     wb_box *cells = new_boxes(p); /* empty at first */
     cells[0] = p->whole;
-    if (across < 0)
+    if (across < 0 || p->journey->members < 2)
         return cells;
     const int second = longest_axis(p, ~(1u << gained | 1u << across));
     const int along = second < 0 ? across : second, rows = best_rows(p, across, along);
@@ -146,10 +144,9 @@ static void find_stops(planner *p, const wb_box *near, const wb_box *far) {
     stop_at(p, near);
     for (;;) {
         const wb_box *here = p->stops[p->count - 1].leaving;
-        const unsigned wanted = p->first ? p->first : p->left & ~whole_axes(p, far);
-        if (!wanted)
+        const int gained = longest_axis(p, p->first ? p->first : p->left & ~whole_axes(p, far));
+        if (gained < 0)
             break;
-        const int gained = longest_axis(p, wanted);
         const int lost = longest_axis(p, whole_axes(p, here) & ~(1u << gained));
         stop_at(p, lost < 0 ? grid(p, gained) : turn(p, here, gained, lost));
     }

@@ -26,15 +26,6 @@ static wingbeat_status read_network(const wingbeat_network *given, wingbeat_netw
     return WINGBEAT_OK;
 }
 
-static wingbeat_status begin(const wingbeat_spread_problem *problem,
-                             const wingbeat_network *network, wingbeat_spread **plan) {
-    *plan = calloc(1, sizeof **plan);
-    if (!*plan)
-        return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a plan");
-    (*plan)->network = *network;
-    return wb_spread_read(problem, *plan);
-}
-
 static wingbeat_status prepare(wingbeat_spread *plan) {
     if (!plan->network.processes)
         WB_TRY(wb_devices_connect(plan));
@@ -70,8 +61,13 @@ static wingbeat_status create(const wingbeat_spread_problem *given, bool wanted,
     wingbeat_network network;
     WB_TRY(wb_read_struct(&problem, sizeof problem, given, "problem"));
     WB_TRY(read_network(problem.network, &network));
-    WB_TRY(wb_network_agree(&network, wanted ? begin(&problem, &network, plan)
-                                             : wb_check_not_null(NULL, "plan")));
+    *plan = wanted ? calloc(1, sizeof **plan) : NULL;
+    if (!*plan)
+        return wb_network_agree(
+            &network, wanted ? wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a plan")
+                             : wb_check_not_null(NULL, "plan"));
+    (*plan)->network = network;
+    WB_TRY(wb_network_agree(&network, wb_spread_read(&problem, *plan)));
     if (network.processes)
         WB_TRY(wb_network_introduce(*plan));
     WB_TRY(wb_network_agree(&network, wb_spread_check_tiling(*plan)));

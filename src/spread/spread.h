@@ -60,11 +60,11 @@ wingbeat_status wb_spread_check_tiling(wingbeat_spread *plan);
 
 wb_view wb_spread_view(const wingbeat_spread *plan, int share, const wb_place *place);
 
-wingbeat_status wb_step_prepare(wingbeat_spread *plan, int step);
+wingbeat_status wb_step_prepare(wingbeat_spread *plan, int index);
 void wb_step_release(wingbeat_spread *plan, int step);
 
-/* Does a share's part of a step within this process: for a reshape, what it has for `target`. */
-wingbeat_status wb_step_run(const wingbeat_spread *plan, int step, int share, int target);
+/* Does share s's part of a step within this process: for a reshape, what it has for `target`. */
+wingbeat_status wb_step_run(const wingbeat_spread *plan, int index, int s, int target);
 
 /* ---- devices.c: the transport between the devices of one process ---- */
 

@@ -68,7 +68,7 @@ static cufftResult allocate(const wb_cufft_multi *multi, int given, cudaLibXtDes
     shares->nGPUs = multi->count;
     for (int s = 0; s < multi->count; s++)
         shares->GPUs[s] = multi->gpus[s];
-    int format;
+    int format = 0;
     TRY(wb_cufft_read_descriptor(multi, *descriptor, &format));
     for (int s = 0; s < multi->count; s++) {
         shares->size[s] = share_bytes(&multi->plans.cut, format, wb_cufft_member(multi, s));
@@ -204,7 +204,7 @@ static cufftResult xt_memcpy(cufftHandle id, void *target, void *source, cufftXt
         return wb_cufft_fail(CUFFT_INVALID_VALUE, "type is %d, but must be 0, 1 or 2", (int)type);
     const bool leaves = type != CUFFT_COPY_HOST_TO_DEVICE,
                arrives = type != CUFFT_COPY_DEVICE_TO_HOST;
-    int format, replaced;
+    int format = 0, replaced;
     TRY(wb_cufft_read_descriptor(multi, leaves ? source : target, &format));
     end from = {leaves ? source : NULL, format, source},
         to = {arrives ? target : NULL, format, target};

@@ -29,6 +29,7 @@ static int exchange(void *self, const wingbeat_message *sends, int send_count,
         result = MPI_Irecv(m->data, m->bytes, MPI_BYTE, m->peer, 0, comm, &requests[started++]);
     for (const wingbeat_message *m = sends; m < sends + send_count && !result; m++)
         result = MPI_Isend(m->data, m->bytes, MPI_BYTE, m->peer, 0, comm, &requests[started++]);
+    // NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it cannot count the requests
     return result ? result : MPI_Waitall(started, requests, MPI_STATUSES_IGNORE);
 }
 
