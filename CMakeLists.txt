@@ -12,6 +12,8 @@ find_package(MPI COMPONENTS C) # for libcufftMp alone
 
 add_subdirectory(src)
 add_subdirectory(cli)
+add_subdirectory(examples)
+add_subdirectory(bench/callbacks)
 include(cmake/Install.cmake)
 
 if(WINGBEAT_PYTHON OR SKBUILD)

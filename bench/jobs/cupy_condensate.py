@@ -9,7 +9,8 @@ SIZE, BOX, STEPS, DT, COUPLING = 256, 16.0, 3000, 5e-4, 5.0
 potential_step = cp.ElementwiseKernel(
     "float32 trap, float32 coupling, float32 dt",
     "complex64 psi",
-    "psi *= exp(complex<float>(0, -dt * (trap + coupling * norm(psi))))",
+    """const float density = psi.real() * psi.real() + psi.imag() * psi.imag();
+       psi *= exp(complex<float>(0.0f, -dt * (trap + coupling * density)));""",
     "potential_step",
 )
 

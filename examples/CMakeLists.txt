@@ -1,0 +1,5 @@
+add_executable(poisson poisson.c)
+target_link_libraries(poisson PRIVATE cufft12 wingbeat m)
+set_target_properties(poisson PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+
+add_custom_target(demo COMMAND poisson USES_TERMINAL)
