@@ -157,7 +157,8 @@ static void find_stops(planner *p, const wb_box *near, const wb_box *far) {
 
 /* ---- The buffers ----------------------------------------------------------------------------- */
 
-static void add_step(wb_route *route, wb_action action, unsigned axes, wb_place from, wb_place to) {
+static void add_step(wb_spread_route *route, wb_action action, unsigned axes, wb_place from,
+                     wb_place to) {
     route->steps[route->count++] = (wb_step){action, axes, from, to};
 }
 
@@ -174,7 +175,7 @@ static unsigned carried_axes(const planner *p) {
 /* A reshape needs two buffers, and a transform needs one but may as well change buffers. Stops
  * between the ends are in the work area. At the ends the array stays in the caller's buffer where
  * it can, so that slabs and pencils need a work area of only one share. */
-static void find_steps(const planner *p, wb_place near, wb_place far, wb_route *route) {
+static void find_steps(const planner *p, wb_place near, wb_place far, wb_spread_route *route) {
     const wb_journey *journey = p->journey;
     const int last = p->count - 1;
     const unsigned carried = carried_axes(p);
@@ -207,15 +208,15 @@ static void find_steps(const planner *p, wb_place near, wb_place far, wb_route *
     }
 }
 
-static void walk_backwards(wb_route *route) {
-    const wb_route forwards = *route;
+static void walk_backwards(wb_spread_route *route) {
+    const wb_spread_route forwards = *route;
     route->count = 0;
     for (const wb_step *step = forwards.steps + forwards.count; step-- > forwards.steps;)
         add_step(route, step->action, step->axes, step->to, step->from);
 }
 
-bool wb_route_find(const wb_journey *journey, wb_route *route) {
-    *route = (wb_route){0};
+bool wb_spread_route_find(const wb_journey *journey, wb_spread_route *route) {
+    *route = (wb_spread_route){0};
     route->boxes = calloc((size_t)journey->members * (size_t)(journey->axes + 1), sizeof(wb_box));
     if (!route->boxes)
         return false;
@@ -234,4 +235,4 @@ bool wb_route_find(const wb_journey *journey, wb_route *route) {
     return true;
 }
 
-void wb_route_free(wb_route *route) { free(route->boxes); }
+void wb_spread_route_free(wb_spread_route *route) { free(route->boxes); }

@@ -50,14 +50,14 @@ typedef struct wb_step {
 /* One for each axis, and the two ends. */
 #define WB_MAX_STOPS (WB_AXES + 2)
 
-typedef struct wb_route {
+typedef struct wb_spread_route {
     int count;
     wb_step steps[2 * WB_MAX_STOPS];
     wb_box *boxes; /* those of the places on the way */
-} wb_route;
+} wb_spread_route;
 
 /* False without memory. The route refers to the journey's boxes. */
-bool wb_route_find(const wb_journey *journey, wb_route *route);
-void wb_route_free(wb_route *route);
+bool wb_spread_route_find(const wb_journey *journey, wb_spread_route *route);
+void wb_spread_route_free(wb_spread_route *route);
 
 #endif

@@ -29,7 +29,7 @@ static wingbeat_status read_network(const wingbeat_network *given, wingbeat_netw
 static wingbeat_status prepare(wingbeat_spread *plan) {
     if (!plan->network.processes)
         WB_TRY(wb_devices_connect(plan));
-    if (!wb_route_find(&plan->journey, &plan->route))
+    if (!wb_spread_route_find(&plan->journey, &plan->route))
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a route");
     for (int step = 0; step < plan->route.count; step++)
         WB_TRY(wb_step_prepare(plan, step));
@@ -103,7 +103,7 @@ void wingbeat_spread_destroy(wingbeat_spread *plan) {
         if (plan->shares[s].twiddles)
             wingbeat_free(plan->shares[s].device, plan->shares[s].twiddles);
     }
-    wb_route_free(&plan->route);
+    wb_spread_route_free(&plan->route);
     free(plan->shares);
     free(plan->boxes);
     free(plan);

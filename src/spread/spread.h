@@ -28,7 +28,7 @@ struct wingbeat_spread {
     int64_t element_bytes; /* of a complex number, or of what a reshape moves */
     int64_t threads;
     wb_box *boxes; /* the journey's */
-    wb_route route;
+    wb_spread_route route;
 
     int first, count; /* this process's shares among the members */
     wb_share *shares;

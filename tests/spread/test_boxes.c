@@ -61,8 +61,8 @@ static costs route_of(wb_box whole, const int from[3], const int to[3]) {
     wb_box *input = cells(whole, from), *output = cells(whole, to);
     const wb_journey journey = {
         WINGBEAT_C2C, 3, from[0] * from[1] * from[2], 7, whole, .input = input, .output = output};
-    wb_route route;
-    assert_true(wb_route_find(&journey, &route));
+    wb_spread_route route;
+    assert_true(wb_spread_route_find(&journey, &route));
     costs found = {0};
     for (const wb_step *step = route.steps; step < route.steps + route.count; step++) {
         assert_int_equal(wb_box_volume(step->to.boxes), wb_box_volume(input));
@@ -77,7 +77,7 @@ static costs route_of(wb_box whole, const int from[3], const int to[3]) {
         if (found.most_peers < peers)
             found.most_peers = peers;
     }
-    wb_route_free(&route);
+    wb_spread_route_free(&route);
     free(input);
     free(output);
     return found;
