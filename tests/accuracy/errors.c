@@ -1,0 +1,91 @@
+/* usage: wingbeat_errors f32|f64 LENGTH
+ *
+ * Prints one row of docs/accuracy.tsv: the relative L2 error of a complex transform in Wingbeat on
+ * the GPU and on the CPU, in cuFFT and in FFTW. All get the same input from the same harness. One
+ * that is missing here gets nan. */
+#include "support/verify.h"
+
+#include <dlfcn.h>
+#include <err.h>
+#include <fftw3.h>
+#include <math.h>
+#include <stdio.h>
+
+/* Short transforms come in a batch of this many points, which steadies the figure. */
+#define LEAST_POINTS 16384
+
+#define BIND(pointer, library, name) ((*(void **)&(pointer) = dlsym(library, name)) != NULL)
+
+/* A peer's error may pass our bound, and still counts. */
+static double error_of(verdict v) { return v.status == WINGBEAT_OK && v.error > 0 ? v.error : NAN; }
+
+static double wingbeat_error(trial t, wingbeat_device device) {
+    t.device = device;
+    return error_of(verify(&t));
+}
+
+static wingbeat_status run_fftw(const void *subject, const wingbeat_call *call) {
+    const trial *t = subject;
+    const int batch = (int)t->length[0], n = (int)t->length[1];
+    void *in = (void *)call->input, *out = call->output;
+    if (t->precision == WINGBEAT_F32) {
+        fftwf_plan plan = fftwf_plan_many_dft(1, &n, batch, in, NULL, 1, n, out, NULL, 1, n,
+                                              call->direction, FFTW_ESTIMATE);
+        fftwf_execute(plan);
+        fftwf_destroy_plan(plan);
+    } else {
+        fftw_plan plan = fftw_plan_many_dft(1, &n, batch, in, NULL, 1, n, out, NULL, 1, n,
+                                            call->direction, FFTW_ESTIMATE);
+        fftw_execute(plan);
+        fftw_destroy_plan(plan);
+    }
+    return WINGBEAT_OK;
+}
+
+static double fftw_error(trial t) {
+    t.device = WINGBEAT_DEVICE_CPU;
+    return error_of(verify_with(&t, run_fftw, &t, 0));
+}
+
+typedef struct cufft {
+    int (*plan)(int *handle, int n, int type, int batch);
+    int (*execute)(int handle, const void *input, void *output, int direction);
+    int handle;
+} cufft;
+
+static wingbeat_status run_cufft(const void *subject, const wingbeat_call *call) {
+    const cufft *c = subject;
+    return c->execute(c->handle, call->input, call->output, call->direction) == 0
+               ? WINGBEAT_OK
+               : WINGBEAT_ERROR_DRIVER;
+}
+
+static double cufft_error(trial t) {
+    enum { CUFFT_C2C = 0x29, CUFFT_Z2Z = 0x69 };
+    void *library = dlopen("libcufft.so.12", RTLD_NOW);
+    if (!library)
+        library = dlopen("/usr/local/cuda/lib64/libcufft.so", RTLD_NOW);
+    const int type = t.precision == WINGBEAT_F32 ? CUFFT_C2C : CUFFT_Z2Z;
+    cufft c;
+    if (!library || dlsym(library, "wingbeat_version") || !BIND(c.plan, library, "cufftPlan1d") ||
+        !BIND(c.execute, library, "cufftXtExec") ||
+        c.plan(&c.handle, (int)t.length[1], type, (int)t.length[0]) != 0)
+        return NAN;
+    t.device = WINGBEAT_DEVICE_CUDA;
+    return error_of(verify_with(&t, run_cufft, &c, 0));
+}
+
+int main(int argc, char **argv) {
+    char text[TRIAL_TEXT_BYTES] = "";
+    trial t;
+    if (argc == 3)
+        snprintf(text, sizeof text, "c2c %s %s 1", argv[1], argv[2]);
+    if (!trial_parse(text, &t) || t.rank != 1 || t.precision > WINGBEAT_F64 || t.length[1] < 1 ||
+        t.length[1] > INT32_MAX)
+        errx(2, "usage: wingbeat_errors f32|f64 LENGTH");
+    t.length[0] = (LEAST_POINTS + t.length[1] - 1) / t.length[1];
+    printf("%s\t%s\t%.3g\t%.3g\t%.3g\t%.3g\n", argv[1], argv[2],
+           wingbeat_error(t, WINGBEAT_DEVICE_CUDA), wingbeat_error(t, WINGBEAT_DEVICE_CPU),
+           cufft_error(t), fftw_error(t));
+    return 0;
+}

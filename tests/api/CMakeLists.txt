@@ -1,0 +1,2 @@
+wingbeat_test(arguments SOURCES test_arguments.c LIBRARIES wingbeat)
+wingbeat_test(threads SOURCES test_threads.c LIBRARIES wingbeat_support wingbeat LABELS threads)
