@@ -1,7 +1,7 @@
 /* Solves Poisson's equation, laplacian(u) = f, in a periodic cube that is spread over the processes
  * of an MPI job, through cuFFTMp's interface. Each uses its GPU if it has one.
  *
- *     mpirun -n 4 build/bin/poisson_mpi
+ *     mpirun -n 4 build/examples/poisson_mpi
  *
  * A process holds some planes x of the field, and after the forward transform some planes ky of its
  * modes. Dividing by -|k|^2 works as well in that order, so the modes are never put back. */

@@ -31,6 +31,7 @@ set(program $<TARGET_FILE:test_spread_mp>)
 foreach(processes 1 2 3 4 6)
   add_test(NAME spread_mp_${processes} COMMAND ${mpirun} ${processes} ${program})
 endforeach()
+add_test(NAME spread_mp_poisson COMMAND ${mpirun} 3 $<TARGET_FILE:poisson_mpi>)
 # Two processes on a GPU, and one on the CPU.
 spread_on_standin(spread_mp_standin h100
   ${mpirun} 2 ${program} 4 : -n 1 env WINGBEAT_DEVICE=cpu ${program} 4)
