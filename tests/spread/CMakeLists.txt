@@ -10,7 +10,7 @@ wingbeat_test(spread_streams SOURCES test_streams.c LIBRARIES spread_grid standi
 
 # Runs a command on the stand-in, with these GPUs.
 function(spread_on_standin name gpus)
-  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E env STANDIN_GPUS=${gpus}
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E env STANDIN_GPUS=${gpus} WINGBEAT_DEVICE=cuda
     LD_LIBRARY_PATH=$<TARGET_FILE_DIR:standin> ${ARGN})
 endfunction()
 
