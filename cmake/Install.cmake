@@ -47,6 +47,9 @@ function(install_drop_in target name)
 endfunction()
 add_library(wingbeat::wingbeat ALIAS wingbeat)
 install_drop_in(cufft12 cufft)
+install_drop_in(cufftw12 cufftw)
+install_drop_in(wingbeat_fftw3 fftw3)
+install_drop_in(wingbeat_fftw3f fftw3f)
 
 install(EXPORT wingbeat NAMESPACE wingbeat:: DESTINATION ${libdir}/cmake/wingbeat
   FILE wingbeatConfig.cmake)

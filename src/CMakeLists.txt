@@ -28,3 +28,4 @@ target_link_libraries(wingbeat_internals PUBLIC ${objects})
 
 add_subdirectory(compat/cufft)
 add_subdirectory(compat/cufftmp)
+add_subdirectory(compat/fftw)

@@ -1,0 +1,48 @@
+# libfftw3 and libfftw3f with their companions, and libcufftw.so.10, .11 and .12.
+
+set(folder ${PROJECT_BINARY_DIR}/lib/wingbeat)
+include_directories(${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/wingbeat)
+
+# Makes libNAME.so.VERSION. Calls within it stay there, whichever other FFTW the program has loaded.
+function(fftw_library target name version)
+  add_library(${target} SHARED ${ARGN})
+  target_link_libraries(${target} PRIVATE wingbeat m Threads::Threads)
+  target_link_options(${target} PRIVATE LINKER:-Bsymbolic-functions)
+  target_include_directories(${target}
+    INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/wingbeat>)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SUFFIX .so.${version}
+    LIBRARY_OUTPUT_DIRECTORY ${folder})
+endfunction()
+
+function(unversioned_link target name)
+  add_custom_command(TARGET ${target} POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE_NAME:${target}> ${folder}/lib${name}.so)
+endfunction()
+
+add_library(wb_fftw OBJECT copy.c plan.c pool.c problem.c route.c)
+
+function(fftw_precision name bits)
+  add_library(wb_fftw${bits} OBJECT calls.c planners.c wisdom.c)
+  target_compile_definitions(wb_fftw${bits} PUBLIC WB_FFTW_BITS=${bits})
+  fftw_library(wingbeat_${name} ${name} 3 fftw3.c fortran.c)
+  target_link_libraries(wingbeat_${name} PRIVATE wb_fftw wb_fftw${bits})
+  unversioned_link(wingbeat_${name} ${name})
+  foreach(companion ${name}_threads ${name}_omp)
+    fftw_library(wingbeat_${companion} ${companion} 3 companion.c)
+    target_compile_definitions(wingbeat_${companion} PRIVATE WB_FFTW_BITS=${bits})
+    target_link_libraries(wingbeat_${companion} PUBLIC wingbeat_${name})
+    unversioned_link(wingbeat_${companion} ${companion})
+  endforeach()
+endfunction()
+fftw_precision(fftw3 64)
+fftw_precision(fftw3f 32)
+
+foreach(release 10 11 12)
+  set(exports ${CMAKE_CURRENT_BINARY_DIR}/cufftw${release}.map)
+  configure_file(cufftw.map.in ${exports} @ONLY)
+  fftw_library(cufftw${release} cufftw ${release} cufftw.c
+    $<TARGET_OBJECTS:wb_fftw> $<TARGET_OBJECTS:wb_fftw32> $<TARGET_OBJECTS:wb_fftw64>)
+  target_link_options(cufftw${release} PRIVATE LINKER:--version-script=${exports})
+  set_target_properties(cufftw${release} PROPERTIES LINK_DEPENDS ${exports})
+endforeach()
+unversioned_link(cufftw12 cufftw)
