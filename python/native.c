@@ -4,6 +4,7 @@
 #include <Python.h>
 
 #include <stdbool.h>
+#include <stdlib.h>
 #include <wingbeat.h>
 
 #define CAPSULE "wingbeat.job"
