@@ -23,6 +23,6 @@ static int bench_execution(const settings *s) {
 
 int bench_command(int argc, char **argv) {
     static settings s = {.threads = 1, .rounds = 9};
-    settings_read(argc, argv, usage, "CdjfrsinpRTt", &s);
+    settings_read(argc, argv, usage, "CdjfrsincpRTt", &s);
     return s.planning ? bench_planning(&s) : bench_execution(&s);
 }

@@ -1,7 +1,10 @@
 #include "contender.h"
 
+#include "commands.h"
+#include "symbols.h"
+
 void contenders_open(const settings *s, const contender *contenders[CONTENDERS]) {
-    contenders[0] = &our_library;
+    contenders[0] = s->drop_in ? &our_drop_in : &our_library;
     contenders[1] = s->rig->gpu ? &cufft_library : &fftw_library;
     contenders[2] = s->rig->gpu ? &our_real_transform : &mkl_library;
     for (int i = 1; i < CONTENDERS; i++) {
@@ -11,6 +14,9 @@ void contenders_open(const settings *s, const contender *contenders[CONTENDERS])
         if (s->no_peer || !needed || !contenders[i]->open(contenders[i], s))
             contenders[i] = NULL;
     }
+    /* Ours comes last: once loaded, the drop-in would answer to the peer's name. */
+    if (!contenders[0]->open(contenders[0], s))
+        errx(EXIT_FAILURE, "%s", dlerror());
 }
 
 static bool is_composed(const contender *who, const fft_case *c) {

@@ -4,18 +4,16 @@
  * own searches are redirected through LD_AUDIT (see redirect/). A program that only asks
  * dlsym(RTLD_DEFAULT) searches for no file, so the newest libcufft is also preloaded. */
 #include "commands.h"
+#include "symbols.h"
 
-#include <dlfcn.h>
 #include <err.h>
 #include <errno.h>
 #include <getopt.h>
-#include <libgen.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <wingbeat.h>
 
 /* As env(1) has them, so that they differ from the statuses of most commands. */
 enum { EXIT_OUR_FAULT = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
@@ -40,14 +38,8 @@ static void prepend(const char *variable, const char *entry) {
     free(list);
 }
 
-/* The drop-in libraries lie in a folder beside libwingbeat, wherever that has been moved. */
-static void redirect(const char *family) {
-    Dl_info library;
-    char *wanted;
-    if (!dladdr(wingbeat_version(), &library) ||
-        asprintf(&wanted, "%s/wingbeat/redirect-%s.so", dirname(strdupa(library.dli_fname)),
-                 family) < 0)
-        errx(EXIT_OUR_FAULT, "cannot tell where libwingbeat is");
+static void redirect(const char *auditor) {
+    char *wanted = drop_in_path(auditor);
     char *path = realpath(wanted, NULL);
     if (!path)
         err(EXIT_OUR_FAULT, "%s", wanted);
@@ -74,9 +66,9 @@ int run_command(int argc, char **argv) {
         warnx("run needs a command, as in 'wingbeat run python train.py'");
         return EXIT_USAGE;
     }
-    redirect("cufft");
+    redirect("redirect-cufft.so");
     if (fftw)
-        redirect("fftw3");
+        redirect("redirect-fftw3.so");
     /* A bare name, which is redirected like any other: LD_PRELOAD would split a path at blanks. */
     prepend("LD_PRELOAD", "libcufft.so.12");
     /* With an auditor, glibc sizes static thread-local storage before it has seen the program's

@@ -19,6 +19,7 @@ static const struct choice {
     {'s', "seed", "S", "which fresh cases (default 1)"},
     {'i', "inverse", NULL, "run c2c in the inverse direction"},
     {'n', "no-peer", NULL, "leave the other libraries out"},
+    {'c', "drop-in", NULL, "call Wingbeat through its libcufft, as a cuFFT program would"},
     {'p', "planning", NULL, "time planning instead of execution"},
     {'R', "rounds", "N", "timed runs of each library, up to 31 (default 9)"},
     {'T', "timeout", "SECONDS", "give up on a case after this long (default 120)"},
@@ -77,6 +78,7 @@ static void take_option(int letter, settings *s) {
     case 'T': s->timeout = read_number("timeout", optarg, 1, 86400); break;
     case 'i': s->inverse = true; break;
     case 'n': s->no_peer = true; break;
+    case 'c': s->drop_in = true; break;
     case 'p': s->planning = true; break;
     case 't': s->tsv = true; break;
     default: exit(EXIT_USAGE); /* getopt has said why */

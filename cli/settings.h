@@ -15,7 +15,7 @@ typedef struct settings {
     int random;
     int seed;
     int timeout; /* seconds that one case may take */
-    bool tsv, no_peer, inverse, planning;
+    bool tsv, no_peer, drop_in, inverse, planning;
 } settings;
 
 /* Reads the options whose letters are in `accepted` (see settings.c), and the cases if `accepted`

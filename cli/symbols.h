@@ -9,9 +9,10 @@
 
 /* Opens a peer's library. Under `wingbeat run` its name leads to our own drop-in, which would only
  * race against itself. */
-static inline void *open_peer(const char *name) {
-    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
-    return library && !dlsym(library, "wingbeat_version") ? library : NULL;
-}
+void *open_peer(const char *name);
+
+/* Where `file` lies among the drop-in libraries: in a folder beside libwingbeat, wherever that has
+ * been moved. The caller frees the path. */
+char *drop_in_path(const char *file);
 
 #endif

@@ -60,6 +60,8 @@ void trial_prepare(trial *t, const contender *const contenders[CONTENDERS]) {
         own->why = t->entries[i].why;
         has_peer |= i > 0 && own->right;
     }
+    if (!contender_offers(contenders[0], t->c))
+        case_refuse(&t->outcome->scores[0].why, "cuFFT's interface does not offer it");
     describe_arrays(t, has_peer);
     const bool fits = case_input(t->c).bytes < t->s->device.memory_bytes;
     if (!fits && t->outcome->scores[0].right)
@@ -141,7 +143,8 @@ static int calibrate(trial *t, int i, const buffers *b) {
 }
 
 static void time_floor(const trial *t, int mark) {
-    const size_t bytes = (case_input(t->c).bytes + case_output(t->c).bytes) / 2;
+    /* A ragged size could take a slower copy, and so flatter everyone. */
+    const size_t bytes = ((case_input(t->c).bytes + case_output(t->c).bytes) / 2 + 15) / 16 * 16;
     t->s->rig->start(mark);
     require(wingbeat_copy(t->s->device.device, reserve(t, OUTPUT, 0), t->input.data, bytes, NULL));
     t->s->rig->stop(mark);

@@ -22,3 +22,11 @@ command_test(mistake "'f33' is not a precision" bench c2c f33 8)
 command_test(too_large "2\\^40" plan c2c f32 2^41)
 
 wingbeat_fuzzer(cases SOURCES fuzz_cases.c LIBRARIES wingbeat_cli)
+
+# The GPU's side of the benchmark, on the stand-in driver and beside a library that acts as cuFFT.
+find_library(FFTW_DOUBLE fftw3 REQUIRED)
+add_library(cli_rival_cufft SHARED rival_cufft.c)
+target_include_directories(cli_rival_cufft PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(cli_rival_cufft PRIVATE ${FFTW_DOUBLE}) # and libwingbeat, through the command
+set_target_properties(cli_rival_cufft PROPERTIES
+  OUTPUT_NAME cufft SUFFIX .so.12 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
