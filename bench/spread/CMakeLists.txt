@@ -8,10 +8,16 @@ target_include_directories(beside_cufft PRIVATE ${PROJECT_SOURCE_DIR}/include/wi
 target_compile_definitions(beside_cufft PRIVATE WINGBEAT_NO_CUDA_HEADERS)
 target_link_libraries(beside_cufft PRIVATE wingbeat m ${CMAKE_DL_LIBS})
 
-add_executable(beside_fftw_f32 EXCLUDE_FROM_ALL beside_fftw.c)
-target_link_libraries(beside_fftw_f32 PRIVATE :libfftw3f_mpi.a :libfftw3f.a cufftMp12 m)
-add_executable(beside_fftw_f64 EXCLUDE_FROM_ALL beside_fftw.c)
-target_link_libraries(beside_fftw_f64 PRIVATE :libfftw3_mpi.a :libfftw3.a cufftMp12 m)
+# include/wingbeat is searched last, since its fftw3.h would hide FFTW's.
+function(beside_fftw precision library)
+  add_executable(beside_fftw_${precision} EXCLUDE_FROM_ALL beside_fftw.c)
+  target_link_libraries(beside_fftw_${precision}
+    PRIVATE :lib${library}_mpi.a :lib${library}.a cufftMp12 m)
+  target_compile_options(beside_fftw_${precision}
+    PRIVATE -idirafter${PROJECT_SOURCE_DIR}/include/wingbeat)
+endfunction()
+beside_fftw(f32 fftw3f)
+beside_fftw(f64 fftw3)
 target_compile_definitions(beside_fftw_f64 PRIVATE DOUBLE)
 
 add_custom_target(bench_spread)

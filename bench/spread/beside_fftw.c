@@ -1,8 +1,9 @@
 /* usage: mpirun -n PROCESSES beside_fftw [N]
  *
  * Times an N^3 complex transform in place through libcufftMp and through FFTW's MPI interface, one
- * thread in each process. Both leave the result cut along the second axis. Built once for each
- * precision. */
+ * thread in each process. Both leave the result cut along the second axis. FFTW also runs out of
+ * place, where it has as much memory as we do. It measures its plans with no time limit, since one
+ * that runs out leaves it with an estimate. Built once for each precision. */
 #include "timing.h"
 
 #include <cufftMp.h>
@@ -22,8 +23,7 @@ typedef float real;
 #define TYPE CUFFT_C2C
 #endif
 
-#define ROUNDS 7
-#define PLANNING_SECONDS 2
+#define ROUNDS 5
 
 static ptrdiff_t n, share, first; /* the last two count real numbers */
 
@@ -59,6 +59,11 @@ static double run_wingbeat(cufftHandle plan, cudaLibXtDesc *data) {
     return largest(milliseconds() - before);
 }
 
+static FFTW(plan) plan_fftw(FFTW(complex) * input, FFTW(complex) * output) {
+    return FFTW(mpi_plan_dft_3d)(n, n, n, input, output, MPI_COMM_WORLD, FFTW_FORWARD,
+                                 FFTW_MEASURE | FFTW_DESTROY_INPUT | FFTW_MPI_TRANSPOSED_OUT);
+}
+
 static double run_fftw(FFTW(plan) plan, real *data) {
     const double before = start_run(data);
     FFTW(execute)(plan);
@@ -92,26 +97,26 @@ static void compare(int me, int processes) {
     run_wingbeat(ours, data);
     const double shares = largest((peak_bytes() - idle) / (double)(share * sizeof(real)));
 
-    FFTW(set_timelimit)(PLANNING_SECONDS);
     ptrdiff_t planes, first_plane;
-    FFTW(complex) *array =
-        FFTW(alloc_complex)((size_t)FFTW(mpi_local_size_3d)(n, n, n, world, &planes, &first_plane));
-    FFTW(plan)
-    theirs = FFTW(mpi_plan_dft_3d)(n, n, n, array, array, world, FFTW_FORWARD,
-                                   FFTW_MEASURE | FFTW_MPI_TRANSPOSED_OUT);
-    double times[2][ROUNDS];
+    const size_t room = (size_t)FFTW(mpi_local_size_3d)(n, n, n, world, &planes, &first_plane);
+    FFTW(complex) *array = FFTW(alloc_complex)(room), *other = FFTW(alloc_complex)(room);
+    const FFTW(plan) in_place = plan_fftw(array, array), out_of_place = plan_fftw(other, array);
+    double times[3][ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
-        times[0][round] = run_fftw(theirs, *array);
-        times[1][round] = run_wingbeat(ours, data);
+        times[0][round] = run_fftw(in_place, *array);
+        times[1][round] = run_fftw(out_of_place, *other);
+        times[2][round] = run_wingbeat(ours, data);
     }
     const double apart = distance(data->descriptor->data[0], *array);
     if (me == 0)
-        printf("f%zu %td^3, %d processes: FFTW %.1f ms, Wingbeat %.1f ms in %.2f shares of memory, "
-               "distance %.1e\n",
+        printf("f%zu %td^3, %d processes: FFTW %.1f ms in place and %.1f ms out of place, "
+               "Wingbeat %.1f ms in %.2f shares of memory, distance %.1e\n",
                8 * sizeof(real), n, processes, median(times[0], ROUNDS), median(times[1], ROUNDS),
-               shares, apart);
-    FFTW(destroy_plan)(theirs);
+               median(times[2], ROUNDS), shares, apart);
+    FFTW(destroy_plan)(in_place);
+    FFTW(destroy_plan)(out_of_place);
     FFTW(free)(array);
+    FFTW(free)(other);
     cufftXtFree(data);
     cufftDestroy(ours);
 }

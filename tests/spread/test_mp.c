@@ -1,5 +1,7 @@
-/* libcufftMp, under mpirun with any number of processes. A failed check ends all of them, which
- * is why this is no cmocka program: the others would wait for the one that has moved on. */
+/* usage: mpirun -n PROCESSES test_spread_mp [TRIALS | huge]
+ *
+ * Tests libcufftMp; `huge` needs 4 GiB. A failed check ends all processes, which is why this is no
+ * cmocka program: the others would wait for the one that has moved on. */
 #include "grid.h"
 
 #include <cufftMp.h>
@@ -7,6 +9,8 @@
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
 
 #define MOST_PROCESSES 64
 #define WIDE(array) ((const long long *)(array))
@@ -190,16 +194,59 @@ static void all_hear_of_a_bad_call(void) {
     OK(cufftDestroy(plan));
 }
 
+/* The last process holds all of 4 TiB, and may not even map them. */
+static void all_hear_of_a_work_area_that_does_not_fit(void) {
+    const bool last = me == processes - 1;
+    const grid g = {3, .shape = {8192, 8192, 8192}, .real = true, .wide = true};
+    part real = last ? grid_whole(&g, SIGNAL) : (part){0};
+    const part modes = last ? grid_whole(&g, SPECTRUM) : (part){0};
+    part_pack(&g, &real, 1); /* complex rows do not fit over these, and go to the work area */
+    struct rlimit limit;
+    getrlimit(RLIMIT_AS, &limit);
+    setrlimit(RLIMIT_AS, &(struct rlimit){INT64_C(1) << 41, limit.rlim_max});
+    check_refused(&g, &real, &modes, CUFFT_ALLOC_FAILED);
+    setrlimit(RLIMIT_AS, &limit);
+}
+
+/* Process 0 sends process 1 more than 2^31 elements, in rows that each hold their own number. */
+static void a_huge_piece_arrives(void) {
+    enum { ROWS = 32771, ROW = 65537 };
+    const part all = {{0}, {ROWS, ROW}, {ROW, 1}}, none = {0};
+    const part *in = me == 0 ? &all : &none, *out = me == 1 ? &all : &none;
+    unsigned char *data = me < 2 ? calloc(ROWS, ROW) : NULL;
+    CHECK(processes > 1 && (data || me > 1));
+    for (size_t row = 0; row < ROWS && me == 0; row++)
+        memset(data + row * ROW, (int)(1 + row % 251), ROW);
+    cufftReshapeHandle handle;
+    OK(cufftMpCreateReshape(&handle));
+    OK(cufftMpMakeReshape(handle, 1, 2, BOX(*in), BOX(*out), &world, CUFFT_COMM_MPI));
+    OK(cufftMpExecReshapeAsync(handle, data, data, NULL, NULL));
+    for (size_t row = 0; row < ROWS && me == 1; row++) {
+        const unsigned char *at = data + row * ROW;
+        CHECK(at[0] == 1 + row % 251 && memcmp(at, at + 1, ROW - 1) == 0);
+    }
+    OK(cufftMpDestroyReshape(handle));
+    free(data);
+}
+
 int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     world = MPI_COMM_WORLD;
     MPI_Comm_rank(world, &me);
     MPI_Comm_size(world, &processes);
     CHECK(processes <= MOST_PROCESSES);
+    if (argc > 1 && strcmp(argv[1], "huge") == 0) {
+        setenv("WINGBEAT_DEVICE", "cpu", 1);
+        a_huge_piece_arrives();
+        if (me == 1)
+            puts("more than 2^31 elements arrived");
+        return MPI_Finalize();
+    }
     trials = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 12;
     layouts_agree_with_one_machine();
     all_hear_of_a_bad_plan();
     all_hear_of_a_bad_call();
+    all_hear_of_a_work_area_that_does_not_fit();
     if (me == 0)
         printf("%d processes passed %d trials\n", processes, trials);
     return MPI_Finalize();
