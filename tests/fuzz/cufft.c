@@ -118,7 +118,7 @@ static void destroy(slot *s) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     bytes b = {data, data + size};
-    slot slots[SLOTS] = {{.handle = -1}, {.handle = INT32_MAX}, {.handle = INT32_MIN}};
+    slot slots[SLOTS] = {{.handle = 0}, {.handle = INT32_MAX}, {.handle = INT32_MIN}};
     while (b.next < b.end) {
         slot *s = &slots[take(&b, 0, SLOTS - 1)];
         const int action = take(&b, 0, 7);
