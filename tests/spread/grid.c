@@ -74,6 +74,12 @@ part grid_slab(const grid *g, content what, int axis, int index, int count) {
 
 part grid_whole(const grid *g, content what) { return grid_slab(g, what, 0, 0, 1); }
 
+static void pack_by_columns(const grid *g, part *p) {
+    p->strides[0] = 1;
+    for (int a = 1; a < g->axes; a++)
+        p->strides[a] = p->strides[a - 1] * (p->upper[a - 1] - p->lower[a - 1]);
+}
+
 /* Cutting only some axes gives slabs and pencils as well as bricks. */
 void grid_tile(const grid *g, content what, rng *r, int count, part *parts) {
     const int64_t cut_axes = rng_range(r, 1, (1 << g->axes) - 1);
@@ -91,9 +97,11 @@ void grid_tile(const grid *g, content what, rng *r, int count, part *parts) {
         else
             old->lower[axis] = parts[i].upper[axis] = at;
     }
-    const bool padded = rng_one_in(r, 2), spaced = rng_one_in(r, 6);
+    const bool padded = rng_one_in(r, 2), spaced = rng_one_in(r, 6), mixed = rng_one_in(r, 4);
     for (part *p = parts; p < parts + count; p++) {
         part_pack(g, p, padded ? real_padding(g, what) : rng_range(r, 0, 3));
+        if (mixed && rng_one_in(r, 2))
+            pack_by_columns(g, p);
         for (int a = 0; a < g->axes && spaced; a++)
             p->strides[a] *= 2;
     }

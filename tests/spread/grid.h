@@ -36,7 +36,7 @@ part grid_slab(const grid *g, content what, int axis, int index, int count);
 /* Row-major strides, with so many unused elements after each row. */
 void part_pack(const grid *g, part *p, int64_t padding);
 
-/* Random boxes that tile the array, some of them empty, with random row-major strides. */
+/* Random boxes that tile the array, some of them empty, with random strides. */
 void grid_tile(const grid *g, content what, rng *r, int count, part *parts);
 
 size_t part_bytes(const grid *g, content what, const part *p);
