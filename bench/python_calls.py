@@ -2,6 +2,7 @@
 
 import math
 import statistics
+import time
 import timeit
 from functools import partial
 
@@ -24,15 +25,16 @@ ROUNDS, TURN_SECONDS = 9, 0.003
 
 
 def measure(name: str, dtype: str, shape: tuple[int, ...]) -> list[float]:
-    """The median microseconds of a call in each library, over interleaved rounds."""
+    """The median CPU microseconds of a call in each library, over interleaved rounds."""
     stored = (*shape[:-1], shape[-1] // 2 + 1) if name.startswith("irfft") else shape
     x = np.random.default_rng(0).standard_normal(stored).astype(dtype)
     calls = [partial(getattr(library, name), x) for library in (wingbeat, scipy.fft)]
     ours, theirs = (call() for call in calls)
     if np.linalg.norm(ours - theirs) > 20 * np.finfo(dtype).eps * np.linalg.norm(theirs):
         raise SystemExit(f"{name} of {shape} differs from SciPy's")
-    repeats = math.ceil(TURN_SECONDS / timeit.timeit(calls[1], number=1))
-    rounds = [[timeit.timeit(call, number=repeats) for call in calls] for _ in range(ROUNDS)]
+    timers = [timeit.Timer(call, timer=time.thread_time) for call in calls]
+    repeats = math.ceil(TURN_SECONDS / timers[1].timeit(1))
+    rounds = [[timer.timeit(repeats) for timer in timers] for _ in range(ROUNDS)]
     return [1e6 * statistics.median(times) / repeats for times in zip(*rounds, strict=True)]
 
 

@@ -3,6 +3,8 @@
 #define Py_LIMITED_API 0x030b0000
 #include <Python.h>
 
+#include "mirror.h"
+
 #include <stdbool.h>
 #include <stdlib.h>
 #include <wingbeat.h>
@@ -236,6 +238,23 @@ static PyObject *enqueue(PyObject *module, PyObject *arguments) {
     return execute(j, at);
 }
 
+static PyObject *mirror_array(PyObject *module, PyObject *arguments) {
+    (void)module;
+    PyObject *array;
+    unsigned long long transformed;
+    int halved;
+    Py_buffer view;
+    if (!PyArg_ParseTuple(arguments, "OKi", &array, &transformed, &halved) ||
+        PyObject_GetBuffer(array, &view, PyBUF_STRIDED) < 0)
+        return NULL;
+    PyThreadState *thread = PyEval_SaveThread();
+    mirror(&(spectrum){view.buf, view.itemsize == 2 * sizeof(double), view.ndim, view.shape,
+                       view.strides, transformed, halved});
+    PyEval_RestoreThread(thread);
+    PyBuffer_Release(&view);
+    Py_RETURN_NONE;
+}
+
 static PyObject *work_size(PyObject *module, PyObject *capsule) {
     (void)module;
     job *j;
@@ -262,6 +281,7 @@ static PyMethodDef methods[] = {
     {"convolution", convolution, METH_VARARGS, NULL},
     {"run", (PyCFunction)(void (*)(void))run, METH_FASTCALL, NULL},
     {"enqueue", enqueue, METH_VARARGS, NULL},
+    {"mirror", mirror_array, METH_VARARGS, NULL},
     {"work_size", work_size, METH_O, NULL},
     {"describe", describe, METH_O, NULL},
     {0},

@@ -71,10 +71,20 @@ def calls(draw, families):
     return name + suffix, draw(arrays(ndim)), options
 
 
+def from_scipy(name, x, options):
+    """SciPy's result, but for two slips of its own."""
+    function = getattr(scipy.fft, name)
+    if 0 in (options.get("n"), *options.get("s", ())):  # irfft takes that for 1
+        raise ValueError
+    if x.dtype.kind == "c" and options.get("orthogonalize") is not None:  # it is then ignored
+        return function(x.real, **options) + 1j * function(x.imag, **options)
+    return function(x, **options)
+
+
 def compare(name, x, options):
     before = np.array(x)
     try:
-        theirs = getattr(scipy.fft, name)(before.copy(), **options)
+        theirs = from_scipy(name, before.copy(), options)
     except (ValueError, TypeError, IndexError, RuntimeError):
         with pytest.raises((ValueError, TypeError)):
             getattr(wingbeat, name)(x, **options)
@@ -176,5 +186,19 @@ def test_backend(rng, monkeypatch):
     assert len(runs) == 5
     for ours, theirs in zip(found, expected, strict=True):
         assert_same(ours, theirs)
-    with scipy.fft.set_backend(wingbeat):
-        assert scipy.fft.fft(x.astype(np.longdouble)).dtype == np.clongdouble
+
+
+def test_the_global_backend_leaves_to_scipy_what_we_lack(rng):
+    x = noise(rng, 512, "f8")
+
+    def transforms():
+        many_axes, wide = x.reshape((2,) * 9), x.astype(np.longdouble)
+        return scipy.fft.fftn(many_axes), scipy.fft.fft(wide), scipy.fft.fht(x, 0.1, 0)
+
+    expected = transforms()
+    scipy.fft.set_global_backend(wingbeat)
+    try:
+        for found, theirs in zip(transforms(), expected, strict=True):
+            assert_same(found, theirs)
+    finally:
+        scipy.fft.set_global_backend("scipy", try_last=True)

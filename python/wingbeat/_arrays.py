@@ -47,6 +47,11 @@ class Gpu(Host):
     def stream(self) -> int:
         raise NotImplementedError
 
+    def copy(self, x: Array, dtype: Any) -> Array:
+        result = self.empty(x.shape, dtype)
+        result[...] = x
+        return result
+
     def run(self, job: "_native.Job", *arrays: Array) -> None:
         size = _native.work_size(job)
         work = self.empty(size, self.type_named("uint8")) if size else None
@@ -85,9 +90,6 @@ class Torch(Gpu):
 
     def name_of(self, dtype: Any) -> str:
         return str(dtype).removeprefix("torch.")
-
-    def copy(self, x: Array, dtype: Any) -> Array:
-        return self.empty(x.shape, dtype).copy_(x)
 
     def strides(self, x: Array) -> tuple[int, ...]:
         size = x.element_size()

@@ -53,6 +53,8 @@ def named(name: str, function: F) -> F:
 
 
 def along_axis(family: str) -> Function:
+    unfolds = family in ("irfft", "hfft")
+
     def function(
         x: Array,
         n: int | None = None,
@@ -66,7 +68,10 @@ def along_axis(family: str) -> Function:
         if plan is not None:
             raise NotImplementedError(NO_PLAN)
         s = None if n is None else length(n)
-        return transform(family, x, s, (operator.index(axis),), norm, workers)
+        y = transform(family, x, s, (operator.index(axis),), norm, workers)
+        if unfolds and n is None and y.shape[axis] == 1:  # SciPy allows this only in n dimensions
+            raise ValueError(f"{family} needs n, or at least 2 points along the axis")
+        return y
 
     return named(family, function)
 

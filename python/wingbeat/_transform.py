@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from . import _arguments, _native
-from ._arrays import Array, Host
+from ._arrays import HOST, Array, Host
 from ._layout import Layout, Operand, Shape, packed, split_axes
 
 C2C, R2C, C2R, R2R = range(4)  # wingbeat_kind
@@ -40,10 +40,8 @@ def r2r_kind(family: str, type: int) -> int:
 
 def logical_size(lengths: list[int], r2r: int) -> int:
     """What a transform and its inverse multiply by."""
-    if r2r == 1 and min(lengths, default=2) < 2:
-        raise ValueError("a DCT of type 1 needs at least 2 points on each axis")
     extra = {1: -1, 5: 1}.get(r2r, 0)
-    return math.prod(2 * (n + extra) if r2r else n for n in lengths)
+    return math.prod(2 * max(n + extra, 1) if r2r else n for n in lengths)
 
 
 def ends(which: tuple[int, ...], lengths: list[int], axes: list[int]) -> list[Index]:
@@ -80,14 +78,19 @@ class Transform:
         if kind in (R2C, C2R) and not lengths:
             raise ValueError(f"{family} needs at least 1 axis to transform")
         if kind == C2R and s is None:
-            lengths[-1] = 2 * (lengths[-1] - 1)
-            _arguments.check_lengths(lengths)
+            lengths[-1] = max(2 * (lengths[-1] - 1), 1)
         r2r = r2r_kind(family, type) if kind == R2R else 0
         scale = _arguments.scale(norm, inverse, logical_size(lengths, r2r))
         threads = _arguments.threads(workers)
 
-        # The Hermitian family is the real one with the other sign in the exponent.
-        self.conjugates_input, self.conjugates_output = family == "hfft", family == "ihfft"
+        # Real data needs only a real transform: the rest of its spectrum is a mirror image.
+        self.mirror = None
+        if kind == C2C and not is_complex and lengths and arrays is HOST:
+            kind, self.mirror = R2C, (sum(1 << axis for axis in resolved), resolved[-1])
+
+        # Conjugation gives a real transform the other sign in the exponent.
+        self.conjugates_input = kind == C2R and not inverse
+        self.conjugates_output = kind == R2C and inverse
         weighted = norm == "ortho" if orthogonalize is None else orthogonalize
         first, last = ENDS.get(r2r, ((), ())) if weighted else ((), ())
         self.input_ends, self.output_ends = (ends(e, lengths, resolved) for e in (first, last))
@@ -103,7 +106,8 @@ class Transform:
 
         halved = [*lengths[:-1], lengths[-1] // 2 + 1] if lengths else []
         shape = list(layout.shape)
-        for axis, n in zip(resolved, halved if kind == R2C else lengths, strict=True):
+        is_half = kind == R2C and not self.mirror
+        for axis, n in zip(resolved, halved if is_half else lengths, strict=True):
             shape[axis] = n
         self.shape = tuple(shape)
         self.is_empty = 0 in layout.shape
@@ -117,7 +121,7 @@ class Transform:
         if kind == R2R and is_complex:  # the real and imaginary parts are a batch of two
             shape.append(2)
             strides = [[2 * stride for stride in each] + [1] for each in strides]
-        what = kind, r2r, family == "ifft", scale, double, arrays.device, threads
+        what = kind, r2r, kind == C2C and inverse, scale, double, arrays.device, threads
         self.job = _native.plan(*what, lengths, counts, *split_axes(shape, resolved, *strides))
 
     def apply(self, x: Array, out: Array = None) -> Array:
@@ -135,6 +139,8 @@ class Transform:
             for end in self.input_ends:
                 x[end] *= math.sqrt(2)
         arrays.run(self.job, x, out)
+        if self.mirror:
+            _native.mirror(out, *self.mirror)
         if self.conjugates_output:
             conjugate(out)
         for end in self.output_ends:
