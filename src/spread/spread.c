@@ -6,6 +6,7 @@
 #include "api/device.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "gpu/driver.h"
 #include "gpu/peer.h"
 
 #include <inttypes.h>
@@ -124,7 +125,7 @@ static wingbeat_status check_buffer(const wb_share *share, bool needed, const vo
     if (!needed)
         return WINGBEAT_OK;
     WB_TRY(wb_check_not_null(pointer, name));
-    return wb_check_location(share->device, pointer, name);
+    return wb_driver_is_open() ? wb_check_location(share->device, pointer, name) : WINGBEAT_OK;
 }
 
 static wingbeat_status take_buffers(wingbeat_spread *plan, int s, char *input, char *output,
