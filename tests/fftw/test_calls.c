@@ -47,6 +47,16 @@ TEST(a_plan_for_null_arrays_serves_either_placement_and_any_alignment) {
     fftw_destroy_plan(plan);
 }
 
+TEST(a_malformed_thread_count_costs_no_result) {
+    setenv("WINGBEAT_THREADS", "many", 1);
+    fftw_plan plan = fftw_plan_dft_1d(8, x, y, FFTW_FORWARD, 0);
+    unsetenv("WINGBEAT_THREADS");
+    set_impulse(x, 8);
+    fftw_execute(plan);
+    assert_true(is_one_turn(y, 8));
+    fftw_destroy_plan(plan);
+}
+
 TEST(c2r_keeps_its_input_on_request_at_any_rank) {
     double out[48];
     for (int i = 0; i < 64; i++)
@@ -169,6 +179,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(planning_leaves_the_arrays_alone_whatever_the_flags),
         cmocka_unit_test(a_plan_for_null_arrays_serves_either_placement_and_any_alignment),
+        cmocka_unit_test(a_malformed_thread_count_costs_no_result),
         cmocka_unit_test(c2r_keeps_its_input_on_request_at_any_rank),
         cmocka_unit_test(bad_problems_give_null),
         cmocka_unit_test(memory_is_aligned_and_costs_are_counted),

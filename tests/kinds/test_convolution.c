@@ -56,8 +56,8 @@ static int64_t place(const job *j, const array *a, const int64_t index[AXES]) {
 }
 
 static long double complex number_at(const job *j, const char *bytes) {
-    return CMPLXL(real_load(j->precision, bytes, 0),
-                  parts(j) == 2 ? real_load(j->precision, bytes, 1) : 0);
+    const double imaginary = parts(j) == 2 ? real_load(j->precision, bytes, 1) : 0;
+    return real_load(j->precision, bytes, 0) + imaginary * I;
 }
 
 static void *pointer_to(const job *j, const array *a) {

@@ -10,7 +10,7 @@
 /* NVIDIA's flags are not single bits, so no combination of them can be told from another. */
 void wb_fftw_apply_options(wb_fftw_problem *problem, unsigned flags) {
     (void)flags;
-    problem->threads = 0;
+    problem->threads = wb_fftw_offered_threads();
     problem->may_destroy_input = false;
 }
 
@@ -55,6 +55,7 @@ static bool transfer(void *to, const void *from, const mirror *m) {
 static bool fetch(void **array, mirror *m) {
     if (wingbeat_locate(*array) == WINGBEAT_LOCATION_HOST)
         return true;
+    /* NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): it covers an element at least */
     m->copy = malloc((size_t)(m->high - m->low));
     if (!m->copy)
         return wb_fftw_refuse("the host has no room for a copy of a GPU's array");

@@ -9,10 +9,10 @@
 static atomic_int planner_threads;
 
 void wb_fftw_apply_options(wb_fftw_problem *problem, unsigned flags) {
-    /* A program that asks for none may have threads of its own, so only its user can give it more.
-     */
+    /* A program that asks for none may have threads of its own, so only its user can add any. */
     const char *offered = getenv("WINGBEAT_THREADS");
-    problem->threads = offered && *offered ? planner_threads : FFTW(planner_nthreads)();
+    const bool left_to_user = planner_threads == 0 && offered && *offered;
+    problem->threads = left_to_user ? wb_fftw_offered_threads() : FFTW(planner_nthreads)();
     /* FFTW may spoil the input of any C2R, but in one dimension it often does not, and programs
      * have come to count on that. */
     problem->may_destroy_input =

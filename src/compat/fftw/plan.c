@@ -66,3 +66,8 @@ double wb_fftw_plan_flops(const wb_fftw_plan *plan) {
         *(i < plan->problem.batch_rank ? &batch : &length) *= (double)plan->dims[i].n;
     return (plan->problem.kind == WINGBEAT_C2C ? 5 : 2.5) * batch * length * log2(length);
 }
+
+int wb_fftw_offered_threads(void) {
+    wingbeat_device_info cpu = {.size = sizeof cpu};
+    return wingbeat_device_query(WINGBEAT_DEVICE_CPU, &cpu) == WINGBEAT_OK ? cpu.processors : 1;
+}

@@ -24,6 +24,10 @@ wb_fftw_route *wb_fftw_plan_route(wb_fftw_plan *plan, const wb_fftw_arrays *arra
 /* The customary count: 5 N log2 N for complex data, and half of that for real data. */
 double wb_fftw_plan_flops(const wb_fftw_plan *plan);
 
+/* What WINGBEAT_THREADS says, or else the usable cores. A malformed value is logged and gives 1,
+ * since few FFTW programs would notice a null plan. */
+int wb_fftw_offered_threads(void);
+
 /* ---- What differs between libfftw3 and libcufftw, each of which links its own ---------------- */
 
 /* Sets the problem's threads and may_destroy_input. */
