@@ -13,7 +13,9 @@
 
 struct heap heap;
 
-static bool fails(void) { return ++heap.calls == heap.failing; }
+static bool fails(size_t bytes) {
+    return ++heap.calls == heap.failing || (heap.cap && bytes + heap.bytes > (size_t)heap.cap);
+}
 
 static void *counted(void *block, long sign) {
     heap.blocks += block ? sign : 0;
@@ -23,26 +25,28 @@ static void *counted(void *block, long sign) {
     return block;
 }
 
-WRAP(void *, malloc, (size_t bytes)) { return fails() ? NULL : counted(__real_malloc(bytes), 1); }
+WRAP(void *, malloc, (size_t bytes)) {
+    return fails(bytes) ? NULL : counted(__real_malloc(bytes), 1);
+}
 
 WRAP(void *, calloc, (size_t count, size_t bytes)) {
-    return fails() ? NULL : counted(__real_calloc(count, bytes), 1);
+    return fails(count * bytes) ? NULL : counted(__real_calloc(count, bytes), 1);
 }
 
 WRAP(void *, aligned_alloc, (size_t alignment, size_t bytes)) {
-    return fails() ? NULL : counted(__real_aligned_alloc(alignment, bytes), 1);
+    return fails(bytes) ? NULL : counted(__real_aligned_alloc(alignment, bytes), 1);
 }
 
 WRAP(void *, realloc, (void *old, size_t bytes)) {
-    return fails() ? NULL : counted(__real_realloc(counted(old, -1), bytes), 1);
+    return fails(bytes) ? NULL : counted(__real_realloc(counted(old, -1), bytes), 1);
 }
 
 WRAP(char *, strdup, (const char *text)) {
-    return fails() ? NULL : counted(__real_strdup(text), 1);
+    return fails(strlen(text)) ? NULL : counted(__real_strdup(text), 1);
 }
 
 WRAP(int, posix_memalign, (void **block, size_t alignment, size_t bytes)) {
-    const int error = fails() ? ENOMEM : __real_posix_memalign(block, alignment, bytes);
+    const int error = fails(bytes) ? ENOMEM : __real_posix_memalign(block, alignment, bytes);
     if (!error)
         counted(*block, 1);
     return error;
@@ -53,5 +57,5 @@ WRAP(void, free, (void *block)) { __real_free(counted(block, -1)); }
 WRAP(int, pthread_create,
      (pthread_t * thread, const pthread_attr_t *attributes, void *(*function)(void *),
       void *argument)) {
-    return fails() ? EAGAIN : __real_pthread_create(thread, attributes, function, argument);
+    return fails(0) ? EAGAIN : __real_pthread_create(thread, attributes, function, argument);
 }

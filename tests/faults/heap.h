@@ -8,6 +8,7 @@
 extern struct heap {
     atomic_long calls;   /* to allocate memory or start a thread */
     atomic_long failing; /* the value of `calls` at which one fails; 0 for none */
+    atomic_long cap;     /* on `bytes`; 0 for none */
     atomic_long blocks, bytes, peak_bytes;
 } heap;
 

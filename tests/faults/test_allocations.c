@@ -47,6 +47,24 @@ static bool plan_natively(const char *text, long failing) {
     return passed;
 }
 
+/* A long signal is cut into blocks, which takes several plans. */
+static bool plan_a_convolution(const char *length, long failing) {
+    const wingbeat_convolution_problem problem = {
+        .size = sizeof problem,
+        .rank = 1,
+        .shape = &(int64_t){strtol(length, NULL, 10)},
+        .filter_shape = &(int64_t){9},
+    };
+    wingbeat_convolution *convolution;
+    arm(failing);
+    wingbeat_status status = wingbeat_convolution_create(&problem, &convolution);
+    disarm();
+    if (status == WINGBEAT_ERROR_MEMORY && !convolution)
+        status = wingbeat_convolution_create(&problem, &convolution);
+    wingbeat_convolution_destroy(convolution);
+    return status == WINGBEAT_OK;
+}
+
 static bool transforms_an_impulse(cufftHandle handle, size_t n) {
     cufftComplex x[256] = {{3, 0}};
     void *data;
@@ -111,6 +129,7 @@ TEST(a_failed_allocation_is_reported_and_costs_nothing_else) {
     };
     for (size_t i = 0; i < COUNT(cases); i++)
         fail_each_allocation(plan_natively, cases[i]);
+    fail_each_allocation(plan_a_convolution, "20000");
 }
 
 TEST(a_cufft_handle_plans_once_memory_is_free_again) {

@@ -68,6 +68,21 @@ TEST(a_problem_past_the_limits_is_refused_before_anything_is_allocated) {
     assert_int_equal(heap.calls, before);
 }
 
+TEST(the_largest_problems_plan_or_run_out_of_memory_cleanly) {
+    static const int64_t lengths[] = {WINGBEAT_MAX_POINTS, WINGBEAT_MAX_POINTS - 87 /* a prime */,
+                                      INT64_C(847288609443) /* 3^25 */, INT64_C(1048573) * 1048571};
+    heap.cap = heap.bytes + (16 << 20);
+    for (size_t i = 0; i < COUNT(lengths); i++)
+        for (int kind = WINGBEAT_C2C; kind <= WINGBEAT_C2R; kind++) {
+            wingbeat_plan *plan;
+            const wingbeat_status status = plan_row(kind, lengths[i], 1, &plan);
+            if (status != WINGBEAT_OK && status != WINGBEAT_ERROR_MEMORY)
+                fail_msg("%s", wingbeat_last_error());
+            wingbeat_plan_destroy(plan);
+        }
+    heap.cap = 0;
+}
+
 TEST(memory_grows_no_faster_than_the_length_and_not_with_the_batch) {
     static const int64_t lengths[] = {100000, 1000000, 10000000, 100003, 1000003};
     for (size_t i = 0; i < COUNT(lengths); i++)
@@ -81,6 +96,7 @@ int main(void) {
         cmocka_unit_test(plans_of_ever_new_lengths_leave_memory_flat),
         cmocka_unit_test(thousands_of_live_plans_are_small),
         cmocka_unit_test(a_problem_past_the_limits_is_refused_before_anything_is_allocated),
+        cmocka_unit_test(the_largest_problems_plan_or_run_out_of_memory_cleanly),
         cmocka_unit_test(memory_grows_no_faster_than_the_length_and_not_with_the_batch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -103,12 +103,52 @@ static void replan(bytes *b, slot *s) {
     execute(s);
 }
 
-/* Any size may be asked about, since that allocates nothing for the problem. */
-static void measure(bytes *b) {
+/* Plans of any size may be tried, since a large allocation fails. */
+const char *__asan_default_options(void);
+__attribute__((visibility("default"))) const char *__asan_default_options(void) {
+    return "allocator_may_return_null=1:max_allocation_size_mb=32";
+}
+
+static void plan_convolution(bytes *b, const trial *t, const wingbeat_problem *p) {
+    int64_t filter_shape[WINGBEAT_MAX_RANK];
+    for (int i = 0; i < t->rank; i++)
+        filter_shape[i] = take_number(b, true, 0, 70);
+    const wingbeat_convolution_problem problem = {
+        .size = sizeof problem,
+        .mode = take(b, WINGBEAT_FULL, WINGBEAT_CIRCULAR),
+        .precision = p->precision,
+        .device = p->device,
+        .flags = (unsigned)take(b, 0, 3) * WINGBEAT_REAL,
+        .rank = p->rank,
+        .batch_rank = p->batch_rank,
+        .shape = p->shape,
+        .filter_shape = filter_shape,
+        .input_strides = p->input_strides,
+        .output_strides = p->output_strides,
+        .batch_shape = p->batch_shape,
+        .batch_input_strides = p->batch_input_strides,
+        .batch_filter_strides = take(b, 0, 1) ? p->batch_input_strides : NULL,
+        .batch_output_strides = p->batch_output_strides,
+        .threads = 1,
+    };
+    wingbeat_convolution *convolution;
+    check_status(t, wingbeat_convolution_create(&problem, &convolution));
+    wingbeat_convolution_destroy(convolution);
+}
+
+static void plan_any_size(bytes *b) {
     const trial t = take_trial(b, true);
-    const wingbeat_problem problem = trial_problem(&t);
+    wingbeat_problem problem = trial_problem(&t);
     size_t work;
     check_status(&t, wingbeat_problem_work_size(&problem, &work));
+    problem.threads = 1;
+    wingbeat_plan *plan = NULL;
+    switch (take(b, 0, 3)) {
+    case 1: check_status(&t, wingbeat_plan_create(&problem, &plan)); break;
+    case 2: plan_convolution(b, &t, &problem); break;
+    default: break;
+    }
+    wingbeat_plan_destroy(plan);
 }
 
 static void misuse(bytes *b, const slot *s) {
@@ -130,7 +170,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         slot *s = &slots[take(&b, 0, SLOTS - 1)];
         switch (take(&b, 0, 3)) {
         case 0: replan(&b, s); break;
-        case 1: measure(&b); break;
+        case 1: plan_any_size(&b); break;
         case 2: execute(s); break;
         default: misuse(&b, s);
         }

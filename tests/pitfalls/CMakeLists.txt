@@ -4,6 +4,10 @@ add_custom_command(OUTPUT de_DE/LC_NUMERIC COMMAND localedef -i de_DE -f ISO-885
 wingbeat_test(pitfalls SOURCES test_pitfalls.c de_DE/LC_NUMERIC
   LIBRARIES wingbeat_support wingbeat ENVIRONMENT LOCPATH=${locales})
 
+wingbeat_test(far SOURCES test_far.c LIBRARIES wingbeat_support wingbeat LABELS unsanitized)
+wingbeat_test(exit SOURCES exit.c LIBRARIES cufft12)
+target_compile_definitions(test_exit PRIVATE WINGBEAT_NO_CUDA_HEADERS)
+
 # Large arrays are tried by hand, as docs/accuracy.md says. Here the program runs on small ones.
 find_package(OpenMP COMPONENTS C QUIET)
 add_executable(wingbeat_large large.c)
