@@ -1,5 +1,5 @@
 # Each folder is a layer, and uses only those listed before it.
-set(layers base ir plan cpu gpu api spread)
+set(layers base ir plan kernel cpu gpu api spread)
 
 # Makes the object library wb_NAME from the C files of the calling folder and any given ones.
 function(wingbeat_layer name)

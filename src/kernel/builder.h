@@ -49,9 +49,10 @@ enum {
     WB_NAME_STRIDE = 1 << 8,
     WB_NAME_EXTENT = 2 << 8,
     WB_NAME_GROUP_STRIDE = 3 << 8,
-    WB_NAME_TILES = 4 << 8, /* divisors take three names, this far apart */
-    WB_NAME_CHUNKS = 7 << 8,
-    WB_NAME_NEXT = 1 << 8
+    WB_NAME_TILE_STRIDE = 4 << 8,
+    WB_NAME_TILES = 5 << 8,
+    WB_NAME_CHUNKS = 8 << 8,
+    WB_NAME_NEXT = 1 << 8 /* a divisor, as the last two are, takes three names this far apart */
 };
 
 /* The port is -1 for what belongs to no port. */
@@ -98,8 +99,8 @@ void wb_write_r2r(wb_builder *b, wb_place place, wb_index n, wb_complex z);
 /* Loads, transforms and stores the block's tile. */
 void wb_build_tile(wb_builder *b);
 
-/* Prints the swept IR into source->ptx. `registers` is the most that a thread may have. */
-void wb_print_ptx(const wb_ir *ir, const wb_order *order, int registers, wb_source *source);
+/* Prints the swept IR into source->ptx. */
+void wb_print_ptx(const wb_ir *ir, const wb_order *order, wb_source *source);
 
 /* ---- Small things ---------------------------------------------------------------------------- */
 
