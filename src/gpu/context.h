@@ -31,9 +31,6 @@ wingbeat_status wb_stream_clear(wb_context *context, void *words, size_t count,
                                 wingbeat_stream stream);
 wingbeat_status wb_stream_wait(wb_context *context, wingbeat_stream stream);
 
-/* The entry point of every module. */
-#define WB_KERNEL_NAME "wingbeat_fft"
-
 /* Compiles `ptx`, linked with the callbacks if there are any, or shares the kernel that the same
  * text gave before. A bounded number of kernels stay loaded after their last release. The kernel
  * may be launched with as much dynamic shared memory as the device allows. */

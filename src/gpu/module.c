@@ -2,6 +2,7 @@
 #include "gpu/driver.h"
 #include "gpu/link.h"
 #include "gpu/visit.h"
+#include "kernel/kernel.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -8,8 +8,8 @@
 
 /* The tile that a block has. */
 typedef struct wb_block {
-    wb_value starts[WB_PORTS];      /* as WB_SLOT_START, moved on by the dims that have no weight */
-    wb_index origins[WB_MAX_DIMS];  /* of the dims that have one */
+    wb_value starts[WB_PORTS];     /* as WB_SLOT_START, moved on by the dims that have no weight */
+    wb_index origins[WB_MAX_DIMS]; /* of the dims that have one */
     wb_value remaining[WB_MAX_DIMS]; /* from the origin to the end, if the tile may reach past it */
     wb_space spaces[WB_PORTS];
     /* If there is a gate, nothing may be stored to the target until its counter has opened it. */

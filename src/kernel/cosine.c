@@ -3,7 +3,8 @@
  * Types II and III are Makhoul's: the even points in order and then the odd ones backwards make a
  * real transform of the same length, whose bin k, rotated, is the pair of results k and n - k. Type
  * IV takes the same order into a complex transform. Type I is a real transform of the points and
- * their mirror image. Each sine transform is its cosine transform with signs or the order turned. */
+ * their mirror image. Each sine transform is its cosine transform with signs or the order turned.
+ */
 #include "kernel/builder.h"
 
 /* A place, with the relations of its index j to the length. */
@@ -53,12 +54,9 @@ static wb_value negated_if_late(const point *p, wb_value x) {
 /* exp(-2 pi i (step j + first) / (turns n)) */
 static wb_complex rotation(const point *p, int64_t step, int64_t first, int64_t turns) {
     const wb_map *map = &p->b->pass->ports[p->place.port].map;
-    const wb_table table = {WB_TABLE_ROOTS,
-                            .radix = 2,
-                            .split = 2,
-                            .count = p->n.most / (map->half ? 2 : 1) + 1,
-                            .n = turns * map->n,
-                            .step = step,
+    const wb_table table = {WB_TABLE_ROOTS,      .radix = 2,
+                            .split = 2,          .count = p->n.most / (map->half ? 2 : 1) + 1,
+                            .n = turns * map->n, .step = step,
                             .first = first};
     return wb_look_up_root(p->b, table, 0, p->j);
 }

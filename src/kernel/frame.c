@@ -164,7 +164,9 @@ static wb_value value_of(wb_ir *ir, wb_index index) {
     return wb_add(ir, wb_index_excess(ir, index), wb_integer(ir, WB_I32, index.least));
 }
 
-static wb_value is_leader(wb_ir *ir) { return wb_equal(ir, wb_thread(ir), wb_integer(ir, WB_I32, 0)); }
+static wb_value is_leader(wb_ir *ir) {
+    return wb_equal(ir, wb_thread(ir), wb_integer(ir, WB_I32, 0));
+}
 
 static wb_value counter_of(wb_builder *b, wb_value group, int64_t groups_back, int phase) {
     wb_ir *ir = b->ir;
@@ -183,10 +185,10 @@ static wb_value enter_group(wb_builder *b, wb_index group, chunk_origins chunk) 
     wb_value inside = 0;
     for (int l = 0; l < segment->nest.count; l++) {
         const struct wb_loop *loop = &segment->nest.loops[l];
-        const wb_value at = wb_convert(ir, WB_I64,
-                                       take_digit(b, &rest, WB_NAME_CHUNKS + l,
-                                                  wb_ceil_div(loop->n, loop->chunk),
-                                                  l == segment->nest.count - 1));
+        const wb_value at =
+            wb_convert(ir, WB_I64,
+                       take_digit(b, &rest, WB_NAME_CHUNKS + l, wb_ceil_div(loop->n, loop->chunk),
+                                  l == segment->nest.count - 1));
         chunk[loop->variable] = wb_mul(ir, at, wide(b, loop->chunk));
         const wb_value limit = wb_argument(b, WB_I64, WB_SLOT_LIMIT, -1, loop->variable);
         inside = wb_both(ir, inside, wb_less(ir, chunk[loop->variable], limit));
@@ -220,8 +222,9 @@ static void do_phase(wb_builder *b, int phase, wb_index group, wb_value tile) {
     b->block.spaces[WB_TARGET] = phase < last ? WB_SPACE_EXCHANGE : WB_SPACE_STREAM;
     if (phase > 0) {
         const wb_value all = wb_integer(ir, WB_I32, tiles_of(route, segment, phase - 1));
-        wb_emit(ir, (wb_node){.op = WB_OP_AWAIT,
-                              .arguments = {counter_of(b, number, 0, phase - 1), is_leader(ir), all}});
+        wb_emit(ir,
+                (wb_node){.op = WB_OP_AWAIT,
+                          .arguments = {counter_of(b, number, 0, phase - 1), is_leader(ir), all}});
         wb_barrier(ir);
     } else if (ring) {
         b->block.gate = counter_of(b, number, segment->slots, last);
@@ -260,7 +263,8 @@ static void build_fused(wb_builder *b) {
     const wb_route *route = b->order->route;
     const wb_segment *segment = b->order->segment;
     wb_index seat = draw_ticket(b);
-    const wb_index step = wb_index_divide(ir, &seat, tickets_before(route, segment, segment->count));
+    const wb_index step =
+        wb_index_divide(ir, &seat, tickets_before(route, segment, segment->count));
     const wb_value slices = wb_mul(ir, wb_argument(b, WB_I32, WB_SLOT_GROUPS, -1, 0),
                                    wb_integer(ir, WB_I32, segment->slices));
     for (int phase = 0; phase < segment->count; phase++) {
@@ -270,8 +274,9 @@ static void build_fused(wb_builder *b) {
         const wb_value own_seat = value_of(ir, wb_index_affine(seat, 1, -first));
         const wb_value own_step =
             value_of(ir, wb_index_affine(step, 1, -(int64_t)phase * segment->lag));
-        const wb_value outer = wb_if(ir, wb_both(ir, wb_less(ir, own_step, slices),
-                                                 wb_less(ir, own_seat, wb_integer(ir, WB_I32, share))));
+        const wb_value outer =
+            wb_if(ir, wb_both(ir, wb_less(ir, own_step, slices),
+                              wb_less(ir, own_seat, wb_integer(ir, WB_I32, share))));
         wb_index slice = wb_index_of(own_step, 0, (int64_t)WB_MAX_GROUPS * segment->slices - 1);
         const wb_index group = wb_index_divide(ir, &slice, segment->slices);
         const wb_index tile = wb_index_add(ir, wb_index_of(own_seat, 0, share - 1), share, slice);

@@ -32,16 +32,16 @@ typedef struct wb_table {
 /* What the host puts in a slot. */
 typedef enum wb_slot_kind {
     WB_SLOT_CONSTANT,
-    WB_SLOT_TABLE,       /* the address of table number `value` */
-    WB_SLOT_START,       /* of a port's chunk: an address, or an offset for a callback */
-    WB_SLOT_IMAGINARY,   /* the bytes from a split port's real parts to its imaginary ones */
-    WB_SLOT_BUFFER,      /* the pointer that a port's callback gets */
-    WB_SLOT_INFO,        /* and its other pointer */
-    WB_SLOT_HAS_SHARED,  /* whether callbacks get shared memory */
-    WB_SLOT_SIGN,        /* a real: -1 if the input, or the spectrum, is to be conjugated */
-    WB_SLOT_SCALE,       /* a real, for the output's real parts */
+    WB_SLOT_TABLE,        /* the address of table number `value` */
+    WB_SLOT_START,        /* of a port's chunk: an address, or an offset for a callback */
+    WB_SLOT_IMAGINARY,    /* the bytes from a split port's real parts to its imaginary ones */
+    WB_SLOT_BUFFER,       /* the pointer that a port's callback gets */
+    WB_SLOT_INFO,         /* and its other pointer */
+    WB_SLOT_HAS_SHARED,   /* whether callbacks get shared memory */
+    WB_SLOT_SIGN,         /* a real: -1 if the input, or the spectrum, is to be conjugated */
+    WB_SLOT_SCALE,        /* a real, for the output's real parts */
     WB_SLOT_SIGNED_SCALE, /* and for its imaginary parts */
-    WB_SLOT_LIMIT,       /* how much of variable number `value` this launch takes */
+    WB_SLOT_LIMIT,        /* how much of variable number `value` this launch takes */
     WB_SLOT_COUNTERS,
     WB_SLOT_FIRST_GROUP,
     WB_SLOT_GROUPS
@@ -50,7 +50,7 @@ typedef enum wb_slot_kind {
 typedef struct wb_slot {
     wb_slot_kind kind;
     int16_t pass, port; /* the pass counts from the route's first */
-    int32_t name;       /* tells constants apart, so that the kernel does not depend on their values */
+    int32_t name; /* tells constants apart, so that the kernel does not depend on their values */
     int64_t value;
 } wb_slot;
 
@@ -77,6 +77,13 @@ wingbeat_status wb_generate(const wb_order *order, wb_source *source);
 
 /* The blocks that a fused launch needs for so many groups. */
 int64_t wb_fused_blocks(const wb_route *route, const wb_segment *segment, int64_t groups);
+
+/* Whether the longer of two tables can stand in for the other. */
+bool wb_tables_agree(const wb_table *a, const wb_table *b);
+
+static inline int wb_table_rows(const wb_table *table) {
+    return table->kind == WB_TABLE_ROOTS ? wb_twiddle_rows(table->radix, table->split) : 1;
+}
 
 /* The power of w in a row of a table of roots. */
 static inline int wb_twiddle_power(int row, int split) {

@@ -18,8 +18,8 @@ static wb_index length_of(wb_builder *b, int port) {
     return wb_index_of(wb_constant(b, type, -1, WB_NAME_LENGTH, map->n), 0, most);
 }
 
-static wb_complex chirp_at(wb_builder *b, wb_index j) {
-    return wb_look_up(b, (wb_table){.kind = WB_TABLE_CHIRP, .n = b->pass->chirp.n}, 0, j);
+static wb_complex chirp_at(wb_builder *b, const wb_map *map, wb_index j) {
+    return wb_look_up(b, (wb_table){.kind = WB_TABLE_CHIRP, .n = map->n}, 0, j);
 }
 
 /* ---- Mirror images --------------------------------------------------------------------------- */
@@ -116,7 +116,7 @@ wb_complex wb_load(wb_builder *b, const wb_site *site) {
         z = weighted(b, at, unfolded(b, at, z));
     if (map->conjugate)
         z = wb_conjugate(z);
-    return map->reach ? wb_complex_mul(b->ir, z, chirp_at(b, place.along[0])) : z;
+    return map->reach ? wb_complex_mul(b->ir, z, chirp_at(b, map, place.along[0])) : z;
 }
 
 void wb_store(wb_builder *b, const wb_site *site, wb_complex z) {
@@ -127,7 +127,7 @@ void wb_store(wb_builder *b, const wb_site *site, wb_complex z) {
     if (wb_is_false(b->ir, place.guard))
         return;
     if (map->reach)
-        z = wb_complex_mul(b->ir, z, chirp_at(b, place.along[0]));
+        z = wb_complex_mul(b->ir, z, chirp_at(b, map, place.along[0]));
     if (map->conjugate)
         z = wb_conjugate(z);
     if (map->half)
@@ -147,7 +147,8 @@ wb_complex wb_load_spectrum(wb_builder *b, const wb_site *site) {
     const wb_chirp *chirp = &b->pass->chirp;
     wb_place place = wb_place_of(b, site, WB_SPECTRUM);
     if (chirp->n) {
-        const wb_table table = {WB_TABLE_CHIRP_SPECTRUM, .count = chirp->padded, .chirp = *chirp};
+        const wb_table table = {WB_TABLE_CHIRP_SPECTRUM, .count = chirp->padded, .n = chirp->n,
+                                .chirp = *chirp};
         return wb_look_up(b, table, 0, place.along[0]);
     }
     if (!map_of(b, WB_SPECTRUM)->half)

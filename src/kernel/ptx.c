@@ -132,10 +132,10 @@ static void print_bfloat_rounding(const printer *p, const wb_node *node, const c
 
 static void print_operation(const printer *p, const wb_node *node, const char *result) {
     static const char *const names[] = {
-        [WB_OP_ADD] = "add",        [WB_OP_SUB] = "sub",         [WB_OP_MUL] = "mul",
-        [WB_OP_FMA] = "fma",        [WB_OP_MUL_HIGH] = "mul.hi", [WB_OP_SHIFT] = "shr",
-        [WB_OP_AND] = "and",        [WB_OP_OR] = "or",           [WB_OP_MIN] = "min",
-        [WB_OP_LESS] = "setp.lt",   [WB_OP_EQUAL] = "setp.eq",   [WB_OP_NOT] = "not"};
+        [WB_OP_ADD] = "add",      [WB_OP_SUB] = "sub",         [WB_OP_MUL] = "mul",
+        [WB_OP_FMA] = "fma",      [WB_OP_MUL_HIGH] = "mul.hi", [WB_OP_SHIFT] = "shr",
+        [WB_OP_AND] = "and",      [WB_OP_OR] = "or",           [WB_OP_MIN] = "min",
+        [WB_OP_LESS] = "setp.lt", [WB_OP_EQUAL] = "setp.eq",   [WB_OP_NOT] = "not"};
     const wb_type type = wb_type_of(p->ir, node->arguments[0]);
     const wb_value narrow[2] = {narrow_form(p, node->arguments[0]),
                                 narrow_form(p, node->arguments[1])};
@@ -200,9 +200,9 @@ static void print_access(const printer *p, int32_t i) {
     const wb_node *node = &p->ir->nodes[i];
     const bool load = node->op == WB_OP_LOAD;
     const word address = address_of(p, node);
-    const word values = load ? results_of(p, i)
-                             : values_of(node, operand(p, node->arguments[2]),
-                                         operand(p, node->arguments[3]));
+    const word values =
+        load ? results_of(p, i)
+             : values_of(node, operand(p, node->arguments[2]), operand(p, node->arguments[3]));
     wb_print(p->text, "%s%s.%s%s.%s %s, %s;\n", guard_of(p, node).text, load ? "ld" : "st",
              space_of(node), node->pair ? ".v2" : "", types[node->type].bits,
              load ? values.text : address.text, load ? address.text : values.text);
@@ -241,9 +241,9 @@ static void print_call(const printer *p, int32_t i) {
     const wb_node *node = &p->ir->nodes[i];
     const bool load = node->op == WB_OP_CALL_LOAD;
     const char *vector = node->pair ? ".v2" : "", *type = types[node->type].bits;
-    const word values = load ? results_of(p, i)
-                             : values_of(node, operand(p, node->arguments[5]),
-                                         operand(p, node->arguments[6]));
+    const word values =
+        load ? results_of(p, i)
+             : values_of(node, operand(p, node->arguments[5]), operand(p, node->arguments[6]));
     if (node->arguments[1])
         wb_print(p->text, "@!%s bra past%d;\n", ARGUMENT(1), i);
     wb_print(p->text, "{\n%s;\n", element_parameter(node, "element").text);

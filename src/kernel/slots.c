@@ -37,20 +37,18 @@ wb_value wb_wide_constant(wb_builder *b, int port, int name, int64_t value) {
 
 /* ---- Tables ---------------------------------------------------------------------------------- */
 
-static int rows_of(const wb_table *table) {
-    return table->kind == WB_TABLE_ROOTS ? wb_twiddle_rows(table->radix, table->split) : 1;
+bool wb_tables_agree(const wb_table *a, const wb_table *b) {
+    return a->kind == b->kind && a->radix == b->radix && a->split == b->split && a->n == b->n &&
+           a->step == b->step && a->first == b->first && a->chirp.padded == b->chirp.padded &&
+           a->chirp.inputs == b->chirp.inputs && a->chirp.outputs == b->chirp.outputs &&
+           (a->count == b->count || wb_table_rows(a) == 1);
 }
 
-/* A table of one row serves every shorter one. */
 static int number_of(wb_builder *b, const wb_table *table) {
     wb_source *source = b->source;
     for (int i = 0; i < source->table_count; i++) {
         wb_table *old = &source->tables[i];
-        if (old->kind == table->kind && old->radix == table->radix && old->split == table->split &&
-            old->n == table->n && old->step == table->step && old->first == table->first &&
-            old->chirp.padded == table->chirp.padded && old->chirp.inputs == table->chirp.inputs &&
-            old->chirp.outputs == table->chirp.outputs &&
-            (old->count == table->count || rows_of(old) == 1)) {
+        if (wb_tables_agree(old, table)) {
             old->count = wb_max(old->count, table->count);
             return i;
         }
@@ -88,7 +86,7 @@ wb_complex wb_look_up(wb_builder *b, wb_table table, int row, wb_index i) {
 }
 
 wb_complex wb_look_up_root(wb_builder *b, wb_table table, int row, wb_index i) {
-    if (table.count * rows_of(&table) <= MOST_ROOTS_IN_TABLE)
+    if (table.count * wb_table_rows(&table) <= MOST_ROOTS_IN_TABLE)
         return wb_look_up(b, table, row, i);
     int64_t split = 1;
     while (split * split < table.count)

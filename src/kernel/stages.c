@@ -72,7 +72,8 @@ static void deal(const stage *s, int round, task *t) {
         const int digit = tile->orders[s->plan->port][i];
         wb_index *at = &t->site.digits[digit];
         *at = rest;
-        rest = wb_index_divide(ir, at, wb_digit_range(pass, tile, (int)(s->plan - tile->stages), digit));
+        rest = wb_index_divide(ir, at,
+                               wb_digit_range(pass, tile, (int)(s->plan - tile->stages), digit));
     }
     t->site.present = is_present(s->b, &t->site);
 }
@@ -89,8 +90,9 @@ static wb_node shared_access(wb_builder *b, wb_op op, const wb_site *site, bool 
     const wb_tile *tile = &b->pass->tile;
     wb_index byte = wb_index_constant(0);
     for (int i = 0; i < tile->digit_count; i++)
-        byte = wb_index_add(b->ir, byte, (int64_t)tile->digits[i].stride * wb_complex_bytes(b->pass),
-                            site->digits[i]);
+        byte =
+            wb_index_add(b->ir, byte, (int64_t)tile->digits[i].stride * wb_complex_bytes(b->pass),
+                         site->digits[i]);
     return (wb_node){.op = op,
                      .type = b->real,
                      .space = WB_SPACE_SHARED,
@@ -137,7 +139,8 @@ static void load_twiddles(const stage *s, task *t) {
     wb_index outer = wb_index_constant(0), inner = outer;
     for (int dim = pass->rank; done > 1 && dim < pass->dim_count; dim++)
         if (pass->dims[dim].done)
-            outer = wb_index_add(b->ir, outer, pass->dims[dim].done, wb_coordinate(b, &t->site, dim));
+            outer =
+                wb_index_add(b->ir, outer, pass->dims[dim].done, wb_coordinate(b, &t->site, dim));
     for (int i = 0; i < s->plan->digit; i++)
         if (pass->tile.digits[i].dim == digit->dim)
             inner = wb_index_add(b->ir, inner, pass->tile.digits[i].frequency, t->site.digits[i]);
