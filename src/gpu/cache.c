@@ -72,7 +72,7 @@ wingbeat_status wb_gpu_plan_create(const wb_request *request, wingbeat_device de
     if (shareable && (*plan = share(request, context)))
         return WINGBEAT_OK;
     wingbeat_status status = wb_gpu_plan_build(request, context, 0, plan);
-    if (status == WINGBEAT_ERROR_DEVICE_MEMORY && drop_idle_plans())
+    if (status == WINGBEAT_ERROR_MEMORY && drop_idle_plans())
         status = wb_gpu_plan_build(request, context, 0, plan);
     if (status == WINGBEAT_OK && shareable) {
         pthread_mutex_lock(&lock);

@@ -25,7 +25,8 @@ static bool enter(const wb_nest *nest, int64_t number, const chunk *whole, chunk
     for (const struct wb_loop *loop = nest->loops; loop < nest->loops + nest->count; loop++) {
         const int64_t chunks = wb_ceil_div(loop->n, loop->chunk);
         const int64_t origin = part->origins[loop->variable] = number % chunks * loop->chunk;
-        part->counts[loop->variable] = wb_min(loop->chunk, whole->counts[loop->variable] - origin);
+        const int64_t end = wb_min(loop->n, whole->counts[loop->variable]);
+        part->counts[loop->variable] = wb_min(loop->chunk, end - origin);
         if (part->counts[loop->variable] <= 0)
             return false;
         number /= chunks;
@@ -113,7 +114,10 @@ static wingbeat_status launch(run *r, int pass, int64_t blocks, bool fused) {
 static wingbeat_status run_fused(run *r, const wb_segment *segment) {
     const int64_t chunks = wb_chunk_count(&segment->nest);
     const int64_t most = wb_ceil_div(chunks, wb_ceil_div(chunks, WB_MAX_GROUPS));
-    enter(&(wb_nest){0}, 0, &r->outer, &r->inner);
+    wb_nest whole = segment->nest; /* the kernel finds its chunks itself */
+    for (int l = 0; l < whole.count; l++)
+        whole.loops[l].chunk = whole.loops[l].n;
+    enter(&whole, 0, &r->outer, &r->inner);
     for (r->first_group = 0; r->first_group < chunks; r->first_group += most) {
         r->groups = wb_min(most, chunks - r->first_group);
         const size_t words = (size_t)(WB_HEADER_LINES + r->groups) * WB_COUNTER_LINE_BYTES / 4;
@@ -141,18 +145,10 @@ wingbeat_status wb_gpu_execute(const wb_gpu_plan *plan, const wb_call *call) {
     chunk whole;
     for (int i = 0; i < WB_MAX_VARIABLES; i++)
         whole.counts[i] = INT64_MAX;
-    for (int l = 0; l < route->nest.count; l++)
-        whole.counts[route->nest.loops[l].variable] = route->nest.loops[l].n;
     for (int64_t c = 0; c < wb_chunk_count(&route->nest); c++) {
         enter(&route->nest, c, &whole, &r.outer);
-        for (const wb_segment *s = route->segments; s < route->segments + route->segment_count;
-             s++) {
-            chunk outer = r.outer;
-            for (const struct wb_loop *l = s->nest.loops; l < s->nest.loops + s->nest.count; l++)
-                r.outer.counts[l->variable] = wb_min(outer.counts[l->variable], l->n);
+        for (const wb_segment *s = route->segments; s < route->segments + route->segment_count; s++)
             WB_TRY(s->fused ? run_fused(&r, s) : run_passes(&r, s));
-            r.outer = outer;
-        }
     }
     return WINGBEAT_OK;
 }

@@ -2,7 +2,7 @@
 #ifndef WB_GPU_GPU_H
 #define WB_GPU_GPU_H
 
-#include "plan/route.h"
+#include "plan/problem.h"
 
 typedef struct wb_gpu_plan wb_gpu_plan;
 
@@ -15,10 +15,5 @@ wingbeat_status wb_gpu_request_work_size(const wb_request *request, wingbeat_dev
                                          size_t *bytes);
 void wb_gpu_plan_describe(const wb_gpu_plan *plan, wb_text *text);
 wingbeat_status wb_gpu_execute(const wb_gpu_plan *plan, const wb_call *call);
-
-/* For tests and calibration: a plan that takes the routes which wb_route_plan finds with `seed`. */
-wingbeat_status wb_gpu_plan_variant(const wb_request *request, wingbeat_device device,
-                                    uint64_t seed, wb_gpu_plan **plan);
-const wb_route *wb_gpu_plan_route(const wb_gpu_plan *plan, bool in_place);
 
 #endif

@@ -153,9 +153,9 @@ static char *link_inlined(job *j, const char *ptx, const wingbeat_callback *load
     return cubin;
 }
 
-wingbeat_status wb_link(int architecture, int driver_version, const char *ptx,
-                        const wingbeat_callback *load, const wingbeat_callback *store,
-                        void **image) {
+wingbeat_status wb_link_callbacks(int architecture, int driver_version, const char *ptx,
+                                  const wingbeat_callback *load, const wingbeat_callback *store,
+                                  void **image) {
     *image = NULL;
     job j = {.architecture = architecture, .input_count = 1};
     if (!wb_open_nvjitlink(&j.linker, driver_version / 1000))

@@ -5,8 +5,8 @@
 #include "base/status.h"
 
 /* *image is for cuModuleLoadDataEx, and then for free(). Either callback may be null. */
-wingbeat_status wb_link(int architecture, int driver_version, const char *ptx,
-                        const wingbeat_callback *load, const wingbeat_callback *store,
-                        void **image);
+wingbeat_status wb_link_callbacks(int architecture, int driver_version, const char *ptx,
+                                  const wingbeat_callback *load, const wingbeat_callback *store,
+                                  void **image);
 
 #endif

@@ -64,8 +64,8 @@ static wingbeat_status compile(wb_kernel *kernel, const char *ptx, const wingbea
                                const wingbeat_callback *store) {
     void *linked = NULL;
     if (load || store)
-        WB_TRY(wb_link(wb_context_machine(kernel->context)->architecture, wb_cuda.version, ptx,
-                       load, store, &linked));
+        WB_TRY(wb_link_callbacks(wb_context_machine(kernel->context)->architecture, wb_cuda.version,
+                                 ptx, load, store, &linked));
     wb_visit visit;
     wingbeat_status status = wb_enter_relaxed(kernel->context, &visit);
     if (status == WINGBEAT_OK)

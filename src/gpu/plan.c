@@ -132,20 +132,9 @@ void wb_gpu_plan_free(wb_gpu_plan *plan) {
     free(plan);
 }
 
-wingbeat_status wb_gpu_plan_variant(const wb_request *request, wingbeat_device device,
-                                    uint64_t seed, wb_gpu_plan **plan) {
-    wb_context *context;
-    WB_TRY(wb_context_find(device, &context));
-    return wb_gpu_plan_build(request, context, seed, plan);
-}
-
 /* ---- Questions ------------------------------------------------------------------------------- */
 
 int wb_gpu_plan_ordinal(const wb_gpu_plan *plan) { return wb_context_ordinal(plan->context); }
-
-const wb_route *wb_gpu_plan_route(const wb_gpu_plan *plan, bool in_place) {
-    return &plan->programs[in_place].route;
-}
 
 size_t wb_gpu_plan_work_size(const wb_gpu_plan *plan) {
     return (size_t)wb_max(wb_route_work_bytes(&plan->programs[0].route),

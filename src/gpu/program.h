@@ -32,6 +32,7 @@ struct wb_gpu_plan {
 
 /* ---- plan.c ---------------------------------------------------------------------------------- */
 
+/* Makes a plan that the cache does not know. The seed is that of wb_route_plan. */
 wingbeat_status wb_gpu_plan_build(const wb_request *request, wb_context *context, uint64_t seed,
                                   wb_gpu_plan **plan);
 void wb_gpu_plan_free(wb_gpu_plan *plan);

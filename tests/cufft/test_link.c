@@ -69,7 +69,8 @@ typedef enum outcome { INLINED, CALLED, REFUSED } outcome;
 /* Sections come before the table that lists them. */
 static outcome link_images(const wingbeat_callback *load, const wingbeat_callback *store) {
     void *cubin;
-    if (wb_link(ARCHITECTURE, DRIVER_VERSION, kernel, load, store, &cubin) == WINGBEAT_ERROR_LINK)
+    if (wb_link_callbacks(ARCHITECTURE, DRIVER_VERSION, kernel, load, store, &cubin) ==
+        WINGBEAT_ERROR_LINK)
         return REFUSED;
     const size_t bytes = ((const Elf64_Ehdr *)cubin)->e_shoff;
     assert_non_null(memmem(cubin, bytes, ".text.kernel", strlen(".text.kernel")));
