@@ -27,6 +27,7 @@
     X(GetLTOIRSize, (void *program, size_t *bytes))                                                \
     X(GetLTOIR, (void *program, char *image))
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): these are parts of a declaration
 #define WB_TOOLKIT_MEMBER(name, parameters) int(*name) parameters;
 
 typedef struct wb_nvjitlink {

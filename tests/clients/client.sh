@@ -32,6 +32,9 @@ c)
     run ./client
     compile_c cc -std=c99 -DUSE_HIP
     run ./client
+    # The checking macro names the place, the call, the result and the reason.
+    WINGBEAT_DEVICE=abacus run ./client 2>log && exit 1
+    grep -E 'cp2k\.c:[0-9]+: FFT\(Plan3d\).*: CUFFT_[A-Z_]+: .*abacus' log
     ;;
 headers) # each alone, as C and as C++, without CUDA's headers and, if they are there, with them
     need c++ g++
