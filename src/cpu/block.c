@@ -21,6 +21,7 @@ typedef struct scheme {
     int middle_bytes;                /* of an element */
     wb_loop axes[WINGBEAT_MAX_RANK]; /* n is the length between passes */
     int64_t points;                  /* of one transform, between passes */
+    int64_t bytes;                   /* of the whole batch, likewise */
 } scheme;
 
 static int axis_of(const scheme *s, int pass) {
@@ -156,6 +157,13 @@ static wb_pass *start_pass(const scheme *s, const wb_block *block, int index, in
             pass->loops[pass->loop_count++].n = window_of(s, i, index).count;
         }
     }
+    /* A side is fresh unless an earlier pass has met it on this slab. */
+    const wb_array from = pass->sides[WB_LOAD].array, to = pass->sides[WB_STORE].array;
+    const bool fresh[2] = {block->count == 0,
+                           from != to && (to != WB_ARRAY_MIDDLE || outermost > 0)};
+    for (int i = WB_LOAD; i <= WB_STORE; i++)
+        pass->sides[i].distance =
+            wb_distance_of(fresh[i] || p->rank == 1 ? s->bytes : pass->footprint);
     wb_loop *slab = &pass->loops[pass->loop_count++];
     *slab = block->sliced;
     slab->n = block->slabs.size;
@@ -276,6 +284,9 @@ wb_block *wb_block_plan(wb_builder *builder, const wb_request *request, const wb
             s.axes[i].n = s.axes[i].n / 2 + 1;
         s.points *= s.axes[i].n;
     }
+    s.bytes = s.points * s.middle_bytes;
+    for (int i = 0; i < problem->loop_rank; i++)
+        s.bytes *= problem->loops[i].n;
     wb_block *block = wb_allocate(builder, sizeof *block);
     if (block && problem->rank == 1)
         plan_rank_1(&s, block);

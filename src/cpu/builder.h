@@ -5,11 +5,18 @@
 #include "base/number.h"
 #include "cpu/kernels.h"
 
-#define WB_CACHE_LINE 64
-
 /* The smallest first- and second-level data caches of the processors that we tune for. */
 #define WB_L1_BYTES ((int64_t)32 << 10)
 #define WB_L2_BYTES ((int64_t)1 << 20)
+
+/* Where data is likely to be, if so many bytes have passed since it was last used. */
+typedef enum wb_distance { WB_NEAR, WB_IN_LAST_CACHE, WB_IN_MEMORY } wb_distance;
+
+static inline wb_distance wb_distance_of(int64_t bytes) {
+    return bytes <= WB_L2_BYTES       ? WB_NEAR
+           : bytes < 15 * WB_L2_BYTES ? WB_IN_LAST_CACHE
+                                      : WB_IN_MEMORY;
+}
 
 /* Costs count vector operations. This is the cost of what cannot be done. */
 #define WB_NEVER 1e30
@@ -49,6 +56,7 @@ wb_choice wb_ask(wb_builder *builder, wb_question question, int64_t n,
 typedef enum wb_table_kind {
     WB_TABLE_TWIDDLES = 1,
     WB_TABLE_TURNED,
+    WB_TABLE_HELD,
     WB_TABLE_SUMMED,
     WB_TABLE_FINE,
     WB_TABLE_COARSE,
@@ -74,17 +82,21 @@ typedef struct wb_table {
 bool wb_table_open(wb_builder *builder, wb_table *table);
 void wb_table_close(wb_table *table);
 
+static inline void wb_table_append(wb_table *table, long double re, long double im) {
+    const int64_t at = 2 * table->filled++;
+    if (table->doubles) {
+        ((double *)table->data)[at] = (double)re;
+        ((double *)table->data)[at + 1] = (double)im;
+    } else {
+        ((float *)table->data)[at] = (float)re;
+        ((float *)table->data)[at + 1] = (float)im;
+    }
+}
+
 /* Appends size exp(-2 pi i exponent / modulus), for 0 <= exponent < modulus. */
 static inline void wb_table_put(wb_table *table, int64_t exponent) {
     const wb_root w = wb_roots_at(&table->roots, exponent);
-    const int64_t at = 2 * table->filled++;
-    if (table->doubles) {
-        ((double *)table->data)[at] = (double)(table->size * w.re);
-        ((double *)table->data)[at + 1] = (double)(table->size * w.im);
-    } else {
-        ((float *)table->data)[at] = (float)(table->size * w.re);
-        ((float *)table->data)[at + 1] = (float)(table->size * w.im);
-    }
+    wb_table_append(table, table->size * w.re, table->size * w.im);
 }
 
 /* Points a stage at both halves of a table with conjugates. */

@@ -30,6 +30,10 @@ int64_t wb_columns_pitch(const wb_kernels *kernels, int64_t n, int64_t lines, in
 
 void wb_columns_plan(wb_builder *builder, wb_columns *columns, int64_t n, int64_t pitch,
                      int64_t in_stride, int64_t out_stride);
+
+/* No processor foresees the many short streams of a tile by itself. */
+void wb_columns_prefetch(wb_columns *columns, int64_t pitch, wb_distance input, wb_distance output);
+
 int64_t wb_columns_row(const wb_columns *columns, int64_t k);
 void wb_columns_describe(const wb_columns *columns, wb_text *text);
 

@@ -15,6 +15,8 @@
 
 #include <stdbool.h>
 
+#define WB_CACHE_LINE 64
+
 #define WB_CPU_MAX_RADIX 32  /* of a generated butterfly */
 #define WB_CPU_MAX_PRIME 127 /* of the butterfly that is summed from a table */
 #define WB_CPU_PRIME_BLOCK 4 /* how many pairs of results that butterfly sums at once */
@@ -42,10 +44,17 @@ typedef struct wb_butterfly {
     wb_stage_kernel *leaf;     /* no twiddles */
     wb_stage_kernel *twiddled; /* twiddles each result, and writes to the tile */
     /* The first stage within a single line, whose `count` butterflies lie side by side in the
-     * lanes. It twiddles, then transposes: each butterfly's results become one row of the tile. */
+     * lanes. It twiddles, then transposes: each butterfly's results become one row of the tile.
+     * Its width is a number of lines, and its steps are between them. */
     wb_stage_kernel *turned;
+    /* The whole of some contiguous lines, called likewise. It transposes them into the lanes. */
+    wb_stage_kernel *across;
     int operations;
 } wb_butterfly;
+
+/* Both steps of a line of 2^e points that stays in registers, called as a turned stage is. Its
+ * first radix is 2^(e/2), and its twiddles hold each part twice, so that they need no shuffle. */
+#define WB_CPU_MAX_HELD_EXPONENT 8
 
 /* The middle of a long transform. Point k of lane l is multiplied by fine[k][l] coarse[k], and
  * lane l becomes row l of the output. */
@@ -79,7 +88,8 @@ typedef struct wb_kernels {
     int lanes, registers;
     int point_bytes, vector_bytes;
     double slowness; /* the time of an operation, relative to the other sets */
-    wb_butterfly butterflies[WB_CPU_MAX_RADIX + 1]; /* null where there is none */
+    wb_butterfly butterflies[WB_CPU_MAX_RADIX + 1];      /* null where there is none */
+    wb_stage_kernel *held[WB_CPU_MAX_HELD_EXPONENT + 1]; /* likewise */
     wb_stage_kernel *summed;
     void (*twist)(const wb_twist *twist, const char *tile, const char *coarse, char *out,
                   int64_t width, bool inverse);

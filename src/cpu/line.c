@@ -33,11 +33,11 @@ static int64_t extent(const wb_step *step) {
 }
 
 static inline void run_part(const wb_line *line, const wb_action *action, const wb_line_call *call,
-                            int64_t begin, int64_t end) {
+                            int64_t member, int64_t begin, int64_t end) {
     const wb_kernels *kernels = line->kernels;
     const wb_step *step = &action->step;
-    const char *in = call->places[action->from];
-    char *out = call->places[action->to];
+    const char *in = call->places[action->from] + member * line->steps[action->from];
+    char *out = call->places[action->to] + member * line->steps[action->to];
     const int64_t pitch = line->pitch, at = begin * pitch, point = kernels->point_bytes;
     const int mode = step->mode[call->inverse];
     switch (step->kind) {
@@ -56,7 +56,8 @@ static inline void run_part(const wb_line *line, const wb_action *action, const 
                           mode);
         break;
     case WB_STEP_FILTER:
-        kernels->multiply(in + at, out + at, call->places[WB_SPECTRUM] + at,
+        kernels->multiply(in + at, out + at,
+                          call->places[WB_SPECTRUM] + member * line->steps[WB_SPECTRUM] + at,
                           (end - begin) * pitch / point, point,
                           call->conjugate ? WB_CONJUGATE_BEFORE | WB_CONJUGATE_AFTER : 0);
         break;
@@ -74,13 +75,14 @@ static inline void run_part(const wb_line *line, const wb_action *action, const 
 static void run_pieces(const void *given, int64_t begin, int64_t end, char *scratch) {
     const job *j = given;
     (void)scratch;
-    run_part(j->line, j->action, j->call, wb_piece_start(&j->pieces, begin),
+    run_part(j->line, j->action, j->call, 0, wb_piece_start(&j->pieces, begin),
              wb_piece_start(&j->pieces, end));
 }
 
 void wb_run_action(const wb_line *line, const wb_action *action, const wb_line_call *call) {
     if (action->threads == 1) {
-        run_part(line, action, call, 0, extent(&action->step));
+        for (int64_t member = 0; member < call->group; member++)
+            run_part(line, action, call, member, 0, extent(&action->step));
         return;
     }
     const job j = {line, action, call, wb_cut(extent(&action->step), PIECE, line->kernels->lanes)};
@@ -141,6 +143,7 @@ static const char *chirp_spectrum(wb_builder *builder, const wb_line *line, cons
     const wb_line_call call = {
         .places = {[WB_FIRST] = first, [WB_SECOND] = second},
         .scratch = second + line->buffer_bytes,
+        .group = 1,
         .width = line->kernels->vector_bytes,
     };
     for (int64_t k = 0; k < chirp.count; k++) {
@@ -171,8 +174,8 @@ static wb_place other_than(wb_place place) { return place == WB_FIRST ? WB_SECON
 static void choose_places(wb_action *action, const wb_recipe *recipe, int i, const wb_ends *ends) {
     const wb_step *step = &action->step;
     const wb_place from = action->from;
-    const bool is_long =
-        step->kind == WB_STEP_DFT && recipe->single && wb_row_is_long(recipe->builder, step->n);
+    const bool is_long = step->kind == WB_STEP_DFT && recipe->single &&
+                         wb_row_is_long(recipe->builder, step->n, recipe->group);
     const bool aliased = from == WB_SOURCE && ends->in_place;
     const bool before_last_fold = i == recipe->count - 2 &&
                                   recipe->steps[i + 1].kind == WB_STEP_FOLD &&
@@ -190,25 +193,39 @@ static void choose_places(wb_action *action, const wb_recipe *recipe, int i, con
 static void prepare_dft(wb_builder *builder, wb_line *line, wb_action *action, const wb_ends *ends,
                         bool single, int threads) {
     const int64_t n = action->step.n;
+    const wb_distance from = action->from == WB_SOURCE ? ends->source_distance : WB_NEAR;
+    const wb_distance to = action->to == WB_TARGET ? ends->target_distance : WB_NEAR;
     if (single && (action->row = wb_allocate(builder, sizeof *action->row))) {
-        wb_row_plan(builder, action->row, n, threads);
+        const wb_group group = {
+            .lines = line->group,
+            .in_step = line->steps[action->from],
+            .out_step = line->steps[action->to],
+            .in_distance = from,
+            .out_distance = to,
+        };
+        wb_row_plan(builder, action->row, n, group, threads);
         line->scratch = wb_max(line->scratch, wb_total_scratch(action->row->sharing));
     }
     if (!single && (action->columns = wb_allocate(builder, sizeof *action->columns))) {
         wb_columns_plan(builder, action->columns, n, line->pitch,
                         action->from == WB_SOURCE ? ends->source_stride : line->pitch,
                         action->to == WB_TARGET ? ends->target_stride : line->pitch);
+        wb_columns_prefetch(action->columns, line->pitch, from, to);
         line->scratch = wb_max(line->scratch, action->columns->tile_bytes);
     }
 }
 
 void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int threads) {
     wb_builder *builder = recipe->builder;
+    const int64_t bytes = wb_round_up(recipe->points * ends.pitch, WB_CACHE_LINE);
     *line = (wb_line){
+        .steps = {ends.steps[WB_SOURCE], ends.steps[WB_TARGET], bytes, bytes,
+                  ends.direct_spectrum ? ends.steps[WB_SPECTRUM] : bytes},
         .kernels = builder->kernels,
         .pitch = ends.pitch,
+        .group = recipe->group,
         .buffers = !ends.direct_source,
-        .buffer_bytes = wb_round_up(recipe->points * ends.pitch, WB_CACHE_LINE),
+        .buffer_bytes = recipe->group * bytes,
         .start = ends.direct_source ? WB_SOURCE : WB_FIRST,
         .actions = wb_allocate(builder, recipe->count * (int64_t)sizeof(wb_action)),
     };

@@ -20,6 +20,9 @@ typedef struct wb_ends {
     int64_t pitch;
     bool direct_source, direct_target;
     int64_t source_stride, target_stride; /* between the points of a direct side, in bytes */
+    int64_t steps[WB_PLACES]; /* between the lines of a group; the buffers' are worked out */
+    wb_distance source_distance, target_distance;
+    bool direct_spectrum;
     bool in_place;
 } wb_ends;
 
@@ -34,7 +37,8 @@ typedef struct wb_action {
 
 typedef struct wb_line {
     const wb_kernels *kernels;
-    int64_t pitch;
+    int64_t pitch, group;
+    int64_t steps[WB_PLACES];
     int buffers; /* how many of WB_FIRST and WB_SECOND it uses */
     int64_t buffer_bytes, scratch;
     wb_place start, end;
@@ -42,11 +46,11 @@ typedef struct wb_line {
     wb_action *actions;
 } wb_line;
 
-/* One line, or one tile of them. */
+/* A group of single lines, or one tile of `width` bytes, which counts as a group of 1. */
 typedef struct wb_line_call {
     char *places[WB_PLACES];
     char *scratch;
-    int64_t width;
+    int64_t group, width;
     bool inverse, conjugate;
 } wb_line_call;
 
@@ -61,7 +65,7 @@ static inline void wb_line_run(const wb_line *line, const wb_line_call *call) {
     for (const wb_action *a = line->actions; a < line->actions + line->count; a++)
         if (a->row)
             wb_row_run(a->row, call->places[a->from], call->places[a->middle], call->places[a->to],
-                       call->scratch, a->step.mode[call->inverse]);
+                       call->group, call->scratch, a->step.mode[call->inverse]);
         else
             wb_run_action(line, a, call);
 }

@@ -11,6 +11,9 @@
 #define LONGEST_IN_LANES 16384
 #define LONGEST_FOR_ONE_THREAD (1 << 17)
 
+/* Short single lines are taken in groups of about this size. */
+#define GROUP_BYTES 4096
+
 /* ---- Planning -------------------------------------------------------------------------------- */
 
 typedef struct way {
@@ -53,6 +56,13 @@ static void tidy_loops(wb_pass *pass) {
     pass->loop_count = kept;
 }
 
+static int64_t group_size(const wb_pass *pass, const wb_kernels *kernels, const wb_loop *lines) {
+    const int64_t size = GROUP_BYTES / (pass->transform.n * kernels->point_bytes);
+    return wb_min(pass->transform.n <= 2 * WB_CPU_MAX_RADIX ? wb_round_up(size, kernels->lanes)
+                                                            : wb_max(size, 1),
+                  lines->n);
+}
+
 /* Routes the sides for tiles cut from `lines`, and returns the cost of one line. */
 static double route(wb_pass *pass, const wb_recipe *recipe, const wb_loop *lines) {
     const wb_kernels *kernels = recipe->builder->kernels;
@@ -69,7 +79,7 @@ static double route(wb_pass *pass, const wb_recipe *recipe, const wb_loop *lines
         cost += wb_route_cost(kernels, side, recipe->single);
     }
     if (recipe->single)
-        return cost + 40;
+        return cost + 100.0 / (double)recipe->group;
     if (recipe->points > LONGEST_IN_LANES)
         return WB_NEVER;
     if (2 * recipe->points * kernels->vector_bytes > WB_L1_BYTES)
@@ -83,8 +93,9 @@ static way choose_way(wb_builder *builder, wb_pass *pass) {
         const wb_kernels *kernels = builder->kernels = builder->sets[set];
         for (int single = 0; single < 2; single++) {
             wb_recipe recipe;
-            wb_recipe_write(builder, &recipe, pass->transform, single);
             const int last = pass->loop_count - 1;
+            wb_recipe_write(builder, &recipe, pass->transform, single,
+                            group_size(pass, kernels, &pass->loops[last]));
             for (int loop = last; loop >= (single ? last : 0); loop--) {
                 const double cost = route(pass, &recipe, &pass->loops[loop]) * kernels->slowness;
                 if (cost < best.cost && recipe.cost < WB_NEVER)
@@ -98,6 +109,8 @@ static way choose_way(wb_builder *builder, wb_pass *pass) {
 static bool is_direct(const wb_pass *pass, int side) {
     return pass->sides[side].route == WB_ROUTE_DIRECT;
 }
+
+static int64_t line_step(const wb_side *side) { return side->line_stride * side->element_bytes; }
 
 static int64_t choose_pitch(const wb_pass *pass, const wb_recipe *recipe) {
     const wb_kernels *kernels = recipe->builder->kernels;
@@ -120,7 +133,8 @@ void wb_pass_plan(wb_builder *builder, wb_pass *pass, int threads) {
     const way best = choose_way(builder, pass);
     const wb_kernels *kernels = builder->kernels = best.kernels;
     wb_recipe recipe;
-    wb_recipe_write(builder, &recipe, pass->transform, best.single);
+    wb_recipe_write(builder, &recipe, pass->transform, best.single,
+                    group_size(pass, kernels, &pass->loops[best.loop]));
     pass->single = best.single;
     pass->lines = pass->loops[best.loop];
     memmove(&pass->loops[best.loop], &pass->loops[best.loop + 1],
@@ -134,11 +148,17 @@ void wb_pass_plan(wb_builder *builder, wb_pass *pass, int threads) {
         .direct_target = is_direct(pass, WB_STORE),
         .source_stride = load->stride * load->element_bytes,
         .target_stride = store->stride * store->element_bytes,
+        .steps = {[WB_SOURCE] = line_step(load),
+                  [WB_TARGET] = line_step(store),
+                  [WB_SPECTRUM] = line_step(&pass->sides[WB_LOAD_SPECTRUM])},
+        .direct_spectrum = is_direct(pass, WB_LOAD_SPECTRUM),
+        .source_distance = load->distance,
+        .target_distance = store->distance,
         .in_place = pass->in_place,
     };
     const bool needs_vector = !pass->single && (ends.direct_source || ends.direct_target);
-    pass->tiles =
-        wb_cut(pass->lines.n, ends.pitch / kernels->point_bytes, needs_vector ? kernels->lanes : 1);
+    pass->tiles = wb_cut(pass->lines.n, recipe.group * ends.pitch / kernels->point_bytes,
+                         needs_vector ? kernels->lanes : 1);
     pass->outer = 1;
     for (int i = 0; i < pass->loop_count; i++)
         pass->outer *= pass->loops[i].n;
@@ -198,18 +218,22 @@ typedef struct job {
 static void transfer(const job *j, int which, int64_t offset, int64_t lines, char *buffer) {
     const wb_pass *pass = j->pass;
     const wb_side *side = &pass->sides[which];
-    const wb_transfer t = {
+    wb_transfer t = {
         .data = j->data[side->array],
         .imaginary = j->imaginary[side->array],
         .offset = offset,
-        .lines = lines,
+        .lines = pass->single ? 1 : lines,
         .buffer = buffer,
         .pitch = pass->line.pitch,
         .single = pass->single,
         .storing = which == WB_STORE,
         .shares = j->frame->call->callback_shared_bytes > 0,
     };
-    wb_transfer_lines(pass->line.kernels, side, &t);
+    for (; lines > 0; lines -= t.lines) {
+        wb_transfer_lines(pass->line.kernels, side, &t);
+        t.offset += side->line_stride;
+        t.buffer += pass->line.steps[WB_FIRST];
+    }
 }
 
 static void scale(const wb_pass *pass, const wb_line_call *call, double factor) {
@@ -218,7 +242,8 @@ static void scale(const wb_pass *pass, const wb_line_call *call, double factor) 
     const int64_t reals = side->real ? side->length : 2 * side->length;
     char *data = call->places[line->end];
     if (pass->single)
-        line->kernels->scale(data, 0, 1, reals * line->pitch / 2, factor);
+        line->kernels->scale(data, line->steps[line->end], call->group, reals * line->pitch / 2,
+                             factor);
     else if (line->end == WB_TARGET)
         line->kernels->scale(data, side->stride * side->element_bytes, reals / 2, call->width,
                              factor);
@@ -231,6 +256,7 @@ static inline void run_tile(const job *j, const int64_t offsets[WB_ARRAYS], int6
     static const wb_place direct_places[WB_SIDES] = {WB_SOURCE, WB_TARGET, WB_SPECTRUM};
     const wb_pass *pass = j->pass;
     const wb_line *line = &pass->line;
+    call->group = pass->single ? lines : 1;
     call->width = lines * line->kernels->point_bytes;
     /* Idle lanes are computed too, and must not hold subnormal numbers, which are slow. */
     if (call->width < line->pitch)

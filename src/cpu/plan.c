@@ -7,7 +7,8 @@
 
 typedef struct placement {
     const wb_block *block;
-    const wb_pass *bare; /* the whole of a plan that is a single plain line */
+    const wb_pass *bare;  /* the whole of a plan that is a single plain line */
+    const wb_stage *held; /* the whole of that, if it stays in registers */
 } placement;
 
 struct wb_cpu_plan {
@@ -24,7 +25,10 @@ static void plan_placement(wb_builder *builder, wb_cpu_plan *plan, const wb_requ
         return;
     const wb_pass *first = block->parts[0].pass;
     const bool bare = problem->rank == 1 && wb_pass_is_bare(first);
-    plan->placements[problem->in_place] = (placement){block, bare ? first : NULL};
+    const wb_action *only = bare && first->line.count == 1 ? first->line.actions : NULL;
+    const bool held = only && only->row && only->row->form <= WB_ROW_HELD;
+    plan->placements[problem->in_place] =
+        (placement){block, bare ? first : NULL, held ? &only->row->turned : NULL};
     plan->problems[problem->in_place] = *problem;
     plan->scratch = wb_max(plan->scratch, wb_total_scratch(block->sharing));
 }
@@ -84,15 +88,24 @@ void wb_cpu_plan_describe(const wb_cpu_plan *plan, wb_text *text) {
         }
 }
 
-void wb_cpu_execute(const wb_cpu_plan *plan, const wb_call *call) {
+/* Apart from its caller, which then needs no frame. */
+__attribute__((noinline)) static void run_with_scratch(const wb_cpu_plan *plan, const placement *p,
+                                                       const wb_call *call) {
     _Alignas(WB_CACHE_LINE) char stack[STACK_BYTES];
     char *scratch = plan->scratch > STACK_BYTES ? call->work : stack;
-    const placement *p = &plan->placements[plan->placements[true].block && call->in == call->out];
     if (p->bare && call->scale == 1) {
-        wb_line_call line = {.places = {call->in, call->out}, .inverse = call->inverse};
+        wb_line_call line = {.places = {call->in, call->out}, .group = 1, .inverse = call->inverse};
         wb_pass_lay_out(p->bare, &line, scratch);
         wb_line_run(&p->bare->line, &line);
     } else {
         wb_block_run(p->block, &(wb_frame){.call = call}, scratch);
     }
+}
+
+void wb_cpu_execute(const wb_cpu_plan *plan, const wb_call *call) {
+    const placement *p = &plan->placements[plan->placements[true].block && call->in == call->out];
+    if (p->held && call->scale == 1)
+        p->held->run(p->held, call->in, call->out, 1, call->inverse);
+    else
+        run_with_scratch(plan, p, call);
 }

@@ -16,7 +16,7 @@ static double sweep_cost(const wb_recipe *recipe, int64_t points, double each) {
 }
 
 static double dft_cost(const wb_recipe *recipe, int64_t n) {
-    return recipe->single ? wb_row_cost(recipe->builder, n)
+    return recipe->single ? wb_row_cost(recipe->builder, n, recipe->group)
                           : (double)n * wb_columns_cost(recipe->builder, n);
 }
 
@@ -24,7 +24,7 @@ static wb_step *add(wb_recipe *recipe, wb_step_kind kind, int64_t n, double cost
     wb_step *step = &recipe->steps[recipe->count++];
     *step = (wb_step){.kind = kind, .n = n};
     recipe->points = wb_max(recipe->points, n + (kind == WB_STEP_FOLD));
-    recipe->cost += STEP_COST + cost;
+    recipe->cost += cost + (kind == WB_STEP_DFT ? STEP_COST / (double)recipe->group : STEP_COST);
     return step;
 }
 
@@ -116,8 +116,8 @@ void wb_add_complex(wb_recipe *recipe, int64_t n, wb_sense sense) {
 static void add_fold(wb_recipe *recipe, int64_t n, wb_sense sense) {
     const bool fits = !recipe->single || n / 4 >= recipe->builder->kernels->lanes;
     const int64_t sign = sense == WB_INVERSE ? -1 : 1;
-    wb_step *step =
-        add(recipe, WB_STEP_FOLD, n / 2, fits ? sweep_cost(recipe, n / 2, 7) : WB_NEVER);
+    wb_step *step = add(recipe, WB_STEP_FOLD, n / 2,
+                        fits ? sweep_cost(recipe, n / 2, 7) + (recipe->single ? 20 : 0) : WB_NEVER);
     step->phases = (wb_phases){n / 4, 4 * n, 0, 4 * sign, (n + 4) * sign, sign < 0 ? 1 : 0.5};
     set_mode(step, sense, false, true);
 }
@@ -150,10 +150,12 @@ void wb_add_to_real(wb_recipe *recipe, int64_t n) {
     wb_add_runs(recipe, (wb_run[WB_MAX_RUNS]){{0, 1, 0, 2, n, 1}});
 }
 
-void wb_recipe_write(wb_builder *builder, wb_recipe *recipe, wb_transform transform, bool single) {
+void wb_recipe_write(wb_builder *builder, wb_recipe *recipe, wb_transform transform, bool single,
+                     int64_t group) {
     const int64_t n = transform.n;
     recipe->builder = builder;
     recipe->single = single;
+    recipe->group = single ? group : 1;
     recipe->points = recipe->count = 0;
     recipe->cost = 0;
     switch (transform.kind) {

@@ -36,6 +36,7 @@ typedef struct wb_step {
 typedef struct wb_recipe {
     wb_builder *builder;
     bool single;    /* for one line at a time, rather than one in each lane */
+    int64_t group;  /* how many single lines are taken at once; else 1 */
     int64_t points; /* that a buffer must hold */
     double cost;    /* for one line, or one vector of them */
     int count;
@@ -52,7 +53,8 @@ typedef struct wb_transform {
     wingbeat_r2r r2r; /* of an R2R */
 } wb_transform;
 
-void wb_recipe_write(wb_builder *builder, wb_recipe *recipe, wb_transform transform, bool single);
+void wb_recipe_write(wb_builder *builder, wb_recipe *recipe, wb_transform transform, bool single,
+                     int64_t group);
 
 /* The parts of recipes. */
 void wb_add_complex(wb_recipe *recipe, int64_t n, wb_sense sense);

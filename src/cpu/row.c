@@ -44,11 +44,21 @@ static void consider(wb_choice *best, double cost, int64_t factor) {
         *best = (wb_choice){cost, factor};
 }
 
+static wb_stage_kernel *held_kernel(const wb_kernels *kernels, int64_t n) {
+    const int exponent = __builtin_ctzll((uint64_t)n);
+    return n >> exponent == 1 && exponent <= WB_CPU_MAX_HELD_EXPONENT ? kernels->held[exponent]
+                                                                      : NULL;
+}
+
 /* Chooses n1, which is given negated for a long line. */
 static wb_choice search(wb_builder *builder, int64_t n) {
     const wb_kernels *kernels = builder->kernels;
     const int64_t least = wb_max(kernels->lanes, 2);
     wb_choice best = {WB_NEVER, 0};
+    if (held_kernel(kernels, n)) {
+        const int n1 = 1 << __builtin_ctzll((uint64_t)n) / 2;
+        return (wb_choice){0.7 * short_cost(builder, n1, n / n1), n1};
+    }
     int64_t rough = n;
     for (int p = 2; p <= WB_CPU_MAX_PRIME && rough > WB_CPU_MAX_PRIME; p++)
         while (rough % p == 0)
@@ -70,12 +80,68 @@ static wb_choice search(wb_builder *builder, int64_t n) {
     return best;
 }
 
-double wb_row_cost(wb_builder *builder, int64_t n) {
-    return wb_ask(builder, WB_ASK_ROW, n, search).cost;
+/* As search, but n1 is n for lines that are transformed across the lanes. */
+static wb_choice choose(wb_builder *builder, int64_t n, int64_t lines) {
+    const wb_kernels *kernels = builder->kernels;
+    wb_choice best = wb_ask(builder, WB_ASK_ROW, n, search);
+    if (n <= WB_CPU_MAX_RADIX && kernels->butterflies[n].across) {
+        const double moves =
+            vectors(kernels, n) * kernels->lanes * (2 + 2 * transpose_cost(kernels));
+        const double cost = moves + kernels->butterflies[n].operations;
+        consider(&best, cost * vectors(kernels, lines) / (double)lines, n);
+    }
+    return best;
 }
 
-bool wb_row_is_long(wb_builder *builder, int64_t n) {
-    return wb_ask(builder, WB_ASK_ROW, n, search).factor < 0;
+double wb_row_cost(wb_builder *builder, int64_t n, int64_t lines) {
+    return choose(builder, n, lines).cost;
+}
+
+bool wb_row_is_long(wb_builder *builder, int64_t n, int64_t lines) {
+    return choose(builder, n, lines).factor < 0;
+}
+
+/* Short lines fetch the next group while they work on this one. */
+static int64_t in_ahead(const wb_group *group) {
+    return group->in_distance == WB_NEAR ? 0 : group->lines * group->in_step;
+}
+
+static int64_t out_ahead(const wb_group *group) {
+    return group->out_distance == WB_NEAR ? 0 : group->lines * group->out_step;
+}
+
+static void plan_one_kernel(wb_row *row, wb_stage_kernel *kernel) {
+    row->turned = (wb_stage){
+        .run = kernel,
+        .in_step = row->group.in_step,
+        .out_step = row->group.out_step,
+        .in_ahead = in_ahead(&row->group),
+        .out_ahead = out_ahead(&row->group),
+    };
+    row->sharing = (wb_sharing){1, 0};
+}
+
+static void plan_held(wb_builder *builder, wb_row *row) {
+    const int64_t n1 = row->n1, n2 = row->n2, lanes = row->kernels->lanes;
+    plan_one_kernel(row, held_kernel(row->kernels, n1 * n2));
+    wb_table table = {
+        .key = {WB_TABLE_HELD, n1, n2, lanes},
+        .count = 4 * n2 * (n1 - 1),
+        .modulus = n1 * n2,
+    };
+    if (wb_table_open(builder, &table)) {
+        for (int sign = 1; sign >= -1; sign -= 2)
+            for (int64_t m = 0; m < n2; m += lanes)
+                for (int64_t k = 1; k < n1; k++)
+                    for (int64_t l = 0; l < 2 * lanes; l++) {
+                        const wb_root w = wb_roots_at(&table.roots, (m + l % lanes) * k);
+                        const long double part = l < lanes ? w.re : sign * w.im;
+                        wb_table_append(&table, part, part);
+                    }
+        wb_table_close(&table);
+    }
+    table.count /= 2;
+    wb_use_twiddles(&row->turned, &table);
 }
 
 static void plan_short(wb_builder *builder, wb_row *row) {
@@ -86,6 +152,8 @@ static void plan_short(wb_builder *builder, wb_row *row) {
         .radix = (int)n1,
         .count = n2,
         .in_stride = n2 * point,
+        .in_step = row->group.in_step,
+        .in_ahead = in_ahead(&row->group),
     };
     wb_table table = {
         .key = {WB_TABLE_TURNED, n1, n2, lanes},
@@ -104,7 +172,9 @@ static void plan_short(wb_builder *builder, wb_row *row) {
     const int64_t pitch = wb_round_up(n1, lanes) * point;
     wb_columns_plan(builder, &row->second, n2, pitch, WB_IN_TILE, n1 * point);
     row->tiles[1] = wb_cut(n1 * point, pitch, 1);
-    row->sharing = (wb_sharing){1, row->second.tile_bytes};
+    row->turned.out_step = row->second.tile_bytes;
+    row->second.stages[row->second.count - 1].out_ahead = out_ahead(&row->group);
+    row->sharing = (wb_sharing){1, row->group.lines * row->second.tile_bytes};
 }
 
 static void plan_twist(wb_builder *builder, wb_row *row) {
@@ -149,6 +219,10 @@ static void plan_long(wb_builder *builder, wb_row *row, int threads) {
     row->tiles[1] = cut_columns(row->kernels, n2, n1);
     wb_columns_plan(builder, &row->first, n1, row->tiles[0].size, n2 * point, WB_IN_TILE);
     wb_columns_plan(builder, &row->second, n2, row->tiles[1].size, n1 * point, n1 * point);
+    const wb_distance own = wb_distance_of(n1 * n2 * point);
+    wb_columns_prefetch(&row->first, row->tiles[0].size, wb_max(own, row->group.in_distance),
+                        WB_NEAR);
+    wb_columns_prefetch(&row->second, row->tiles[1].size, own, own);
     plan_twist(builder, row);
     row->sharing = (wb_sharing){
         wb_threads_for(threads, n1 * n2, wb_max(row->tiles[0].count, row->tiles[1].count)),
@@ -156,24 +230,38 @@ static void plan_long(wb_builder *builder, wb_row *row, int threads) {
     };
 }
 
-void wb_row_plan(wb_builder *builder, wb_row *row, int64_t n, int threads) {
-    const int64_t factor = wb_ask(builder, WB_ASK_ROW, n, search).factor;
+void wb_row_plan(wb_builder *builder, wb_row *row, int64_t n, wb_group group, int threads) {
+    const int64_t factor = choose(builder, n, group.lines).factor;
     row->kernels = builder->kernels;
     row->n1 = wb_abs(factor);
     row->n2 = n / row->n1;
-    row->is_long = factor < 0;
-    if (row->is_long)
-        plan_long(builder, row, threads);
-    else
-        plan_short(builder, row);
+    row->group = group;
+    row->form = factor < 0                     ? WB_ROW_LONG
+                : factor == n                  ? WB_ROW_ACROSS
+                : held_kernel(row->kernels, n) ? WB_ROW_HELD
+                                               : WB_ROW_SHORT;
+    switch (row->form) {
+    case WB_ROW_ACROSS: plan_one_kernel(row, row->kernels->butterflies[n].across); break;
+    case WB_ROW_HELD: plan_held(builder, row); break;
+    case WB_ROW_SHORT: plan_short(builder, row); break;
+    case WB_ROW_LONG: plan_long(builder, row, threads); break;
+    }
 }
 
 void wb_row_describe(const wb_row *row, wb_text *text) {
-    if (row->is_long)
+    if (row->form == WB_ROW_ACROSS) {
+        wb_print(text, "%" PRId64 " across lines", row->n1);
+        return;
+    }
+    if (row->form == WB_ROW_HELD) {
+        wb_print(text, "%" PRId64 " | %" PRId64 " in registers", row->n1, row->n2);
+        return;
+    }
+    if (row->form == WB_ROW_LONG)
         wb_columns_describe(&row->first, text);
     else
         wb_print(text, "%" PRId64, row->n1);
-    wb_print(text, row->is_long ? " || " : " | ");
+    wb_print(text, row->form == WB_ROW_LONG ? " || " : " | ");
     wb_columns_describe(&row->second, text);
 }
 
@@ -206,9 +294,36 @@ static void second_step(const void *given, int64_t begin, int64_t end, char *til
     }
 }
 
-void wb_row_run_long(const wb_row *row, const char *in, char *middle, char *out, char *scratch,
-                     bool inverse) {
-    const job j = {row, in, middle, out, inverse};
-    wb_share(row->sharing, first_step, &j, row->tiles[0].count, scratch);
-    wb_share(row->sharing, second_step, &j, row->tiles[1].count, scratch);
+/* Each step takes all the lines, so that the processor always has butterflies that need not wait.
+ */
+static void run_short(const wb_row *row, const char *in, char *out, int64_t lines, char *scratch,
+                      bool inverse) {
+    const int64_t width = row->tiles[1].total;
+    row->turned.run(&row->turned, in, scratch, lines, inverse);
+    if (row->second.count == 1) {
+        wb_stage leaf = row->second.stages[0];
+        leaf.count = lines;
+        leaf.in_step = row->turned.out_step;
+        leaf.out_step = row->group.out_step;
+        leaf.run(&leaf, scratch, out, width, inverse);
+        return;
+    }
+    for (; lines > 0; lines--, scratch += row->turned.out_step, out += row->group.out_step)
+        wb_columns_run_stages(&row->second, scratch, out, width, scratch, inverse);
+}
+
+void wb_row_run_group(const wb_row *row, const char *in, char *middle, char *out, int64_t lines,
+                      char *scratch, bool inverse) {
+    if (row->form == WB_ROW_SHORT) {
+        run_short(row, in, out, lines, scratch, inverse);
+        return;
+    }
+    /* Long lines take turns in the middle array, unless it is their output. */
+    for (job j = {row, in, middle, out, inverse}; lines > 0; lines--) {
+        wb_share(row->sharing, first_step, &j, row->tiles[0].count, scratch);
+        wb_share(row->sharing, second_step, &j, row->tiles[1].count, scratch);
+        j.in += row->group.in_step;
+        j.out += row->group.out_step;
+        j.middle = middle == out ? j.out : middle;
+    }
 }

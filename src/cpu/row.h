@@ -5,12 +5,21 @@
 #include "cpu/columns.h"
 #include "cpu/threads.h"
 
+typedef enum wb_row_form { WB_ROW_ACROSS, WB_ROW_HELD, WB_ROW_SHORT, WB_ROW_LONG } wb_row_form;
+
+/* The lines of one call: at most how many, and the bytes from each to the next. */
+typedef struct wb_group {
+    int64_t lines, in_step, out_step;
+    wb_distance in_distance, out_distance;
+} wb_group;
+
 typedef struct wb_row {
     const wb_kernels *kernels;
     int64_t n1, n2;
-    bool is_long;
+    wb_row_form form;
+    wb_group group;
     wb_sharing sharing;
-    wb_stage turned;   /* a short line's first step */
+    wb_stage turned;   /* a short line's first step, or all of a shorter one's */
     wb_columns second; /* of length n2 */
     wb_columns first;  /* a long line's, of length n1 */
     wb_twist twist;
@@ -18,24 +27,27 @@ typedef struct wb_row {
     wb_pieces tiles[2];
 } wb_row;
 
-double wb_row_cost(wb_builder *builder, int64_t n);
+/* For each of so many lines. */
+double wb_row_cost(wb_builder *builder, int64_t n, int64_t lines);
 
 /* A long line needs a middle array besides its scratch. That may be its output, not its input. */
-bool wb_row_is_long(wb_builder *builder, int64_t n);
+bool wb_row_is_long(wb_builder *builder, int64_t n, int64_t lines);
 
-void wb_row_plan(wb_builder *builder, wb_row *row, int64_t n, int threads);
+void wb_row_plan(wb_builder *builder, wb_row *row, int64_t n, wb_group group, int threads);
 void wb_row_describe(const wb_row *row, wb_text *text);
-void wb_row_run_long(const wb_row *row, const char *in, char *middle, char *out, char *scratch,
-                     bool inverse);
+void wb_row_run_group(const wb_row *row, const char *in, char *middle, char *out, int64_t lines,
+                      char *scratch, bool inverse);
 
 static inline void wb_row_run(const wb_row *row, const char *in, char *middle, char *out,
-                              char *scratch, bool inverse) {
-    if (row->is_long) {
-        wb_row_run_long(row, in, middle, out, scratch, inverse);
-        return;
+                              int64_t lines, char *scratch, bool inverse) {
+    if (row->form <= WB_ROW_HELD) {
+        row->turned.run(&row->turned, in, out, lines, inverse);
+    } else if (row->form == WB_ROW_SHORT && lines == 1) {
+        row->turned.run(&row->turned, in, scratch, 1, inverse);
+        wb_columns_run(&row->second, scratch, out, row->tiles[1].total, scratch, inverse);
+    } else {
+        wb_row_run_group(row, in, middle, out, lines, scratch, inverse);
     }
-    row->turned.run(&row->turned, in, scratch, 0, inverse);
-    wb_columns_run(&row->second, scratch, out, row->tiles[1].total, scratch, inverse);
 }
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef WB_CPU_SIDE_H
 #define WB_CPU_SIDE_H
 
-#include "cpu/kernels.h"
+#include "cpu/builder.h"
 
 typedef enum wb_array {
     WB_ARRAY_INPUT,
@@ -34,6 +34,7 @@ typedef struct wb_side {
     int64_t length, first, count; /* a line's points, and the window of them that is stored */
     int64_t offset;               /* of the first line's window */
     int64_t stride, line_stride;
+    wb_distance distance;
     wb_route route;
 } wb_side;
 

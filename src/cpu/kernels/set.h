@@ -8,7 +8,10 @@
 
 #define BUTTERFLY(r, operations)                                                                   \
     [r] = {OFFERED(r) ? leaf_##r : NULL, OFFERED(r) ? twiddled_##r : NULL,                         \
-           OFFERED(r) && (r) >= LANES ? turned_##r : NULL, operations},
+           OFFERED(r) && (r) >= LANES ? turned_##r : NULL,                                         \
+           OFFERED(r) && (r) >= LANES ? across_##r : NULL, operations},
+
+#define HELD_LINE(e, n1, n2) [e] = (n1) >= LANES && (n1) * (n2) <= 32 * LANES ? held_##e : NULL,
 
 const wb_kernels SET_TABLE = {
     .name = SET_NAME,
@@ -18,6 +21,7 @@ const wb_kernels SET_TABLE = {
     .point_bytes = POINT_BYTES,
     .vector_bytes = VECTOR_BYTES,
     .butterflies = {EACH_RADIX(BUTTERFLY)},
+    .held = {EACH_HELD(HELD_LINE)},
     .summed = summed,
     .twist = twist,
     .multiply = multiply,

@@ -4,7 +4,7 @@
 
 #include "cpu/kernels/vector.h"
 
-typedef enum stage_kind { LEAF, TWIDDLED, TURNED } stage_kind;
+typedef enum stage_kind { LEAF, TWIDDLED, TURNED, HELD } stage_kind;
 
 /* Where a butterfly reads and writes. All but the pointers and strides folds away. */
 typedef struct ports {
@@ -30,6 +30,11 @@ INLINE void put(ports p, int k, vec v) {
         p.results[k] = k ? times_table(v, p.twiddles + (int64_t)(k - 1) * VECTOR_BYTES) : v;
         return;
     }
+    if (p.kind == HELD) {
+        const char *w = p.twiddles + (int64_t)(k - 1) * 2 * VECTOR_BYTES;
+        p.results[k] = k ? times(v, load(w), load(w + VECTOR_BYTES)) : v;
+        return;
+    }
     if (p.kind == TWIDDLED && k)
         v = times_point(v, (const real *)(p.twiddles + (k - 1) * POINT_BYTES));
     store(place(p.out, p.out_stride, k, p.radix), v);
@@ -46,8 +51,16 @@ INLINE vec unit(bool inverse) {
 }
 
 INLINE void prefetch(const char *start, int64_t stride, int radix) {
-    UNROLLED for (int j = 0; j < radix; j++)
-        __builtin_prefetch(place(start, stride, j, radix), 0, 2);
+    _Pragma("GCC unroll 4") for (int j = 0; j < radix; j++, start += stride)
+        __builtin_prefetch(start, 0, 2);
+}
+
+INLINE void prefetch_line(const wb_stage *s, const char *in, const char *out, int64_t points) {
+    const int count = (int)wb_ceil_div(points * POINT_BYTES, WB_CACHE_LINE);
+    if (s->in_ahead)
+        prefetch(in + s->in_ahead, WB_CACHE_LINE, count);
+    if (s->out_ahead)
+        prefetch(out + s->out_ahead, WB_CACHE_LINE, count);
 }
 
 INLINE void sweep(butterfly *dft, stage_kind kind, int radix, const wb_stage *stage, const char *in,
@@ -68,6 +81,10 @@ INLINE void sweep(butterfly *dft, stage_kind kind, int radix, const wb_stage *st
                 .in_stride = s.in_stride,
                 .out_stride = s.out_stride,
             };
+            if (s.in_ahead)
+                prefetch(p.in + s.in_ahead, s.in_stride, radix);
+            if (kind == LEAF && s.out_ahead)
+                prefetch(p.out + s.out_ahead, s.out_stride, radix);
             dft(p, i);
             at += VECTOR_BYTES;
         } while (at < width);
@@ -78,12 +95,9 @@ INLINE void sweep(butterfly *dft, stage_kind kind, int radix, const wb_stage *st
     }
 }
 
-INLINE void turn(butterfly *dft, int radix, const wb_stage *stage, const char *in, char *out,
-                 bool inverse) {
-    const wb_stage s = *stage;
-    const vec i = unit(inverse);
+INLINE void turn(butterfly *dft, int radix, wb_stage s, const char *twiddles, const char *in,
+                 char *out, vec i) {
     const int64_t pitch = wb_round_up(radix, LANES) * POINT_BYTES;
-    const char *twiddles = stage->twiddles[inverse];
     for (int64_t next = 0; next < s.count; next += LANES) {
         const int64_t m = wb_min(next, s.count - LANES);
         vec results[WB_CPU_MAX_RADIX];
@@ -95,6 +109,8 @@ INLINE void turn(butterfly *dft, int radix, const wb_stage *stage, const char *i
             .in_stride = s.in_stride,
             .results = results,
         };
+        if (s.in_ahead)
+            prefetch(p.in + s.in_ahead, s.in_stride, radix);
         dft(p, i);
         UNROLLED for (int k = 0; k < radix; k += LANES) {
             vec v[LANES];
@@ -107,6 +123,36 @@ INLINE void turn(butterfly *dft, int radix, const wb_stage *stage, const char *i
     }
 }
 
+/* Lanes beyond the last line repeat it. */
+INLINE void cross(butterfly *dft, int radix, const char *in, int64_t in_step, char *out,
+                  int64_t out_step, int64_t lines, vec i) {
+    const int last = radix - LANES;
+    vec points[WB_CPU_MAX_RADIX], results[WB_CPU_MAX_RADIX];
+    UNROLLED for (int k = 0; k < radix; k += LANES) {
+        vec *v = points + wb_min(k, last);
+        UNROLLED for (int l = 0; l < LANES; l++) v[l] =
+            load(in + wb_min(l, lines - 1) * in_step + (v - points) * POINT_BYTES);
+        transpose(v);
+    }
+    const ports p = {
+        .kind = LEAF,
+        .radix = radix,
+        .in = (const char *)points,
+        .out = (char *)results,
+        .in_stride = VECTOR_BYTES,
+        .out_stride = VECTOR_BYTES,
+    };
+    dft(p, i);
+    UNROLLED for (int k = 0; k < radix; k += LANES) {
+        const int64_t first = wb_min(k, last);
+        vec v[LANES];
+        UNROLLED for (int l = 0; l < LANES; l++) v[l] = results[first + l];
+        transpose(v);
+        UNROLLED for (int l = 0; l < LANES; l++)
+            store(out + wb_min(l, lines - 1) * out_step + first * POINT_BYTES, v[l]);
+    }
+}
+
 #define STAGE(name, r)                                                                             \
     static inline void name##_##r(const wb_stage *s, const char *in, char *out, int64_t width,     \
                                   bool inverse)
@@ -115,11 +161,65 @@ INLINE void turn(butterfly *dft, int radix, const wb_stage *stage, const char *i
     STAGE(leaf, r) { sweep(dft_##r, LEAF, r, s, in, out, width, inverse); }                        \
     STAGE(twiddled, r) { sweep(dft_##r, TWIDDLED, r, s, in, out, width, inverse); }                \
     STAGE(turned, r) {                                                                             \
-        (void)width;                                                                               \
-        turn(dft_##r, r, s, in, out, inverse);                                                     \
+        const wb_stage copy = *s;                                                                  \
+        for (; width > 0; width--, in += copy.in_step, out += copy.out_step)                       \
+            turn(dft_##r, r, copy, s->twiddles[inverse], in, out, unit(inverse));                  \
+    }                                                                                              \
+    STAGE(across, r) {                                                                             \
+        const int64_t in_step = s->in_step, out_step = s->out_step;                                \
+        for (; width > 0; width -= LANES, in += LANES * in_step, out += LANES * out_step) {        \
+            prefetch_line(s, in, out, (int64_t)(r)*LANES);                                         \
+            cross(dft_##r, r, in, in_step, out, out_step, width, unit(inverse));                   \
+        }                                                                                          \
     }
 
 EACH_RADIX(DEFINE_STAGES)
+
+/* ---- Lines that stay in registers ------------------------------------------------------------ */
+
+INLINE void hold(butterfly *first, int n1, butterfly *second, int n2, const char *twiddles,
+                 const char *in, char *out, vec i) {
+    vec tile[16 / LANES][16];
+    UNROLLED for (int m = 0; m < n2; m += LANES) {
+        vec results[16];
+        const ports p = {
+            .kind = HELD,
+            .radix = n1,
+            .in = in + m * POINT_BYTES,
+            .twiddles = twiddles + m * (n1 - 1) * 2 * POINT_BYTES,
+            .in_stride = n2 * POINT_BYTES,
+            .results = results,
+        };
+        first(p, i);
+        UNROLLED for (int k = 0; k < n1; k += LANES) {
+            transpose(results + k);
+            UNROLLED for (int l = 0; l < LANES; l++) tile[k / LANES][m + l] = results[k + l];
+        }
+    }
+    UNROLLED for (int k = 0; k < n1; k += LANES) {
+        const ports p = {
+            .kind = LEAF,
+            .radix = n2,
+            .in = (const char *)tile[k / LANES],
+            .out = out + k * POINT_BYTES,
+            .in_stride = VECTOR_BYTES,
+            .out_stride = n1 * POINT_BYTES,
+        };
+        second(p, i);
+    }
+}
+
+#define EACH_HELD(X) X(2, 2, 2) X(3, 2, 4) X(4, 4, 4) X(5, 4, 8) X(6, 8, 8) X(7, 8, 16) X(8, 16, 16)
+
+#define DEFINE_HELD(e, n1, n2)                                                                     \
+    STAGE(held, e) {                                                                               \
+        for (; width > 0; width--, in += s->in_step, out += s->out_step) {                         \
+            prefetch_line(s, in, out, (int64_t)(n1) * (n2));                                       \
+            hold(dft_##n1, n1, dft_##n2, n2, s->twiddles[inverse], in, out, unit(inverse));        \
+        }                                                                                          \
+    }
+
+EACH_HELD(DEFINE_HELD)
 
 /* ---- Primes with no butterfly of their own --------------------------------------------------- */
 
