@@ -9,7 +9,9 @@
 
 enum { DEFAULT_VERSION = 13000 };
 
-/* From NVIDIA's data sheets. `tiny` makes small transforms take the routes of large ones. */
+/* From NVIDIA's data sheets. `tiny` makes small transforms take the routes of large ones, and its
+ * slow memory makes fused launches pay. `small` adds the shared memory that callbacks may ask for.
+ */
 static const model models[] = {
     {"h100", "H100", 90, 132, 2048, 32, 228, 227, 51200, 2, 1980, 2619, 5120, 80},
     {"v100", "V100", 70, 80, 2048, 32, 96, 96, 6144, 2, 1530, 877, 4096, 16},
@@ -17,7 +19,8 @@ static const model models[] = {
     {"a100", "A100", 80, 108, 2048, 32, 164, 163, 40960, 2, 1410, 1593, 5120, 80},
     {"rtx4090", "RTX 4090", 89, 128, 1536, 24, 100, 99, 73728, 64, 2520, 10501, 384, 24},
     {"b200", "B200", 100, 148, 2048, 32, 228, 227, 129024, 2, 1965, 3996, 7680, 180},
-    {"tiny", "tiny GPU", 90, 2, 2048, 32, 18, 8, 128, 2, 1980, 2619, 80, 4},
+    {"tiny", "tiny GPU", 90, 2, 2048, 32, 36, 8, 128, 2, 1980, 2619, 16, 4},
+    {"small", "small GPU", 90, 2, 2048, 32, 100, 24, 128, 2, 1980, 2619, 16, 4},
 };
 
 device devices[MAX_DEVICES];

@@ -1,0 +1,181 @@
+#include "gpu/variant.h"
+
+#include "api/lower.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define MOST_SEEDS 400
+
+static void succeed(wingbeat_status status) {
+    assert_string_equal(status == WINGBEAT_OK ? "" : wingbeat_last_error(), "");
+}
+
+void *driver_symbol(const char *name) {
+    return dlsym(dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD), name);
+}
+
+trial gpu_trial(const char *format, ...) {
+    char text[TRIAL_TEXT_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    trial t;
+    if (!trial_parse(text, &t))
+        fail_msg("not a case: %s", text);
+    t.device = WINGBEAT_DEVICE_CUDA;
+    if (t.placement != BOTH_PLACEMENTS)
+        t.flags |= t.placement == IN_PLACE ? WINGBEAT_ONLY_IN_PLACE : WINGBEAT_ONLY_OUT_OF_PLACE;
+    return t;
+}
+
+static wb_context *context_of(wingbeat_device device) {
+    wb_context *context;
+    succeed(wb_context_find(device, &context));
+    return context;
+}
+
+wb_machine *machine_of(wingbeat_device device) {
+    return (wb_machine *)wb_context_machine(context_of(device));
+}
+
+static const wb_problem *first_placement(const wb_lowered *lowered) {
+    const wb_request *request = &lowered->request;
+    return request->out_of_place ? request->out_of_place : request->in_place;
+}
+
+wb_route route_of(const wingbeat_problem *problem, uint64_t seed) {
+    wb_lowered lowered;
+    wb_route route;
+    succeed(wb_lower(problem, &lowered));
+    succeed(wb_route_plan(first_placement(&lowered), machine_of(lowered.device), seed, &route));
+    return route;
+}
+
+/* ---- Traits ---------------------------------------------------------------------------------- */
+
+static unsigned when(bool condition, unsigned traits) { return condition ? traits : 0; }
+
+static unsigned pass_traits(const wb_pass *pass) {
+    unsigned traits = when(pass->rank > 1, AXES) | when(pass->done > 1, CUT) |
+                      when(pass->chirp.n, CHIRP) | when(pass->real, FOLD) |
+                      when(pass->flow == WB_ROUND && !pass->chirp.n, TURN) |
+                      when(pass->late_product, LATE_PRODUCT);
+    int parts_done = 0;
+    for (int i = 0; i < pass->dim_count; i++)
+        parts_done += pass->dims[i].done > 0;
+    for (int i = 0; i < pass->tile.digit_count; i++)
+        traits |= when(largest_factor(pass->tile.digits[i].radix) > 13, PRIME);
+    for (int i = 0; i < pass->tile.stage_count; i++)
+        traits |= when(pass->tile.stages[i].digit == WB_COPY, STAGED);
+    return traits | when(parts_done > 1, CUT_TWICE);
+}
+
+static unsigned nest_traits(const wb_nest *nest) {
+    unsigned traits = 0;
+    for (int i = 0; i < nest->count; i++)
+        traits |= when(nest->loops[i].n % nest->loops[i].chunk, RAGGED);
+    return traits;
+}
+
+static unsigned segment_traits(const wb_segment *s) {
+    const int64_t chunks = wb_chunk_count(&s->nest);
+    if (!s->fused)
+        return when(chunks > 1, TEMP_CHUNKS);
+    return FUSED | when(s->count > 2, PHASES) | when(!s->slots, IN_ARRAY) |
+           when(s->slots && s->slots < chunks, RING) | when(chunks > WB_MAX_GROUPS, RELAUNCH);
+}
+
+int launch_count(const wb_route *route) {
+    int count = 0;
+    for (int i = 0; i < route->segment_count; i++)
+        count += route->segments[i].fused ? 1 : route->segments[i].count;
+    return count;
+}
+
+unsigned traits_of(const wb_route *route) {
+    unsigned traits = when(route->pass_count == 1, ONE_PASS) |
+                      when(launch_count(route) == 1, ONE_LAUNCH) |
+                      when(route->segment_count > 1, SEGMENTS) | when(route->home_bytes, HOME) |
+                      when(route->nest.count, HOME_CHUNKS) | nest_traits(&route->nest);
+    for (int i = 0; i < route->segment_count; i++)
+        traits |= segment_traits(&route->segments[i]) | nest_traits(&route->segments[i].nest);
+    for (int i = 0; i < route->pass_count; i++)
+        traits |= pass_traits(&route->passes[i]);
+    return traits | when(!(traits & (FUSED | ONE_PASS)), APART);
+}
+
+static unsigned problem_traits(const wingbeat_problem *problem, uint64_t seed) {
+    wb_route route = route_of(problem, seed);
+    const unsigned traits = traits_of(&route);
+    wb_route_free(&route);
+    return traits;
+}
+
+unsigned trial_traits(const trial *t, uint64_t seed) {
+    const wingbeat_problem problem = trial_problem(t);
+    return problem_traits(&problem, seed);
+}
+
+uint64_t seed_with(const wingbeat_problem *problem, unsigned traits) {
+    for (uint64_t seed = 0; seed < MOST_SEEDS; seed++)
+        if ((problem_traits(problem, seed) & traits) == traits)
+            return seed;
+    wb_lowered lowered;
+    wb_text text = {0};
+    wb_route best = route_of(problem, 0);
+    succeed(wb_lower(problem, &lowered));
+    wb_route_print(first_placement(&lowered), &best, &text);
+    fail_msg("no route has the traits %#x; the best lacks %#x:\n%s", traits,
+             traits & ~traits_of(&best), text.data);
+    return 0;
+}
+
+/* ---- Plans ----------------------------------------------------------------------------------- */
+
+wingbeat_plan *variant_plan(const wingbeat_problem *problem, uint64_t seed) {
+    wb_lowered lowered;
+    wb_gpu_plan *gpu;
+    succeed(wb_lower(problem, &lowered));
+    succeed(wb_gpu_plan_build(&lowered.request, context_of(lowered.device), seed, &gpu));
+    const size_t work_bytes = wb_gpu_plan_work_size(gpu);
+    wingbeat_plan *plan = malloc(sizeof *plan);
+    *plan = (wingbeat_plan){.gpu = gpu,
+                            .device = lowered.device,
+                            .kind = problem->kind,
+                            .flags = lowered.flags,
+                            .runs_in_place = lowered.request.in_place,
+                            .runs_out_of_place = lowered.request.out_of_place,
+                            .gain = lowered.gain,
+                            .work_size = work_bytes ? work_bytes + WB_WORK_ALIGNMENT : 0};
+    return plan;
+}
+
+void expect_of(const trial *t, const wingbeat_plan *plan, bool good, const char *format, ...) {
+    if (good)
+        return;
+    char text[TRIAL_TEXT_BYTES], message[1024], description[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    trial_print(t, text);
+    wingbeat_plan_describe(plan, description, sizeof description);
+    fprintf(stderr, "%s\n%s", text, description);
+    fail_msg("%s", message);
+}
+
+void expect_right(const trial *t, const wingbeat_plan *plan) {
+    const verdict v = verify_plan(t, plan);
+    expect_of(t, plan, v.passed, "%s", v.message);
+}
+
+void expect_variant_right(const trial *t, uint64_t seed) {
+    const wingbeat_problem problem = trial_problem(t);
+    wingbeat_plan *plan = variant_plan(&problem, seed);
+    const verdict v = verify_plan(t, plan);
+    expect_of(t, plan, v.passed, "seed %ju: %s", (uintmax_t)seed, v.message);
+    wingbeat_plan_destroy(plan);
+}
