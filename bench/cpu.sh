@@ -1,0 +1,66 @@
+#!/bin/sh
+# usage: bench/cpu.sh [threads] [peers]
+# The figures of docs/performance-cpu.md, as TSV in $OUT and in short on standard output.
+#
+#   threads   the speed of 2, 4, ... threads as a multiple of one's, up to the number of cores
+#   peers     beside FFTW, and MKL if it is found: JOBS lists at once, each on one thread
+set -eu
+cd "$(dirname "$0")/.."
+build=${BUILD:-build} out=${OUT:-${BUILD:-build}/figures}
+[ $# -gt 0 ] || set -- threads peers
+mkdir -p "$out"
+
+# bench NAME ARGUMENT...
+bench() {
+    name=$1
+    shift
+    "$build/bin/wingbeat" bench --device cpu --tsv "$@" >"$out/$name.tsv" 2>"$out/$name.txt" ||
+        echo "$name: a case failed"
+}
+
+threads() {
+    set --
+    count=1
+    while [ $count -le "$(nproc)" ]; do
+        bench "threads-$count" --no-peer --threads $count bench/cpu-threads.tsv
+        set -- "$@" "$out/threads-$count.tsv"
+        count=$((2 * count))
+    done
+    awk -F '\t' 'FNR == 1 { next }
+        NR == FNR { one[FNR] = $3; row[last = FNR] = sprintf("%-26s %9.1f us", $2, $3); next }
+        { row[FNR] = row[FNR] sprintf(" %6.2f", one[FNR] / $3) }
+        END { for (i = 2; i <= last; i++) print row[i] }' "$@"
+}
+
+list() {
+    case $1 in
+    forward) bench "$1" bench/cpu.tsv ;;
+    inverse) sed s/r2c/c2r/ bench/cpu.tsv | bench "$1" --inverse - ;;
+    avx2) WINGBEAT_CPU_ISA=avx2 bench "$1" bench/cpu.tsv ;;
+    cosine) bench "$1" bench/cpu-cosine.tsv ;;
+    random-*) bench "$1" --random 30 --seed "${1#*-}" ;;
+    esac
+}
+
+peers() {
+    seed=${SEED:-$(date +%j)}
+    set -- forward inverse avx2 "random-${seed}1" "random-${seed}2" cosine
+    started=0
+    for each; do
+        list "$each" &
+        [ $(((started += 1) % ${JOBS:-1})) != 0 ] || wait
+    done
+    wait
+    for each; do
+        echo "== $each"
+        cat "$out/$each.txt"
+    done
+}
+
+grep -m 1 'model name' /proc/cpuinfo || true
+for part; do
+    case $part in
+    threads | peers) $part ;;
+    *) sed -n '2,6s/^# \{0,1\}//p' "$0" >&2 && exit 2 ;;
+    esac
+done
