@@ -5,11 +5,46 @@ set(tiny WINGBEAT_DEVICE=cuda STANDIN_GPUS=tiny LD_LIBRARY_PATH=$<TARGET_FILE_DI
 
 # Registers gpu_NAME for a real GPU, if there is one, and gpu_NAME_standin.
 function(on_any_gpu name)
-  wingbeat_test(gpu_${name} SOURCES test_${name}.c LIBRARIES ${libraries}
+  wingbeat_test(gpu_${name} SOURCES test_${name}.c LIBRARIES ${ARGN} ${libraries}
     ENVIRONMENT WINGBEAT_DEVICE=cuda)
   add_dependencies(test_gpu_${name} standin)
   add_test(NAME gpu_${name}_standin COMMAND test_gpu_${name})
   set_property(TEST gpu_${name}_standin PROPERTY ENVIRONMENT ${tiny})
 endfunction()
 
+on_any_gpu(routes heap)
 on_any_gpu(streams)
+
+# Registers gpu_NAME for these GPUs of the stand-in.
+function(on_standin name gpus)
+  wingbeat_test(gpu_${name} SOURCES test_${name}.c LIBRARIES ${ARGN} ${libraries} standin
+    ENVIRONMENT WINGBEAT_DEVICE=cuda STANDIN_GPUS=${gpus})
+endfunction()
+
+on_standin(traffic h100)
+on_standin(machines v100,t4,a100,rtx4090,h100,b200)
+find_program(WINGBEAT_PTXAS ptxas HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin)
+if(WINGBEAT_PTXAS)
+  set_property(TEST gpu_machines APPEND PROPERTY ENVIRONMENT PTXAS=${WINGBEAT_PTXAS})
+endif()
+on_standin(callbacks small standin_linker)
+on_standin(faults small heap standin_linker wb_cufft)
+target_sources(test_gpu_faults PRIVATE ${PROJECT_SOURCE_DIR}/src/compat/cufft/release.c)
+target_compile_definitions(test_gpu_faults PRIVATE RELEASE=12)
+on_standin(work h100)
+target_compile_definitions(test_gpu_work
+  PRIVATE CUFFT_WORK="${CMAKE_CURRENT_SOURCE_DIR}/cufft-work.tsv")
+
+# Both sides of each change of route.
+add_test(NAME gpu_boundaries
+  COMMAND sh -c [[cases=$("$0" 9000) && echo "$cases" | "$1" file /dev/stdin]]
+  $<TARGET_FILE:wingbeat_boundaries> $<TARGET_FILE:wingbeat_sweep>)
+set_property(TEST gpu_boundaries PROPERTY ENVIRONMENT ${tiny})
+
+# Where NVIDIA's header is installed, the build fails if our declarations differ from it.
+find_path(WINGBEAT_CUDA_INCLUDE cuda.h HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES include)
+if(WINGBEAT_CUDA_INCLUDE)
+  add_library(check_declarations OBJECT check_declarations.c)
+  target_include_directories(check_declarations PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(check_declarations SYSTEM PRIVATE ${WINGBEAT_CUDA_INCLUDE})
+endif()

@@ -41,6 +41,13 @@ wb_machine *machine_of(wingbeat_device device) {
     return (wb_machine *)wb_context_machine(context_of(device));
 }
 
+void keep_a_share(wb_machine *machine, int parts) {
+    const int kept = (machine->processors + parts - 1) / parts;
+    machine->l2_bytes = machine->l2_bytes * kept / machine->processors;
+    machine->bandwidth *= (double)kept / machine->processors;
+    machine->processors = kept;
+}
+
 static const wb_problem *first_placement(const wb_lowered *lowered) {
     const wb_request *request = &lowered->request;
     return request->out_of_place ? request->out_of_place : request->in_place;

@@ -48,6 +48,9 @@ trial gpu_trial(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* The description that planning goes by, for tests to shrink. Plans that the cache holds stay. */
 wb_machine *machine_of(wingbeat_device device);
 
+/* Keeps one part in so many of a GPU's processors, cache and bandwidth. */
+void keep_a_share(wb_machine *machine, int parts);
+
 /* The route for a problem's first placement. Nothing is compiled. */
 wb_route route_of(const wingbeat_problem *problem, uint64_t seed);
 

@@ -266,6 +266,7 @@ int cuEventElapsedTime(float *milliseconds, void *start, void *end) {
 /* ---- Capture --------------------------------------------------------------------------------- */
 
 int check_unsafe_call(void) {
+    counts.blocking_calls++;
     for (const stream *s = streams; s && capture_mode != CAPTURE_RELAXED; s = s->next) {
         const graph *g = s->capture;
         if (g && (pthread_equal(g->thread, pthread_self())

@@ -1,0 +1,232 @@
+/* Each route is reached, and is right. A real GPU is described to the planner as a tiny one, so
+ * that it too takes every route with little data. */
+#include "faults/heap.h"
+#include "gpu/variant.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct row {
+    const char *text;
+    unsigned traits;
+} row;
+
+/* The stand-in's counts cover whole launches, so its queue is emptied before and after. */
+static wingbeat_status execute_watched(const void *subject, const wingbeat_call *call) {
+    const wingbeat_plan *plan = subject;
+    const bool counted = !on_real_gpu();
+    if (counted)
+        DRIVER(standin_take_counts)();
+    const long allocations = heap.calls;
+    const wingbeat_status status = wingbeat_execute(plan, call);
+    assert_int_equal(heap.calls, allocations);
+    if (!counted)
+        return status;
+    const standin_counts counts = DRIVER(standin_take_counts)();
+    const wb_route *route = &plan->gpu->programs[call->input == call->output].route;
+    assert_int_equal(counts.blocking_calls, 0);
+    if (!(traits_of(route) & (HOME_CHUNKS | TEMP_CHUNKS | RELAUNCH)))
+        assert_int_equal(counts.launches, launch_count(route));
+    return status;
+}
+
+static void check_rows(const row *rows, size_t count) {
+    for (const row *r = rows; r < rows + count; r++) {
+        const trial t = gpu_trial("%s", r->text);
+        const wingbeat_problem problem = trial_problem(&t);
+        wingbeat_plan *plan = variant_plan(&problem, seed_with(&problem, r->traits));
+        const verdict v = verify_with(&t, execute_watched, plan, plan->work_size);
+        expect_of(&t, plan, v.passed, "%s", v.message);
+        wingbeat_plan_destroy(plan);
+    }
+}
+
+#define ROUTES(name, ...)                                                                          \
+    TEST(name) {                                                                                   \
+        static const row rows[] = {__VA_ARGS__};                                                   \
+        check_rows(rows, COUNT(rows));                                                             \
+    }
+
+/* clang-format off */
+ROUTES(one_pass,
+       {"c2c f32 512 5 both", ONE_PASS},
+       {"c2c f64 360 7 both", ONE_PASS},
+       {"c2c f32 8 301 both", ONE_PASS | STAGED},
+       {"c2c f32 60 37 columns", ONE_PASS},
+       {"c2c f64 30 37 transposed", ONE_PASS},
+       {"c2c f32 34 50 both", ONE_PASS | PRIME},
+       {"c2c f64 31 50 both", ONE_PASS | PRIME})
+
+ROUTES(several_axes,
+       {"c2c f32 16x16 21 both", ONE_PASS | AXES},
+       {"c2c f64 8x6x5 9 both", ONE_PASS | AXES},
+       {"c2c f32 3x4x5x6 5 both", ONE_PASS | AXES},
+       {"r2c f32 12x30 9 both", ONE_PASS | AXES | FOLD},
+       {"c2r f64 10x15 9 both", ONE_PASS | AXES | FOLD},
+       {"c2c f32 40x50 1 both", APART | SEGMENTS},
+       {"c2c f32 20x16x12 1 both", APART | AXES},
+       {"c2r f32 40x64 1 both", APART | HOME},
+       {"c2r f32 40x64 1 flags=4", APART | SEGMENTS})
+
+ROUTES(cut_lengths,
+       {"c2c f32 4096 1 both", APART | CUT},
+       {"c2c f64 2310 1 both", APART | CUT},
+       {"c2c f32 2048 9 columns", APART | CUT},
+       {"c2c f32 65536 1 both", APART | CUT_TWICE},
+       {"c2c f32 1147 2 both", APART | CUT | PRIME},
+       {"c2c f32 3x1500 1 both", SEGMENTS | CUT})
+
+ROUTES(fused_launches,
+       {"c2c f32 48x64 7 both", ONE_LAUNCH | FUSED | IN_ARRAY},
+       {"c2c f32 2048 15", ONE_LAUNCH | FUSED | CUT | IN_ARRAY},
+       {"c2c f32 2048 15 inplace", ONE_LAUNCH | FUSED | CUT | RING},
+       {"c2c f64 1000 23 inplace", ONE_LAUNCH | FUSED | CUT | RING},
+       {"c2c f32 18x40x50 1 both", FUSED | SEGMENTS},
+       {"r2c f32 50x64 14 both", ONE_LAUNCH | FUSED | FOLD},
+       {"c2r f64 40x60 13 both", ONE_LAUNCH | FUSED | FOLD | RING},
+       {"c2r f32 45x63 3x5 in=8000,1440,32,1 out=15000,2835,63,1", ONE_LAUNCH | FUSED | RING},
+       {"c2c f32 240 139 inplace in=1,139 out=1,139", FUSED | RAGGED | RING},
+       {"c2c f32 180 203 columns", FUSED | RAGGED | IN_ARRAY})
+
+ROUTES(chirps,
+       {"c2c f32 127 5 both", ONE_PASS | CHIRP},
+       {"c2c f32 101 19 columns", ONE_PASS | CHIRP},
+       {"r2c f32 211 5 both", ONE_PASS | CHIRP},
+       {"c2r f64 166 5 both", ONE_PASS | CHIRP},
+       {"c2c f32 1009 2 both", APART | CUT | CHIRP},
+       {"r2c f64 2003 1 both", APART | CUT | CHIRP},
+       {"c2r f32 2006 1 both", APART | CUT | CHIRP},
+       {"c2c f32 1009 13 both", ONE_LAUNCH | PHASES | RING | CHIRP},
+       {"r2c f32 1009 20 both", ONE_LAUNCH | PHASES | RING | CHIRP},
+       {"c2c f32 40009 1", CUT_TWICE | CHIRP},
+       {"c2c f32 83x12 2 both", SEGMENTS | CHIRP})
+
+ROUTES(real_folds,
+       {"r2c f32 1024 5 both", ONE_PASS | FOLD},
+       {"c2r f32 1024 5 both", ONE_PASS | FOLD},
+       {"r2c f64 315 5 both", ONE_PASS | FOLD},
+       {"c2r f64 315 5 both", ONE_PASS | FOLD},
+       {"r2c f32 45 33 columns", ONE_PASS | FOLD},
+       {"r2c f32 4096 1 both", APART | CUT | FOLD},
+       {"c2r f64 3375 1 both", APART | CUT | FOLD},
+       {"r2c f32 4000 14 both", FUSED | CUT | FOLD | RING},
+       {"c2r f32 3375 14 both", FUSED | CUT | FOLD | RING},
+       {"r2c f64 91125 1", CUT_TWICE | FOLD},
+       {"c2r f64 98304 1", CUT_TWICE | FOLD})
+
+ROUTES(filters,
+       {"filter f32 256 9 both", ONE_PASS | TURN},
+       {"rfilter f64 300 5 both spectra=151", ONE_PASS | TURN | FOLD},
+       {"filter f32 256 9 in_count=100 out_first=30 out_count=150", ONE_PASS | TURN},
+       {"rfilter f32 12x20 7 both", ONE_PASS | TURN | AXES},
+       {"filter f64 2048 1 both", APART | CUT | TURN},
+       {"filter f32 2048 15 both", ONE_LAUNCH | PHASES | CUT | TURN},
+       {"rfilter f32 48x64 15 both", ONE_LAUNCH | PHASES | TURN},
+       {"filter f32 101 5 both", CHIRP | LATE_PRODUCT},
+       {"rfilter f32 1009 2 both", CUT | CHIRP | LATE_PRODUCT})
+
+ROUTES(sixteen_bits,
+       {"c2c f16 256 9 both", ONE_PASS},
+       {"r2c bf16 90 9 both", ONE_PASS | FOLD},
+       {"c2r f16 127 9 both", ONE_PASS | CHIRP},
+       {"c2c bf16 3000 1 both", APART | CUT},
+       {"c2c f16 40x50 1 both", APART | HOME},
+       {"c2c f16 48x64 12 both", ONE_LAUNCH | FUSED | RING})
+/* clang-format on */
+
+TEST(cosine_maps) {
+    static const char *const kinds[] = {"dct1", "dct2", "dct3", "dct4", "dst1", "dst2",
+                                        "dst3", "dst4", "dht",  "r2hc", "hc2r"};
+    /* The types I are transforms of 2 n - 2 and 2 n + 2 points. */
+    for (size_t i = 0; i < COUNT(kinds); i++) {
+        const int more = i == 0 ? 1 : i == 4 ? -1 : 0;
+        char texts[5][64];
+        snprintf(texts[0], sizeof *texts, "%s f32 %d 5 both", kinds[i], 120 + more);
+        snprintf(texts[1], sizeof *texts, "%s f64 %d 3 both", kinds[i], 83 + more);
+        snprintf(texts[2], sizeof *texts, "%s f64 %d 1 both", kinds[i], 1575 + more);
+        snprintf(texts[3], sizeof *texts, "%s f32 %d 1 both", kinds[i], 1009 + more);
+        snprintf(texts[4], sizeof *texts, "%s f32 %d 10 inplace", kinds[i], 3000 + more);
+        const row rows[] = {{texts[0], ONE_PASS},
+                            {texts[1], ONE_PASS | CHIRP},
+                            {texts[2], APART | CUT},
+                            {texts[3], CUT | CHIRP},
+                            {texts[4], FUSED | CUT}};
+        check_rows(rows, COUNT(rows));
+    }
+    check_rows(&(row){"dct2,dst3 f32 60x64 9 both", ONE_LAUNCH | FUSED}, 1);
+}
+
+/* Takes the smallest batch, within an eighth, that some route does in chunks. */
+static void check_chunks(const char *shape, const char *layout, unsigned traits) {
+    for (int64_t batch = 3; batch < 1 << 20; batch += 2 * (batch / 16 + 1)) {
+        const trial t = gpu_trial("%s %jd %s", shape, (intmax_t)batch, layout);
+        for (uint64_t seed = 0; seed < 8; seed++)
+            if ((trial_traits(&t, seed) & traits) == traits) {
+                expect_variant_right(&t, seed);
+                return;
+            }
+    }
+    fail_msg("no batch of %s has the traits %#x", shape, traits);
+}
+
+TEST(batches_that_outgrow_the_work_area) {
+    check_chunks("c2r f64 12x32x32", "", HOME_CHUNKS | RAGGED | FUSED);
+    check_chunks("c2c f64 8192", "inplace", TEMP_CHUNKS | RAGGED);
+}
+
+/* With a still smaller GPU, since this takes thousands of groups. */
+TEST(more_groups_than_a_launch_has_counters_for) {
+    wb_machine *machine = machine_of(WINGBEAT_DEVICE_CUDA);
+    const wb_machine kept = *machine;
+    machine->shared_per_block = 256;
+    machine->l2_bytes = 4096;
+    machine->bandwidth /= 100;
+    check_chunks("c2c f16 6x7", "", RELAUNCH | RING);
+    *machine = kept;
+}
+
+/* TRIALS in the environment makes this a long sweep. */
+TEST(random_problems_by_random_routes) {
+    const long count = getenv("TRIALS") ? strtol(getenv("TRIALS"), NULL, 10) : 120;
+    for (uint64_t seed = 1; seed <= (uint64_t)count; seed++) {
+        rng r = {seed};
+        const wingbeat_kind kind = (wingbeat_kind)rng_range(&r, 0, WINGBEAT_FILTER_REAL);
+        const int64_t precision =
+            rng_range(&r, 0, kind <= WINGBEAT_C2R ? WINGBEAT_BF16 : WINGBEAT_F64);
+        trial t = random_trial(&r, kind, (wingbeat_precision)precision, 1 << 15, seed % 2);
+        t.device = WINGBEAT_DEVICE_CUDA;
+        expect_variant_right(&t, seed);
+    }
+}
+
+/* As the stand-in's `tiny`. */
+static void pretend_tiny(wb_machine *machine) {
+    machine->processors = 2;
+    machine->shared_per_processor = 36 << 10;
+    machine->shared_per_block = 8 << 10;
+    machine->l2_bytes = 128 << 10;
+    machine->bandwidth = 1e10;
+}
+
+int main(void) {
+    if (wingbeat_gpu_count() == 0)
+        return 77;
+    if (on_real_gpu())
+        pretend_tiny(machine_of(WINGBEAT_DEVICE_CUDA));
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_pass),
+        cmocka_unit_test(several_axes),
+        cmocka_unit_test(cut_lengths),
+        cmocka_unit_test(fused_launches),
+        cmocka_unit_test(chirps),
+        cmocka_unit_test(real_folds),
+        cmocka_unit_test(filters),
+        cmocka_unit_test(sixteen_bits),
+        cmocka_unit_test(cosine_maps),
+        cmocka_unit_test(batches_that_outgrow_the_work_area),
+        cmocka_unit_test(more_groups_than_a_launch_has_counters_for),
+        cmocka_unit_test(random_problems_by_random_routes),
+    };
+    cmocka_set_test_filter(getenv("ONLY"));
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
