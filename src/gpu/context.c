@@ -95,7 +95,14 @@ wingbeat_status wb_enter_relaxed(const wb_context *context, wb_visit *visit) {
 }
 
 bool wb_enter_if_alive(const wb_context *context, wb_visit *visit) {
-    return wb_context_is_alive(context) && wb_enter_relaxed(context, visit) == WINGBEAT_OK;
+    if (!wb_context_is_alive(context))
+        return false;
+    *visit = (wb_visit){.capture_mode = WB_CU_STREAM_CAPTURE_MODE_RELAXED};
+    visit->pushed =
+        !is_context(NULL, context) && wb_cuda.cuCtxPushCurrent(context->handle) == WB_CU_SUCCESS;
+    visit->relaxed =
+        wb_cuda.cuThreadExchangeStreamCaptureMode(&visit->capture_mode) == WB_CU_SUCCESS;
+    return true;
 }
 
 wingbeat_status wb_leave(wb_visit *visit, wingbeat_status status) {

@@ -27,6 +27,7 @@ typedef struct job {
     input inputs[3];
     int input_count;
     char error[512];
+    bool out_of_memory;
 } job;
 
 static wingbeat_status add_callback(job *j, const wingbeat_callback *callback) {
@@ -104,6 +105,7 @@ static char *run_linker(job *j, input ours, int images, product wanted) {
                    : wanted == PTX
                        ? fetch(handle, l->GetLinkedPtxSize, l->GetLinkedPtx, &bytes)
                        : fetch(handle, l->GetLinkedCubinSize, l->GetLinkedCubin, &bytes);
+    j->out_of_memory = ok && !linked;
     if (handle)
         l->Destroy(&handle);
     return linked;
@@ -173,5 +175,7 @@ wingbeat_status wb_link_callbacks(int architecture, int driver_version, const ch
         return WINGBEAT_OK;
     wingbeat_log(WINGBEAT_LOG_PLAN, "callbacks are called, not inlined: %s", j.error);
     *image = run_linker(&j, ptx_input(ptx), j.input_count - 1, CUBIN);
-    return *image ? WINGBEAT_OK : wb_fail(WINGBEAT_ERROR_LINK, "%s", j.error);
+    if (*image)
+        return WINGBEAT_OK;
+    return wb_fail(j.out_of_memory ? WINGBEAT_ERROR_MEMORY : WINGBEAT_ERROR_LINK, "%s", j.error);
 }

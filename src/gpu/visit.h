@@ -15,7 +15,8 @@ wingbeat_status wb_enter(const wb_context *context, wb_visit *visit);
 /* For allocating, loading and waiting, which would otherwise break a capture on any thread. */
 wingbeat_status wb_enter_relaxed(const wb_context *context, wb_visit *visit);
 
-/* As wb_enter_relaxed, but leaves no message if the context or the driver is gone. */
+/* For giving things back, which has no way to fail: false only if the context or the driver is
+ * gone. Should the context refuse to become current, the driver may still find what is freed. */
 bool wb_enter_if_alive(const wb_context *context, wb_visit *visit);
 
 /* Ends a visit that began well, and returns `status`. */

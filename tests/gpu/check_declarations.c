@@ -38,12 +38,13 @@ SAME(STREAM_CAPTURE_MODE_RELAXED);
 SAME(STREAM_CAPTURE_STATUS_NONE);
 
 #define SAME_SIZE(ours, theirs) _Static_assert(sizeof(ours) == sizeof(theirs), #theirs)
-#define SAME_PLACE(ours, our_field, theirs, their_field) \
+#define SAME_PLACE(ours, our_field, theirs, their_field)                                           \
     _Static_assert(offsetof(ours, our_field) == offsetof(theirs, their_field), #their_field)
 
 SAME_SIZE(void *, CUdeviceptr);
 SAME_SIZE(wb_cu_launch_attribute, CUlaunchAttribute);
-SAME_PLACE(wb_cu_launch_attribute, value.flag, CUlaunchAttribute, value.programmaticStreamSerializationAllowed);
+SAME_PLACE(wb_cu_launch_attribute, value.flag, CUlaunchAttribute,
+           value.programmaticStreamSerializationAllowed);
 
 SAME_SIZE(wb_cu_launch, CUlaunchConfig);
 SAME_PLACE(wb_cu_launch, block, CUlaunchConfig, blockDimX);
@@ -69,6 +70,6 @@ SAME_PLACE(wb_cu_copy, depth, CUDA_MEMCPY3D, Depth);
  * look up. */
 #define SPELL(name) #name
 #define EXPANDED(name) SPELL(name)
-#define SAME_SYMBOL(name, suffix, parameters) \
+#define SAME_SYMBOL(name, suffix, parameters)                                                      \
     _Static_assert(sizeof EXPANDED(name) == sizeof #name #suffix && sizeof &name##suffix, #name);
 WB_CUDA_FUNCTIONS(SAME_SYMBOL)

@@ -76,7 +76,8 @@ static void check(const char *text, unsigned traits, unsigned sides) {
     const verdict v = verify_with(&t, execute_with_shared, plan, plan->work_size);
     expect_of(&t, plan, v.passed, "%s", v.message);
     for (int side = INPUT; side < SIDES; side++) {
-        expect_of(&t, plan, !(sides >> side & 1) || was_called_once_a_run(&views[side], &tallies[side]),
+        expect_of(&t, plan,
+                  !(sides >> side & 1) || was_called_once_a_run(&views[side], &tallies[side]),
                   "%s is not called once for each element", callbacks[side].symbol);
         free(tallies[side].calls);
     }

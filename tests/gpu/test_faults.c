@@ -42,8 +42,8 @@ static bool failed(wingbeat_status status) {
     if (status == WINGBEAT_OK)
         return false;
     REQUIRE(++outcome->reports == 1);
-    REQUIRE(status == (failure == CUDA_ERROR_UNKNOWN ? WINGBEAT_ERROR_DRIVER
-                                                     : WINGBEAT_ERROR_MEMORY) ||
+    REQUIRE(status ==
+                (failure == CUDA_ERROR_UNKNOWN ? WINGBEAT_ERROR_DRIVER : WINGBEAT_ERROR_MEMORY) ||
             strstr(wingbeat_last_error(), "cuInit"));
     return true;
 }
@@ -119,6 +119,8 @@ static void through_cufft(const trial *t, void *input, void *output) {
     PERSIST(cufft_failed,
             cufftMakePlan1d(handle, (int)t->length[1], CUFFT_C2C, (int)t->length[0], &bytes));
     PERSIST(cufft_failed, cufftExecC2C(handle, input, output, CUFFT_FORWARD));
+    /* Freeing the work area takes a few questions to the driver, and there is no second try. */
+    outcome->happened = standin_fail_call(0, 0);
     REQUIRE(cufftDestroy(handle) == CUFFT_SUCCESS);
 }
 
@@ -137,7 +139,7 @@ static void attempt(job *run, const trial *t, long failing) {
     PERSIST(failed, wingbeat_free(t->device, input));
     PERSIST(failed, wingbeat_free(t->device, output));
 
-    outcome->happened = standin_fail_call(0, 0) || (heap.failing && heap.calls >= heap.failing);
+    outcome->happened |= standin_fail_call(0, 0) || (heap.failing && heap.calls >= heap.failing);
     outcome->blocks = heap.blocks;
     outcome->live = standin_live();
     int mode = CAPTURE_GLOBAL;
@@ -171,7 +173,6 @@ static void fail_each_call(job *run, const char *text, int result) {
             fail_msg("%s: something leaks when call %ld fails with %d", text, failing, result);
         reports += o.reports;
     }
-printf("%s %d: %ld %ld\n", text, result, failing-1, reports);
     /* The library may get past a failure by itself, as when it frees idle plans and tries again. */
     assert_true(reports > 0 && 2 * reports > failing);
 }

@@ -208,7 +208,8 @@ static void pretend_tiny(wb_machine *machine) {
     machine->bandwidth = 1e10;
 }
 
-int main(void) {
+/* An argument picks tests by a pattern, as in 'random*'. */
+int main(int argc, char **argv) {
     if (wingbeat_gpu_count() == 0)
         return 77;
     if (on_real_gpu())
@@ -227,6 +228,6 @@ int main(void) {
         cmocka_unit_test(more_groups_than_a_launch_has_counters_for),
         cmocka_unit_test(random_problems_by_random_routes),
     };
-    cmocka_set_test_filter(getenv("ONLY"));
+    cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

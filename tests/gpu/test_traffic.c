@@ -3,8 +3,6 @@
 #include "gpu/variant.h"
 #include "support/view.h"
 
-#include <stdio.h>
-
 #define SECTOR_BYTES 32
 #define SHARE 16 /* of the GPU, and so of the data that it takes to fill it */
 
@@ -27,7 +25,7 @@ static const struct row {
     {"c2c f32 1009", "", 1, 1, 1.5},
     {"r2c f32 4096", "", 1, 1, 1.5},
     {"c2r f32 3375", "", 1, 1, 1.5},
-    {"c2r f32 128x256", "", 1, 2, 1.5},
+    {"c2r f32 256x256", "", 1, 2, 1.5},
     {"dct2 f32 1024", "", 1, 1, 2.5},
     {"filter f32 4096", "", 1, 1, 1.1},
     {"filter f32 4096", "in_count=2048 out_count=2048", 1, 1, 1.1},
@@ -73,22 +71,21 @@ static void check_sectors(const struct row *r, const trial *t, const wingbeat_pl
     void *output = in_place ? input : zeros((size_t)(out * SECTOR_BYTES));
     void *work = zeros(plan->work_size + 2), *spectrum = zeros((size_t)trial_points(t, 1) * 16);
     standin_take_counts();
-    assert_ok(wingbeat_execute(plan, &(wingbeat_call){sizeof(wingbeat_call), input, output, work,
-                                                      .spectrum = spectrum}));
+    assert_ok(wingbeat_execute(
+        plan, &(wingbeat_call){sizeof(wingbeat_call), input, output, work, .spectrum = spectrum}));
     assert_ok(wingbeat_synchronize(WINGBEAT_DEVICE_CUDA, NULL));
     const standin_counts counts = standin_take_counts();
     const standin_traffic a = standin_take_traffic(input), b = standin_take_traffic(output),
                           c = standin_take_traffic(work);
 
-    const double handed_on = (r->passes - 1) * (in > out ? in : out);
+    const double handed_on =
+        (plan->gpu->programs[in_place].route.pass_count - 1) * (in > out ? in : out);
     const double read = (double)(a.read + b.read + c.read) / (in + handed_on);
     const double written = (double)(a.written + b.written + c.written) / (out + handed_on);
-    const double conflicts = (double)counts.bank_conflicts / (double)(counts.shared_accesses + 1);
-printf("%s %s: %ld launches %.3f %.3f confl %.2f\n", r->shape, r->options, counts.launches, read, written, conflicts);
     expect_of(t, plan, counts.launches <= r->launches, "%jd launches", (intmax_t)counts.launches);
     expect_of(t, plan, (double)a.read >= in && (in_place || a.written == 0),
               "the input is written, or not all read");
-    expect_of(t, plan, read <= 10*r->waste && written <= 10*r->waste,
+    expect_of(t, plan, read <= r->waste && written <= r->waste,
               "%.2f sectors read and %.2f written for each that is needed", read, written);
     void *arrays[] = {input, in_place ? NULL : output, work, spectrum};
     for (size_t i = 0; i < COUNT(arrays); i++)

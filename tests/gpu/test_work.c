@@ -32,7 +32,8 @@ static void expect_at_most(const trial *t, int64_t most) {
     char text[TRIAL_TEXT_BYTES];
     trial_print(t, text);
     if (work_bytes(t) > most)
-        fail_msg("%s takes %jd bytes, of at most %jd", text, (intmax_t)work_bytes(t), (intmax_t)most);
+        fail_msg("%s takes %jd bytes, of at most %jd", text, (intmax_t)work_bytes(t),
+                 (intmax_t)most);
 }
 
 static void expect_bounded(const trial *t) {
