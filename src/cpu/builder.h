@@ -7,13 +7,14 @@
 
 /* The smallest first- and second-level data caches of the processors that we tune for. */
 #define WB_L1_BYTES ((int64_t)32 << 10)
+#define WB_L1_WAYS 8
 #define WB_L2_BYTES ((int64_t)1 << 20)
 
 /* Where data is likely to be, if so many bytes have passed since it was last used. */
 typedef enum wb_distance { WB_NEAR, WB_IN_LAST_CACHE, WB_IN_MEMORY } wb_distance;
 
 static inline wb_distance wb_distance_of(int64_t bytes) {
-    return bytes <= WB_L2_BYTES       ? WB_NEAR
+    return bytes <= 3 * WB_L2_BYTES   ? WB_NEAR
            : bytes < 15 * WB_L2_BYTES ? WB_IN_LAST_CACHE
                                       : WB_IN_MEMORY;
 }

@@ -9,9 +9,12 @@
 #include <inttypes.h>
 
 #define LARGEST_GENERATED_PRIME 13
+#define TWIDDLE_COST 3.0
+#define CROWDING_COST 6.0
 
 double wb_stage_cost(const wb_kernels *kernels, int radix, bool twiddled) {
-    const double memory = 2 + 8.0 / radix, twiddles = twiddled ? 3 - 3.0 / radix : 0;
+    const double memory = 2 + 8.0 / radix,
+                 twiddles = twiddled ? TWIDDLE_COST - TWIDDLE_COST / radix : 0;
     if (radix > WB_CPU_MAX_RADIX || !kernels->butterflies[radix].leaf)
         return 2 * memory + twiddles + 3 + 0.6 * (double)wb_round_up(radix - 1, 8);
     const double spills = 4 * radix > 3 * kernels->registers ? 1.5 : 0;
@@ -50,12 +53,63 @@ static int first_radix(wb_builder *builder, int64_t n) {
     return (int)wb_ask(builder, WB_ASK_COLUMNS, n, search).factor;
 }
 
+/* The points of a butterfly may be so far apart that they all fall in a few sets of the first-level
+ * cache, and push each other out. Another stage is cheaper than that. */
+double wb_crowding_cost(int radix, int64_t stride) {
+    const int64_t alignment = wb_min(stride & -stride, WB_L1_BYTES / WB_L1_WAYS);
+    return radix * alignment > WB_L1_BYTES ? CROWDING_COST : 0;
+}
+
+/* The first and the last radix. Those between them are chosen by length alone. */
+typedef struct ends {
+    double cost;
+    int first, last;
+} ends;
+
+static double ends_crowding(int64_t n, ends e, int64_t in_stride, int64_t out_stride) {
+    return wb_crowding_cost(e.first, n / e.first * in_stride) +
+           wb_crowding_cost(e.last, n / e.last * out_stride);
+}
+
+static ends choose_ends(wb_builder *builder, int64_t n, int64_t in_stride, int64_t out_stride) {
+    const wb_kernels *kernels = builder->kernels;
+    ends best = {wb_columns_cost(builder, n), first_radix(builder, n), 0};
+    if (best.cost >= WB_NEVER)
+        return best;
+    for (int64_t left = n; left > 1; left /= best.last)
+        best.last = first_radix(builder, left);
+    const double crowding = ends_crowding(n, best, in_stride, out_stride);
+    best.cost += crowding;
+    for (ends e = {.first = 2}; crowding > 0 && e.first <= WB_CPU_MAX_RADIX; e.first++) {
+        if (!kernels->butterflies[e.first].leaf || n % e.first)
+            continue;
+        for (e.last = 2; e.last <= WB_CPU_MAX_RADIX; e.last++) {
+            if (!kernels->butterflies[e.last].leaf || n / e.first % e.last)
+                continue;
+            e.cost = wb_stage_cost(kernels, e.first, true) + wb_stage_cost(kernels, e.last, false) +
+                     ends_crowding(n, e, in_stride, out_stride);
+            if (n > (int64_t)e.first * e.last)
+                e.cost += wb_columns_cost(builder, n / e.first / e.last) + TWIDDLE_COST;
+            if (e.cost < best.cost)
+                best = e;
+        }
+    }
+    return best;
+}
+
+double wb_strided_columns_cost(wb_builder *builder, int64_t n, int64_t in_stride,
+                               int64_t out_stride) {
+    return choose_ends(builder, n, in_stride, out_stride).cost;
+}
+
+/* A tile that cannot stay in the first-level cache, or whose rows come from beyond the second, does
+ * best with long rows, which the processor fetches ahead. */
 int64_t wb_columns_pitch(const wb_kernels *kernels, int64_t n, int64_t lines, int64_t footprint) {
-    const int64_t vector = kernels->vector_bytes;
-    const int64_t narrowest = footprint > WB_L2_BYTES / 2 && n <= 2048 ? 256 : 128;
+    const bool near = footprint <= WB_L2_BYTES / 2 && n * 128 < WB_L1_BYTES;
+    const int64_t narrowest = near || n > 2048 ? 128 : n > 512 ? 256 : 512;
     const int64_t fitting = WB_L1_BYTES / 2 / n / 128 * 128;
     return wb_min(wb_max(narrowest, wb_min(fitting, 1024)),
-                  wb_round_up(lines * kernels->point_bytes, vector));
+                  wb_round_up(lines * kernels->point_bytes, kernels->vector_bytes));
 }
 
 static void add_twiddles(wb_builder *builder, wb_stage *stage) {
@@ -111,10 +165,13 @@ void wb_columns_plan(wb_builder *builder, wb_columns *columns, int64_t n, int64_
         .ends_in_tile = out_stride == WB_IN_TILE,
     };
     int64_t out_step = columns->ends_in_tile ? 0 : out_stride;
+    const ends e = choose_ends(builder, n, in_stride == WB_IN_TILE ? pitch : in_stride, out_step);
     for (int64_t left = n; left > 1; columns->count++) {
         wb_stage *stage = &columns->stages[columns->count];
         const bool first = left == n, outside = first && in_stride != WB_IN_TILE;
-        const int radix = first_radix(builder, left);
+        const int radix = first            ? e.first
+                          : left == e.last ? e.last
+                                           : first_radix(builder, left / e.last);
         left /= radix;
         const int64_t step = outside ? in_stride : pitch;
         /* Pieces that are an odd number of cache lines apart do not crowd into one set. */

@@ -22,6 +22,9 @@ typedef struct wb_columns {
 
 /* For each point of a vector of lines. */
 double wb_columns_cost(wb_builder *builder, int64_t n);
+double wb_strided_columns_cost(wb_builder *builder, int64_t n, int64_t in_stride,
+                               int64_t out_stride);
+double wb_crowding_cost(int radix, int64_t stride);
 double wb_stage_cost(const wb_kernels *kernels, int radix, bool twiddled);
 
 /* The bytes in a row of the tile, for `lines` lines that lie side by side in an array of

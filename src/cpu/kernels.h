@@ -17,6 +17,7 @@
 
 #define WB_CACHE_LINE 64
 
+#define WB_STRIP WB_CACHE_LINE
 #define WB_CPU_MAX_RADIX 32  /* of a generated butterfly */
 #define WB_CPU_MAX_PRIME 127 /* of the butterfly that is summed from a table */
 #define WB_CPU_PRIME_BLOCK 4 /* how many pairs of results that butterfly sums at once */
@@ -35,6 +36,7 @@ struct wb_stage {
     int64_t count;
     int64_t in_stride, out_stride; /* between the points of a butterfly */
     int64_t in_step, out_step;     /* between butterflies */
+    int64_t pitch;                 /* between the rows that a turned stage writes */
     int64_t in_ahead, out_ahead;   /* if not 0, how far ahead to prefetch */
     const void *twiddles[2];       /* forward and inverse: radix - 1 for each butterfly */
     const void *roots;             /* for a summed butterfly */

@@ -11,7 +11,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#define LONGEST_SHORT_BYTES (WB_L2_BYTES / 8)
+#define LONGEST_SHORT_BYTES (WB_L2_BYTES / 4)
 #define SPLITS_TO_TRY 6
 
 static double vectors(const wb_kernels *kernels, int64_t lines) {
@@ -20,23 +20,37 @@ static double vectors(const wb_kernels *kernels, int64_t lines) {
 
 static double transpose_cost(const wb_kernels *kernels) { return log2(kernels->lanes); }
 
-static double second_cost(wb_builder *builder, int64_t n1, int64_t n2) {
-    return vectors(builder->kernels, n1) * (double)n2 * wb_columns_cost(builder, n2);
+/* A short line that would fill the first-level cache takes its second step in strips. */
+static int64_t short_pitch(const wb_kernels *kernels, int64_t n1, int64_t n2) {
+    const int64_t row = wb_round_up(n1, kernels->lanes) * kernels->point_bytes;
+    return n2 * row > WB_L1_BYTES / 2 ? wb_min(row, WB_STRIP) : row;
+}
+
+/* Of `lines` columns of n points. */
+static double step_cost(wb_builder *builder, int64_t n, int64_t lines, int64_t in_stride,
+                        int64_t out_stride, double more) {
+    const double each = wb_strided_columns_cost(builder, n, in_stride, out_stride) + more;
+    return vectors(builder->kernels, lines) * (double)n * each;
 }
 
 static double short_cost(wb_builder *builder, int n1, int64_t n2) {
     const wb_kernels *kernels = builder->kernels;
+    const int64_t point = kernels->point_bytes, pitch = short_pitch(kernels, n1, n2);
     const double rows = (double)wb_round_up(n1, kernels->lanes);
-    const double first = n1 * wb_stage_cost(kernels, n1, true) + rows * transpose_cost(kernels);
-    return vectors(kernels, n2) * first + second_cost(builder, n1, n2);
+    const double each = wb_stage_cost(kernels, n1, true) + wb_crowding_cost(n1, n2 * point);
+    const double strip = (double)(n2 * wb_max(pitch, WB_STRIP)) / (double)WB_L1_BYTES;
+    const double far = strip > 1 ? 1.5 * strip : 0;
+    return vectors(kernels, n2) * (n1 * each + rows * transpose_cost(kernels)) +
+           step_cost(builder, n2, n1, pitch, n1 * point, far);
 }
 
 static double long_cost(wb_builder *builder, int64_t n1, int64_t n2) {
     const wb_kernels *kernels = builder->kernels;
-    const double first = wb_columns_cost(builder, n1) + 9 + transpose_cost(kernels);
+    const int64_t point = kernels->point_bytes;
     const double lopsided = 1 + 0.02 * fabs(log2((double)n1 / (double)n2));
     return 200 +
-           lopsided * (vectors(kernels, n2) * (double)n1 * first + second_cost(builder, n1, n2));
+           lopsided * (step_cost(builder, n1, n2, n2 * point, 0, 9 + transpose_cost(kernels)) +
+                       step_cost(builder, n2, n1, n1 * point, n1 * point, 0));
 }
 
 static void consider(wb_choice *best, double cost, int64_t factor) {
@@ -66,7 +80,7 @@ static wb_choice search(wb_builder *builder, int64_t n) {
     if (rough > WB_CPU_MAX_PRIME)
         return best;
 
-    if (n * kernels->point_bytes <= LONGEST_SHORT_BYTES)
+    if (n * kernels->point_bytes < LONGEST_SHORT_BYTES)
         for (int n1 = 2; n1 <= WB_CPU_MAX_RADIX && n1 * least <= n; n1++)
             if (kernels->butterflies[n1].turned && n % n1 == 0)
                 consider(&best, short_cost(builder, n1, n / n1), n1);
@@ -169,12 +183,16 @@ static void plan_short(wb_builder *builder, wb_row *row) {
         wb_table_close(&table);
     }
     wb_use_twiddles(&row->turned, &table);
-    const int64_t pitch = wb_round_up(n1, lanes) * point;
+    const int64_t pitch = short_pitch(row->kernels, n1, n2);
+    const bool in_strips = pitch < n1 * point;
     wb_columns_plan(builder, &row->second, n2, pitch, WB_IN_TILE, n1 * point);
     row->tiles[1] = wb_cut(n1 * point, pitch, 1);
-    row->turned.out_step = row->second.tile_bytes;
+    row->turned.pitch = pitch;
+    row->turned.out_stride = in_strips ? row->second.tile_bytes | WB_CACHE_LINE : WB_STRIP;
+    row->turned.out_step =
+        in_strips ? row->tiles[1].count * row->turned.out_stride : row->second.tile_bytes;
     row->second.stages[row->second.count - 1].out_ahead = out_ahead(&row->group);
-    row->sharing = (wb_sharing){1, row->group.lines * row->second.tile_bytes};
+    row->sharing = (wb_sharing){1, row->group.lines * row->turned.out_step};
 }
 
 static void plan_twist(wb_builder *builder, wb_row *row) {
@@ -300,7 +318,7 @@ static void run_short(const wb_row *row, const char *in, char *out, int64_t line
                       bool inverse) {
     const int64_t width = row->tiles[1].total;
     row->turned.run(&row->turned, in, scratch, lines, inverse);
-    if (row->second.count == 1) {
+    if (row->second.count == 1 && row->tiles[1].count == 1) {
         wb_stage leaf = row->second.stages[0];
         leaf.count = lines;
         leaf.in_step = row->turned.out_step;
@@ -309,7 +327,11 @@ static void run_short(const wb_row *row, const char *in, char *out, int64_t line
         return;
     }
     for (; lines > 0; lines--, scratch += row->turned.out_step, out += row->group.out_step)
-        wb_columns_run_stages(&row->second, scratch, out, width, scratch, inverse);
+        for (int64_t i = 0, at = 0; at < width; i++, at += row->tiles[1].size) {
+            char *strip = scratch + i * row->turned.out_stride;
+            wb_columns_run(&row->second, strip, out + at, wb_min(width - at, row->tiles[1].size),
+                           strip, inverse);
+        }
 }
 
 void wb_row_run_group(const wb_row *row, const char *in, char *middle, char *out, int64_t lines,

@@ -42,7 +42,7 @@ static inline void wb_row_run(const wb_row *row, const char *in, char *middle, c
                               int64_t lines, char *scratch, bool inverse) {
     if (row->form <= WB_ROW_HELD) {
         row->turned.run(&row->turned, in, out, lines, inverse);
-    } else if (row->form == WB_ROW_SHORT && lines == 1) {
+    } else if (row->form == WB_ROW_SHORT && lines == 1 && row->tiles[1].count == 1) {
         row->turned.run(&row->turned, in, scratch, 1, inverse);
         wb_columns_run(&row->second, scratch, out, row->tiles[1].total, scratch, inverse);
     } else {

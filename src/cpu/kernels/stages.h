@@ -78,8 +78,8 @@ INLINE void sweep(butterfly *dft, stage_kind kind, int radix, const wb_stage *st
                 .in = opaque(in + wb_min(at, in_last)),
                 .out = opaque(out + (kind == LEAF ? wb_min(at, last) : at)),
                 .twiddles = kind == LEAF ? NULL : opaque(twiddles),
-                .in_stride = s.in_stride,
-                .out_stride = s.out_stride,
+                .in_stride = opaque_stride(s.in_stride),
+                .out_stride = opaque_stride(s.out_stride),
             };
             if (s.in_ahead)
                 prefetch(p.in + s.in_ahead, s.in_stride, radix);
@@ -97,7 +97,7 @@ INLINE void sweep(butterfly *dft, stage_kind kind, int radix, const wb_stage *st
 
 INLINE void turn(butterfly *dft, int radix, wb_stage s, const char *twiddles, const char *in,
                  char *out, vec i) {
-    const int64_t pitch = wb_round_up(radix, LANES) * POINT_BYTES;
+
     for (int64_t next = 0; next < s.count; next += LANES) {
         const int64_t m = wb_min(next, s.count - LANES);
         vec results[WB_CPU_MAX_RADIX];
@@ -106,18 +106,21 @@ INLINE void turn(butterfly *dft, int radix, wb_stage s, const char *twiddles, co
             .radix = radix,
             .in = opaque(in + m * POINT_BYTES),
             .twiddles = twiddles,
-            .in_stride = s.in_stride,
+            .in_stride = opaque_stride(s.in_stride),
             .results = results,
         };
         if (s.in_ahead)
             prefetch(p.in + s.in_ahead, s.in_stride, radix);
         dft(p, i);
+        char *rows = opaque(out + m * s.pitch);
+        const int64_t pitch = opaque_stride(s.pitch), strip = opaque_stride(s.out_stride);
         UNROLLED for (int k = 0; k < radix; k += LANES) {
             vec v[LANES];
             UNROLLED for (int l = 0; l < LANES; l++) v[l] = results[wb_min(k, radix - LANES) + l];
             transpose(v);
-            UNROLLED for (int l = 0; l < LANES; l++)
-                store(out + (m + l) * pitch + k * POINT_BYTES, v[l]);
+            UNROLLED for (int l = 0; l < LANES; l++) store(
+                rows + k * POINT_BYTES / WB_STRIP * strip + l * pitch + k * POINT_BYTES % WB_STRIP,
+                v[l]);
         }
         twiddles += (int64_t)(radix - 1) * VECTOR_BYTES;
     }

@@ -87,6 +87,11 @@ INLINE char *opaque(const char *p) {
     return (char *)p;
 }
 
+INLINE int64_t opaque_stride(int64_t stride) {
+    __asm__ volatile("" : "+r"(stride));
+    return stride;
+}
+
 #include SET_HEADER
 
 /* x (re + i im), where re and im hold each part twice. */
