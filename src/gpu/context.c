@@ -37,9 +37,10 @@ static wingbeat_status find_record(void *handle, int ordinal, wb_context **conte
 
 static wingbeat_status find_primary(int ordinal, wb_context **context) {
     void *handle;
+    *context = NULL;
     WB_TRY(WB_CUDA(cuDevicePrimaryCtxRetain, &handle, ordinal));
     const wingbeat_status status = find_record(handle, ordinal, context);
-    if (status != WINGBEAT_OK || (*context)->retained)
+    if (!*context || (*context)->retained)
         wb_cuda.cuDevicePrimaryCtxRelease(ordinal);
     else
         (*context)->retained = true;

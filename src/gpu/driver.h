@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 typedef struct wb_driver {
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declaration */
 #define WB_MEMBER(name, suffix, parameters) int(*name) parameters;
     WB_CUDA_FUNCTIONS(WB_MEMBER)
 #undef WB_MEMBER

@@ -108,14 +108,14 @@ TEST(a_fused_launch_is_right) {
 
 /* ptxas 13 does not compile for a V100, but still holds PTX to its own `.target`. An A100 takes as
  * many threads and blocks. */
-static bool assembles(const char *ptx) {
+static bool assembles(char *ptxas, const char *ptx) {
     char path[] = "kernel-XXXXXX.ptx", target[32];
     const int file = mkstemps(path, 4);
     assert_true(dprintf(file, "%s", ptx) > 0);
     close(file);
     snprintf(target, sizeof target, "-arch=sm_%d",
              machine->architecture < 75 ? 80 : machine->architecture);
-    char *const command[] = {getenv("PTXAS"), target, "-Werror", "-o", "/dev/null", path, NULL};
+    char *const command[] = {ptxas, target, "-Werror", "-o", "/dev/null", path, NULL};
     pid_t pid;
     int status;
     assert_int_equal(posix_spawn(&pid, command[0], NULL, NULL, command, environ), 0);
@@ -129,8 +129,11 @@ TEST(ptxas_takes_the_kernels) {
     static const char *const cases[] = {"c2c bf16 96x256 4000", "c2r f16 100 100000",
                                         "dct2 f64 83 100000", "c2c f32 65536 1000 inplace",
                                         "filter f32 60 9 in_count=7 flags=24"};
-    if (!getenv("PTXAS"))
+    char *ptxas = getenv("PTXAS");
+    if (!ptxas) {
         skip();
+        return;
+    }
     static wb_source source;
     for (size_t i = 0; i < COUNT(cases); i++) {
         const trial t = on_device(gpu_trial("%s", cases[i]));
@@ -139,7 +142,7 @@ TEST(ptxas_takes_the_kernels) {
         const wb_program *p = &plan->gpu->programs[t.placement == IN_PLACE];
         const wb_order order = {&p->problem, machine, &p->route, p->route.segments, .pass = 0};
         assert_ok(wb_generate(&order, &source));
-        expect_of(&t, plan, assembles(source.ptx.data), "ptxas refuses the first kernel");
+        expect_of(&t, plan, assembles(ptxas, source.ptx.data), "ptxas refuses the first kernel");
         wb_text_free(&source.ptx);
         wingbeat_plan_destroy(plan);
     }

@@ -187,7 +187,8 @@ TEST(more_groups_than_a_launch_has_counters_for) {
 
 /* TRIALS in the environment makes this a long sweep. */
 TEST(random_problems_by_random_routes) {
-    const long count = getenv("TRIALS") ? strtol(getenv("TRIALS"), NULL, 10) : 120;
+    const char *asked = getenv("TRIALS");
+    const long count = asked ? strtol(asked, NULL, 10) : 120;
     for (uint64_t seed = 1; seed <= (uint64_t)count; seed++) {
         rng r = {seed};
         const wingbeat_kind kind = (wingbeat_kind)rng_range(&r, 0, WINGBEAT_FILTER_REAL);
