@@ -8,7 +8,8 @@ target_include_directories(standin PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SO
 target_link_libraries(standin PRIVATE m Threads::Threads)
 # A program that only opens the driver by name must still have this one loaded.
 target_link_options(standin INTERFACE LINKER:--no-as-needed PRIVATE LINKER:-Bsymbolic)
-target_compile_options(standin PRIVATE -O3 -ffp-contract=off -fno-math-errno -fno-strict-aliasing)
+target_compile_options(standin PRIVATE -O3 -ffp-contract=off -fno-math-errno -fno-strict-aliasing
+  -Wno-unknown-pragmas)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   target_compile_options(standin PRIVATE -mavx2 -mfma)
 endif()

@@ -98,13 +98,13 @@ typedef enum task_kind { TASK_COPY, TASK_FILL, TASK_LAUNCH, TASK_RECORD, TASK_WA
 
 typedef struct task {
     task_kind kind;
+    bool needed;
     stream *stream;
     uint64_t to, from; /* for a fill, `from` is the pattern; for an event, its record's number */
     size_t bytes;
     void *owned; /* `bytes` of staged data or of parameters, freed with the task */
     launch launch;
     struct event *event;
-    bool needed;
 } task;
 
 int find_stream(void *handle, stream **s);

@@ -8,10 +8,12 @@
 
 typedef uint32_t mask; /* a bit for each lane */
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `lane` is declared here */
 #define FOR_LANES(lane, among)                                                                     \
     for (mask left_##lane = (among), lane;                                                         \
          left_##lane && (lane = (mask)__builtin_ctz(left_##lane), true);                           \
          left_##lane &= left_##lane - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Idle lanes may compute on unset values, as on a GPU. It is a fault once one reaches global
  * memory, an address or a guard. */
