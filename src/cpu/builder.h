@@ -62,6 +62,7 @@ typedef enum wb_table_kind {
     WB_TABLE_FINE,
     WB_TABLE_COARSE,
     WB_TABLE_PHASES,
+    WB_TABLE_MATRIX,
     WB_TABLE_CHIRP_SPECTRUM
 } wb_table_kind;
 

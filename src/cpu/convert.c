@@ -1,51 +1,12 @@
 /* Elements that are 16-bit numbers, or that pass through a callback. */
 #include "cpu/side.h"
 
+#include "base/arith.h"
+
 #include <string.h>
 
-static float float_of(uint32_t bits) {
-    float x;
-    memcpy(&x, &bits, sizeof x);
-    return x;
-}
-
-static uint32_t bits_of(float x) {
-    uint32_t bits;
-    memcpy(&bits, &x, sizeof bits);
-    return bits;
-}
-
-#define INFINITE 0x7f800000U
-#define HALF_INFINITE 0x7c00U
-#define REBIAS ((127U - 15) << 23)
-
-static float from_half(uint16_t half) {
-    const uint32_t sign = (half & 0x8000U) << 16, size = half & 0x7fffU;
-    if (size < 0x400)
-        return float_of(sign | bits_of((float)size * 0x1p-24F));
-    return float_of(sign | (size >= HALF_INFINITE ? size << 13 | INFINITE : (size << 13) + REBIAS));
-}
-
-/* To nearest, and ties to even. */
-static uint32_t shift_rounding(uint32_t bits, int shift) {
-    return (bits + (1U << (shift - 1)) - 1 + (bits >> shift & 1)) >> shift;
-}
-
-static uint16_t to_half(float x) {
-    const uint32_t sign = bits_of(x) >> 16 & 0x8000U, size = bits_of(x) & 0x7fffffffU;
-    if (size >= bits_of(0x1p16F))
-        return (uint16_t)(sign | HALF_INFINITE | (size > INFINITE ? 0x200U : 0));
-    /* The last bit of a float near 1/2 is worth as much as that of a subnormal half. */
-    if (size < bits_of(0x1p-14F))
-        return (uint16_t)(sign | (bits_of(float_of(size) + 0.5F) - bits_of(0.5F)));
-    return (uint16_t)(sign | shift_rounding(size - REBIAS, 13));
-}
-
-static uint16_t to_bfloat(float x) {
-    const uint32_t bits = bits_of(x);
-    return (uint16_t)((bits & 0x7fffffffU) > INFINITE ? bits >> 16 | 0x40
-                                                      : shift_rounding(bits, 16));
-}
+/* How many elements are converted at once, when they must first be gathered. */
+#define CHUNK 128
 
 typedef struct {
     uint16_t re, im;
@@ -82,50 +43,89 @@ static void call_back(const wb_side *side, const wb_transfer *t, int64_t offset,
         side->real ? CALL(uint16_t, short_one) : CALL(short_pair, short_two);
 }
 
-static inline void convert_short(const wb_side *side, const wb_transfer *t, int64_t offset,
-                                 float *ours, void *shared) {
-    const bool half = side->precision == WINGBEAT_F16;
-    element e = {.shorts = {0}};
-    uint16_t *re = e.shorts, *im = re + 1;
-    if (!side->callback) {
-        re = (uint16_t *)(t->data + offset * side->element_bytes);
-        im = side->split ? (uint16_t *)t->imaginary + offset : re + 1;
-    }
-    if (t->storing) {
-        *re = half ? to_half(ours[0]) : to_bfloat(ours[0]);
-        if (!side->real)
-            *im = half ? to_half(ours[1]) : to_bfloat(ours[1]);
-    }
-    if (side->callback)
+/* Moves element j of a lane to or from `ours`, as the array stores it. */
+static inline void move_element(const wb_side *side, const wb_transfer *t, int64_t lane, int64_t j,
+                                void *ours, size_t bytes, void *shared) {
+    const int64_t offset = t->offset + lane * side->line_stride + j * side->stride;
+    if (side->callback) {
+        element e;
+        if (t->storing)
+            memcpy(&e, ours, bytes);
         call_back(side, t, offset, &e, shared);
-    if (!t->storing) {
-        ours[0] = half ? from_half(*re) : float_of((uint32_t)*re << 16);
-        if (!side->real)
-            ours[1] = half ? from_half(*im) : float_of((uint32_t)*im << 16);
+        if (!t->storing)
+            memcpy(ours, &e, bytes);
+        return;
     }
+    uint16_t *parts = ours, *re = (uint16_t *)(t->data + offset * side->element_bytes);
+    uint16_t *im = side->split ? (uint16_t *)t->imaginary + offset : re + 1;
+    *(t->storing ? re : parts) = *(t->storing ? parts : re);
+    if (!side->real)
+        *(t->storing ? im : parts + 1) = *(t->storing ? parts + 1 : im);
 }
 
-static void convert_plain(const wb_side *side, const wb_transfer *t, int64_t offset, char *ours,
-                          void *shared) {
-    element e;
-    if (t->storing)
-        memcpy(&e, ours, (size_t)side->element_bytes);
-    call_back(side, t, offset, &e, shared);
-    if (!t->storing)
-        memcpy(ours, &e, (size_t)side->element_bytes);
+static void convert_parallel(const wb_kernels *kernels, const wb_side *side, const wb_transfer *t) {
+    const int64_t reals = (t->single ? side->count : t->lines) * (side->real ? 1 : 2);
+    for (int64_t j = 0; j < (t->single ? 1 : side->count); j++)
+        kernels->convert[t->storing](
+            (float *)wb_buffer_at(side, t, kernels->point_bytes, 0, side->first + j),
+            (uint16_t *)(t->data + (t->offset + j * side->stride) * side->element_bytes), reals,
+            side->precision == WINGBEAT_F16);
+}
+
+static inline void convert_chunk(const wb_kernels *kernels, const wb_side *side,
+                                 const wb_transfer *t, int64_t lane, int64_t first, void *shared,
+                                 size_t parts) {
+    const int64_t count = wb_min(side->count - first, CHUNK);
+    float floats[2 * CHUNK];
+    uint16_t numbers[2 * CHUNK];
+    for (int64_t j = 0; j < count; j++)
+        if (t->storing)
+            memcpy(floats + parts * j,
+                   wb_buffer_at(side, t, kernels->point_bytes, lane, side->first + first + j),
+                   parts * sizeof *floats);
+        else
+            move_element(side, t, lane, first + j, numbers + parts * j, parts * sizeof *numbers,
+                         shared);
+    kernels->convert[t->storing](floats, numbers, (int64_t)parts * count,
+                                 side->precision == WINGBEAT_F16);
+    for (int64_t j = 0; j < count; j++)
+        if (t->storing)
+            move_element(side, t, lane, first + j, numbers + parts * j, parts * sizeof *numbers,
+                         shared);
+        else
+            memcpy(wb_buffer_at(side, t, kernels->point_bytes, lane, side->first + first + j),
+                   floats + parts * j, parts * sizeof *floats);
+}
+
+static inline void call_back_line(const wb_kernels *kernels, const wb_side *side,
+                                  const wb_transfer *t, int64_t lane, void *shared, size_t bytes) {
+    for (int64_t j = 0; j < side->count; j++)
+        move_element(side, t, lane, j,
+                     wb_buffer_at(side, t, kernels->point_bytes, lane, side->first + j), bytes,
+                     shared);
+}
+
+/* The sizes are spelled out so that each copy is one instruction. */
+static void convert_line(const wb_kernels *kernels, const wb_side *side, const wb_transfer *t,
+                         int64_t lane, void *shared) {
+    if (wb_is_short(side))
+        for (int64_t j = 0; j < side->count; j += CHUNK)
+            side->real ? convert_chunk(kernels, side, t, lane, j, shared, 1)
+                       : convert_chunk(kernels, side, t, lane, j, shared, 2);
+    else if (side->element_bytes == 4)
+        call_back_line(kernels, side, t, lane, shared, 4);
+    else if (side->element_bytes == 8)
+        call_back_line(kernels, side, t, lane, shared, 8);
+    else
+        call_back_line(kernels, side, t, lane, shared, 16);
 }
 
 void wb_convert_lines(const wb_kernels *kernels, const wb_side *side, const wb_transfer *transfer) {
+    if (wb_runs_parallel(side, transfer->single)) {
+        convert_parallel(kernels, side, transfer);
+        return;
+    }
     _Alignas(16) char room[WINGBEAT_MAX_CALLBACK_SHARED_BYTES];
-    void *shared = transfer->shares ? room : NULL;
-    const bool is_short = side->precision == WINGBEAT_F16 || side->precision == WINGBEAT_BF16;
     for (int64_t lane = 0; lane < transfer->lines; lane++)
-        for (int64_t j = 0; j < side->count; j++) {
-            char *ours = wb_buffer_at(side, transfer, kernels->point_bytes, lane, side->first + j);
-            const int64_t offset = transfer->offset + lane * side->line_stride + j * side->stride;
-            if (is_short)
-                convert_short(side, transfer, offset, (float *)ours, shared);
-            else
-                convert_plain(side, transfer, offset, ours, shared);
-        }
+        convert_line(kernels, side, transfer, lane, transfer->shares ? room : NULL);
 }

@@ -16,8 +16,11 @@
 #include <stdbool.h>
 
 #define WB_CACHE_LINE 64
+#define WB_STRIP WB_CACHE_LINE /* a turned stage cuts its rows into pieces of this size */
 
-#define WB_STRIP WB_CACHE_LINE
+#define WB_CPU_MATRIX_VECTORS 4
+#define WB_CPU_MATRIX_ROWS 16
+
 #define WB_CPU_MAX_RADIX 32  /* of a generated butterfly */
 #define WB_CPU_MAX_PRIME 127 /* of the butterfly that is summed from a table */
 #define WB_CPU_PRIME_BLOCK 4 /* how many pairs of results that butterfly sums at once */
@@ -39,14 +42,15 @@ struct wb_stage {
     int64_t pitch;                 /* between the rows that a turned stage writes */
     int64_t in_ahead, out_ahead;   /* if not 0, how far ahead to prefetch */
     const void *twiddles[2];       /* forward and inverse: radix - 1 for each butterfly */
-    const void *roots;             /* for a summed butterfly */
+    const void *roots;             /* for a summed butterfly, or a matrix */
 };
 
 typedef struct wb_butterfly {
     wb_stage_kernel *leaf;     /* no twiddles */
     wb_stage_kernel *twiddled; /* twiddles each result, and writes to the tile */
     /* The first stage within a single line, whose `count` butterflies lie side by side in the
-     * lanes. It twiddles, then transposes: each butterfly's results become one row of the tile.
+     * lanes. It twiddles, then transposes: each butterfly's results become one row of the tile,
+     * whose strips are `out_stride` apart.
      * Its width is a number of lines, and its steps are between them. */
     wb_stage_kernel *turned;
     /* The whole of some contiguous lines, called likewise. It transposes them into the lanes. */
@@ -96,6 +100,11 @@ typedef struct wb_kernels {
     void (*twist)(const wb_twist *twist, const char *tile, const char *coarse, char *out,
                   int64_t width, bool inverse);
 
+    /* Products with a matrix of `radix` terms and `count` results, all real, held as the roots.
+     * Along lines: by the vectors of results, and called as a turned stage is; `in_stride` numbers
+     * are passed over after the first. Across real lines: by the fours of results, at any width. */
+    wb_stage_kernel *matrix_along[WB_CPU_MATRIX_VECTORS], *matrix_across[WB_CPU_MATRIX_ROWS / 4];
+
     /* Maps from buffer to buffer. A pitch of one point means a single line. */
     void (*multiply)(const char *in, char *out, const char *table, int64_t count, int64_t pitch,
                      int conjugate);
@@ -103,13 +112,16 @@ typedef struct wb_kernels {
      * begin < k <= end. A single line needs a whole vector of them. */
     void (*fold)(const char *in, char *out, const char *table, int64_t half, int64_t begin,
                  int64_t end, int64_t pitch, bool inverse);
-    void (*run)(const char *in, char *out, const wb_run *run, int64_t pitch);
+    /* A run that rises through the output, or a pair that fill the two parts of the same points.
+     * The input's steps are 1 or 2, either way. */
+    void (*run)(const char *in, char *out, const wb_run *runs, bool paired, int64_t pitch);
     void (*scale)(char *data, int64_t stride, int64_t rows, int64_t width, double factor);
 
     /* Loads, then stores. A load fills the rest of its last vector with zeros. */
     wb_mover *copy[2];      /* complex lines side by side, with `stride` between points */
     wb_mover *transpose[2]; /* contiguous lines, with `stride` between them */
     wb_mover *zip[2];       /* as copy, with the two halves of a point at data and second */
+    void (*convert[2])(float *floats, uint16_t *numbers, int64_t count, bool half); /* in fp32 */
 } wb_kernels;
 
 #define WB_CPU_MAX_SETS 3

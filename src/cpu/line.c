@@ -1,5 +1,7 @@
 #include "cpu/line.h"
 
+#include "cpu/matrix.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,17 +18,6 @@ typedef struct job {
     wb_pieces pieces;
 } job;
 
-/* The part of a run that lies between two fractions of `whole`. */
-static wb_run part_of(wb_run run, int64_t begin, int64_t end, int64_t whole) {
-    if (end - begin == whole)
-        return run;
-    const int64_t share = wb_ceil_div(run.count, whole), skipped = begin * share;
-    run.to += skipped * run.to_step;
-    run.from += skipped * run.from_step;
-    run.count = wb_min(run.count, end * share) - skipped;
-    return run;
-}
-
 /* The things that a step can be cut into. */
 static int64_t extent(const wb_step *step) {
     return step->kind == WB_STEP_FOLD ? step->n / 2 : step->n;
@@ -41,12 +32,8 @@ static inline void run_part(const wb_line *line, const wb_action *action, const 
     const int64_t pitch = line->pitch, at = begin * pitch, point = kernels->point_bytes;
     const int mode = step->mode[call->inverse];
     switch (step->kind) {
-    case WB_STEP_DFT: {
-        const bool direct = action->from == WB_SOURCE || action->to == WB_TARGET;
-        const int64_t spare = direct ? 0 : -call->width & (kernels->vector_bytes - 1);
-        wb_columns_run(action->columns, in, out, call->width + spare, call->scratch, mode);
-        break;
-    }
+    case WB_STEP_DFT:
+    case WB_STEP_MATRIX: break; /* wb_line_run does these */
     case WB_STEP_FOLD:
         kernels->fold(in, out, action->table, step->n, begin, end, pitch, mode);
         break;
@@ -63,11 +50,7 @@ static inline void run_part(const wb_line *line, const wb_action *action, const 
         break;
     case WB_STEP_REORDER:
     case WB_STEP_CLEAR:
-        for (int i = 0; i < WB_MAX_RUNS; i++) {
-            const wb_run run = part_of(step->runs[i], begin, end, step->n);
-            if (run.count > 0)
-                kernels->run(in, out, &run, pitch);
-        }
+        wb_runs_run(kernels, action->runs, in, out, pitch, begin, end, step->n);
         break;
     }
 }
@@ -165,7 +148,7 @@ static const char *chirp_spectrum(wb_builder *builder, const wb_line *line, cons
 
 bool wb_can_be_direct(const wb_recipe *recipe, bool target) {
     const wb_step_kind kind = recipe->steps[target ? recipe->count - 1 : 0].kind;
-    return recipe->single ? kind != WB_STEP_CLEAR : kind == WB_STEP_DFT;
+    return recipe->single ? kind != WB_STEP_CLEAR : kind == WB_STEP_DFT || kind == WB_STEP_MATRIX;
 }
 
 static wb_place other_than(wb_place place) { return place == WB_FIRST ? WB_SECOND : WB_FIRST; }
@@ -215,6 +198,21 @@ static void prepare_dft(wb_builder *builder, wb_line *line, wb_action *action, c
     }
 }
 
+static void prepare_matrix(wb_builder *builder, const wb_line *line, wb_action *action,
+                           const wb_ends *ends, bool single) {
+    wb_stage *stage = action->matrix = wb_allocate(builder, sizeof *stage);
+    if (!stage)
+        return;
+    *stage = wb_matrix_plan(builder, action->step.transform, single);
+    if (single) {
+        stage->in_step = line->steps[action->from];
+        stage->out_step = line->steps[action->to];
+    } else {
+        stage->in_stride = ends->source_stride;
+        stage->out_stride = ends->target_stride;
+    }
+}
+
 void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int threads) {
     wb_builder *builder = recipe->builder;
     const int64_t bytes = wb_round_up(recipe->points * ends.pitch, WB_CACHE_LINE);
@@ -222,6 +220,7 @@ void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int thre
         .steps = {ends.steps[WB_SOURCE], ends.steps[WB_TARGET], bytes, bytes,
                   ends.direct_spectrum ? ends.steps[WB_SPECTRUM] : bytes},
         .kernels = builder->kernels,
+        .single = recipe->single,
         .pitch = ends.pitch,
         .group = recipe->group,
         .buffers = !ends.direct_source,
@@ -239,10 +238,15 @@ void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int thre
         line->buffers = (int)wb_max(line->buffers, (int)action->middle - WB_TARGET);
         if (step->kind == WB_STEP_DFT)
             prepare_dft(builder, line, action, &ends, recipe->single, threads);
+        else if (step->kind == WB_STEP_MATRIX)
+            prepare_matrix(builder, line, action, &ends, recipe->single);
         else if (recipe->single)
             action->threads = wb_threads_for(threads, step->n, extent(step) / PIECE);
         if (step->kind == WB_STEP_FOLD || step->kind == WB_STEP_MULTIPLY)
             action->table = phase_table(builder, &step->phases);
+        if ((step->kind == WB_STEP_REORDER || step->kind == WB_STEP_CLEAR) &&
+            (action->runs = wb_allocate(builder, sizeof *action->runs)))
+            wb_runs_plan(action->runs, step->runs);
         if (step->kind == WB_STEP_CONVOLVE)
             action->table = chirp_spectrum(builder, line, action - 1, step->phases);
     }
@@ -250,7 +254,7 @@ void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int thre
 
 void wb_line_describe(const wb_line *line, wb_text *text) {
     static const char *const names[] = {"transform",  "real fold", "phases", "chirp's spectrum",
-                                        "the filter", "reorder",   "zeros"};
+                                        "the filter", "reorder",   "zeros",  "matrix"};
     for (const wb_action *a = line->actions; a < line->actions + line->count; a++) {
         wb_print(text, "%s%s", a == line->actions ? "" : ", ", names[a->step.kind]);
         if (a->step.kind != WB_STEP_DFT)

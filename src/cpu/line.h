@@ -4,6 +4,7 @@
 
 #include "cpu/recipe.h"
 #include "cpu/row.h"
+#include "cpu/runs.h"
 
 /* Where a step reads or writes. */
 typedef enum wb_place {
@@ -32,11 +33,14 @@ typedef struct wb_action {
     const char *table;
     wb_row *row;
     wb_columns *columns;
+    wb_stage *matrix;
+    wb_runs *runs;
     int threads;
 } wb_action;
 
 typedef struct wb_line {
     const wb_kernels *kernels;
+    bool single;
     int64_t pitch, group;
     int64_t steps[WB_PLACES];
     int buffers; /* how many of WB_FIRST and WB_SECOND it uses */
@@ -62,12 +66,22 @@ void wb_line_describe(const wb_line *line, wb_text *text);
 void wb_run_action(const wb_line *line, const wb_action *action, const wb_line_call *call);
 
 static inline void wb_line_run(const wb_line *line, const wb_line_call *call) {
-    for (const wb_action *a = line->actions; a < line->actions + line->count; a++)
-        if (a->row)
-            wb_row_run(a->row, call->places[a->from], call->places[a->middle], call->places[a->to],
-                       call->group, call->scratch, a->step.mode[call->inverse]);
-        else
+    for (const wb_action *a = line->actions; a < line->actions + line->count; a++) {
+        char *in = call->places[a->from], *out = call->places[a->to];
+        const bool inverse = a->step.mode[call->inverse];
+        if (a->row) {
+            wb_row_run(a->row, in, call->places[a->middle], out, call->group, call->scratch,
+                       inverse);
+        } else if (a->columns) {
+            const bool direct = a->from == WB_SOURCE || a->to == WB_TARGET;
+            const int64_t spare = direct ? 0 : -call->width & (line->kernels->vector_bytes - 1);
+            wb_columns_run(a->columns, in, out, call->width + spare, call->scratch, inverse);
+        } else if (a->matrix) {
+            a->matrix->run(a->matrix, in, out, line->single ? call->group : call->width, inverse);
+        } else {
             wb_run_action(line, a, call);
+        }
+    }
 }
 
 #endif

@@ -14,12 +14,14 @@
 /* Short single lines are taken in groups of about this size. */
 #define GROUP_BYTES 4096
 
+#define TILE_COST 30 /* to start one */
+
 /* ---- Planning -------------------------------------------------------------------------------- */
 
 typedef struct way {
     double cost;
     const wb_kernels *kernels;
-    bool single;
+    bool single, matrix;
     int loop;
 } way;
 
@@ -63,8 +65,27 @@ static int64_t group_size(const wb_pass *pass, const wb_kernels *kernels, const 
                   lines->n);
 }
 
+/* Real lines side by side, a number of each in every row. */
+static bool is_unpaired(const wb_recipe *recipe) {
+    return !recipe->single && recipe->steps[0].kind == WB_STEP_MATRIX;
+}
+
+/* They have no buffers, so both arrays must hold them just so. */
+static double route_unpaired(wb_pass *pass, const wb_recipe *recipe, const wb_loop *lines) {
+    for (wb_side *side = &pass->sides[WB_LOAD]; side <= &pass->sides[WB_STORE]; side++) {
+        side->line_stride = lines->strides[side->array];
+        side->route = WB_ROUTE_DIRECT;
+        if (side->line_stride != 1 || wb_needs_conversion(side) || side->count < side->length)
+            return WB_NEVER;
+    }
+    const int64_t vectors = wb_ceil_div(lines->n, (int64_t)2 * recipe->builder->kernels->lanes);
+    return (recipe->cost * (double)vectors + TILE_COST) / (double)lines->n;
+}
+
 /* Routes the sides for tiles cut from `lines`, and returns the cost of one line. */
 static double route(wb_pass *pass, const wb_recipe *recipe, const wb_loop *lines) {
+    if (is_unpaired(recipe))
+        return route_unpaired(pass, recipe, lines);
     const wb_kernels *kernels = recipe->builder->kernels;
     const int64_t fewest = lines->is_slab ? pass->shortest_slab : lines->n;
     double cost = recipe->cost;
@@ -84,23 +105,27 @@ static double route(wb_pass *pass, const wb_recipe *recipe, const wb_loop *lines
         return WB_NEVER;
     if (2 * recipe->points * kernels->vector_bytes > WB_L1_BYTES)
         cost += 6 * (double)recipe->points;
-    return cost * (double)wb_ceil_div(lines->n, kernels->lanes) / (double)lines->n;
+    return (cost * (double)wb_ceil_div(lines->n, kernels->lanes) + TILE_COST) / (double)lines->n;
+}
+
+static void write_recipe(wb_builder *builder, wb_recipe *recipe, const wb_pass *pass, way w) {
+    builder->kernels = w.kernels;
+    const int64_t group = group_size(pass, w.kernels, &pass->loops[w.loop]);
+    (w.matrix ? wb_recipe_write_matrix : wb_recipe_write)(builder, recipe, pass->transform,
+                                                          w.single, group);
 }
 
 static way choose_way(wb_builder *builder, wb_pass *pass) {
-    way best = {2 * WB_NEVER, builder->sets[0], true, 0};
-    for (int set = 0; set < builder->set_count; set++) {
-        const wb_kernels *kernels = builder->kernels = builder->sets[set];
-        for (int single = 0; single < 2; single++) {
-            wb_recipe recipe;
-            const int last = pass->loop_count - 1;
-            wb_recipe_write(builder, &recipe, pass->transform, single,
-                            group_size(pass, kernels, &pass->loops[last]));
-            for (int loop = last; loop >= (single ? last : 0); loop--) {
-                const double cost = route(pass, &recipe, &pass->loops[loop]) * kernels->slowness;
-                if (cost < best.cost && recipe.cost < WB_NEVER)
-                    best = (way){cost, kernels, single, loop};
-            }
+    const int last = pass->loop_count - 1;
+    way best = {2 * WB_NEVER, builder->sets[0], .single = true};
+    for (int i = 0; i < 4 * builder->set_count; i++) {
+        way w = {.kernels = builder->sets[i / 4], .single = i & 1, .matrix = i & 2, .loop = last};
+        wb_recipe recipe;
+        write_recipe(builder, &recipe, pass, w);
+        for (; recipe.cost < WB_NEVER && w.loop >= (w.single ? last : 0); w.loop--) {
+            w.cost = route(pass, &recipe, &pass->loops[w.loop]) * w.kernels->slowness;
+            if (w.cost < best.cost)
+                best = w;
         }
     }
     return best;
@@ -131,10 +156,9 @@ static wb_pieces cut_tiles(const wb_pass *pass, int64_t lines) {
 void wb_pass_plan(wb_builder *builder, wb_pass *pass, int threads) {
     tidy_loops(pass);
     const way best = choose_way(builder, pass);
-    const wb_kernels *kernels = builder->kernels = best.kernels;
+    const wb_kernels *kernels = best.kernels;
     wb_recipe recipe;
-    wb_recipe_write(builder, &recipe, pass->transform, best.single,
-                    group_size(pass, kernels, &pass->loops[best.loop]));
+    write_recipe(builder, &recipe, pass, best);
     pass->single = best.single;
     pass->lines = pass->loops[best.loop];
     memmove(&pass->loops[best.loop], &pass->loops[best.loop + 1],
@@ -156,8 +180,10 @@ void wb_pass_plan(wb_builder *builder, wb_pass *pass, int threads) {
         .target_distance = store->distance,
         .in_place = pass->in_place,
     };
-    const bool needs_vector = !pass->single && (ends.direct_source || ends.direct_target);
-    pass->tiles = wb_cut(pass->lines.n, recipe.group * ends.pitch / kernels->point_bytes,
+    const bool needs_vector =
+        !pass->single && !best.matrix && (ends.direct_source || ends.direct_target);
+    pass->lane_bytes = is_unpaired(&recipe) ? kernels->point_bytes / 2 : kernels->point_bytes;
+    pass->tiles = wb_cut(pass->lines.n, recipe.group * ends.pitch / pass->lane_bytes,
                          needs_vector ? kernels->lanes : 1);
     pass->outer = 1;
     for (int i = 0; i < pass->loop_count; i++)
@@ -176,9 +202,13 @@ void wb_pass_plan(wb_builder *builder, wb_pass *pass, int threads) {
     };
 }
 
+static bool is_plain(const wb_pass *pass) {
+    return is_direct(pass, WB_LOAD) && is_direct(pass, WB_STORE) &&
+           !pass->sides[WB_LOAD_SPECTRUM].length;
+}
+
 bool wb_pass_is_bare(const wb_pass *pass) {
-    return pass->single && pass->lines.n == 1 && is_direct(pass, WB_LOAD) &&
-           is_direct(pass, WB_STORE) && !pass->sides[WB_LOAD_SPECTRUM].length;
+    return pass->single && pass->lines.n == 1 && is_plain(pass);
 }
 
 void wb_pass_describe(const wb_pass *pass, wb_text *text) {
@@ -236,6 +266,8 @@ static void transfer(const job *j, int which, int64_t offset, int64_t lines, cha
     }
 }
 
+static bool must_scale(const job *j) { return j->pass->scales && j->frame->call->scale != 1; }
+
 static void scale(const wb_pass *pass, const wb_line_call *call, double factor) {
     const wb_line *line = &pass->line;
     const wb_side *side = &pass->sides[WB_STORE];
@@ -245,7 +277,7 @@ static void scale(const wb_pass *pass, const wb_line_call *call, double factor) 
         line->kernels->scale(data, line->steps[line->end], call->group, reals * line->pitch / 2,
                              factor);
     else if (line->end == WB_TARGET)
-        line->kernels->scale(data, side->stride * side->element_bytes, reals / 2, call->width,
+        line->kernels->scale(data, side->stride * side->element_bytes, side->length, call->width,
                              factor);
     else
         line->kernels->scale(data, 0, 1, (reals + 1) / 2 * line->pitch, factor);
@@ -257,9 +289,9 @@ static inline void run_tile(const job *j, const int64_t offsets[WB_ARRAYS], int6
     const wb_pass *pass = j->pass;
     const wb_line *line = &pass->line;
     call->group = pass->single ? lines : 1;
-    call->width = lines * line->kernels->point_bytes;
+    call->width = lines * pass->lane_bytes;
     /* Idle lanes are computed too, and must not hold subnormal numbers, which are slow. */
-    if (call->width < line->pitch)
+    if (call->width < line->pitch && (line->buffers || pass->spectrum_bytes))
         memset(call->places[WB_FIRST], 0,
                (size_t)(line->buffers * line->buffer_bytes + pass->spectrum_bytes));
     int64_t at[WB_SIDES] = {0};
@@ -272,10 +304,29 @@ static inline void run_tile(const job *j, const int64_t offsets[WB_ARRAYS], int6
             transfer(j, i, at[i], lines, call->places[i == WB_LOAD ? WB_FIRST : WB_SPECTRUM]);
     }
     wb_line_run(line, call);
-    if (pass->scales && j->frame->call->scale != 1)
+    if (must_scale(j))
         scale(pass, call, j->frame->call->scale);
     if (line->end != WB_TARGET)
         transfer(j, WB_STORE, at[WB_STORE], lines, call->places[line->end]);
+}
+
+/* Many small transforms: each step of the innermost loop is one tile, from array to array. Returns
+ * how many steps it has done, which are at most `most`. */
+static int64_t run_plain(const job *j, const int64_t offsets[WB_ARRAYS], int64_t step, int64_t most,
+                         wb_line_call *call) {
+    const wb_pass *pass = j->pass;
+    const wb_loop *loop = &j->loops[pass->loop_count - 1];
+    const wb_side *load = &pass->sides[WB_LOAD], *store = &pass->sides[WB_STORE];
+    const int64_t count = wb_min(most, loop->n - step % loop->n);
+    const int64_t in_step = loop->strides[load->array] * load->element_bytes;
+    const int64_t out_step = loop->strides[store->array] * store->element_bytes;
+    run_tile(j, offsets, 0, j->tiles.total, call);
+    for (int64_t i = 1; i < count; i++) {
+        call->places[WB_SOURCE] += in_step;
+        call->places[WB_TARGET] += out_step;
+        wb_line_run(&pass->line, call);
+    }
+    return count;
 }
 
 static void run_tiles(const void *given, int64_t begin, int64_t end, char *scratch) {
@@ -285,10 +336,18 @@ static void run_tiles(const void *given, int64_t begin, int64_t end, char *scrat
                          .conjugate = j->frame->call->conjugate};
     wb_pass_lay_out(pass, &call, scratch);
     int64_t step = begin ? begin / j->tiles.count : 0, tile = begin - step * j->tiles.count;
+    const bool plain =
+        pass->loop_count > 0 && j->tiles.count == 1 && is_plain(pass) && !must_scale(j);
     for (int64_t left = end - begin; left > 0; step++, tile = 0) {
         int64_t offsets[WB_ARRAYS];
         memcpy(offsets, j->frame->offsets, sizeof offsets);
         wb_locate_step(j->loops, pass->loop_count, step, offsets);
+        if (plain) {
+            const int64_t done = run_plain(j, offsets, step, left, &call);
+            left -= done;
+            step += done - 1;
+            continue;
+        }
         for (; tile < j->tiles.count && left > 0; tile++, left--) {
             const int64_t first = wb_piece_start(&j->tiles, tile);
             run_tile(j, offsets, first, wb_piece_start(&j->tiles, tile + 1) - first, &call);

@@ -41,6 +41,7 @@ typedef struct wb_pass {
     wb_pieces tiles;
     int64_t outer;
     bool single;
+    int lane_bytes; /* what one line adds to the width of a tile */
     wb_line line;
     int64_t spectrum_bytes;
     wb_sharing sharing;

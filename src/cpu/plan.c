@@ -26,9 +26,10 @@ static void plan_placement(wb_builder *builder, wb_cpu_plan *plan, const wb_requ
     const wb_pass *first = block->parts[0].pass;
     const bool bare = problem->rank == 1 && wb_pass_is_bare(first);
     const wb_action *only = bare && first->line.count == 1 ? first->line.actions : NULL;
-    const bool held = only && only->row && only->row->form <= WB_ROW_HELD;
-    plan->placements[problem->in_place] =
-        (placement){block, bare ? first : NULL, held ? &only->row->turned : NULL};
+    const wb_stage *held = !only                                         ? NULL
+                           : only->row && only->row->form <= WB_ROW_HELD ? &only->row->turned
+                                                                         : only->matrix;
+    plan->placements[problem->in_place] = (placement){block, bare ? first : NULL, held};
     plan->problems[problem->in_place] = *problem;
     plan->scratch = wb_max(plan->scratch, wb_total_scratch(block->sharing));
 }

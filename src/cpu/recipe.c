@@ -2,6 +2,7 @@
 #include "cpu/recipe.h"
 
 #include "base/arith.h"
+#include "cpu/matrix.h"
 #include "cpu/row.h"
 
 #include <string.h>
@@ -50,7 +51,9 @@ void wb_add_runs(wb_recipe *recipe, const wb_run runs[WB_MAX_RUNS]) {
             reals = wb_max(reals, wb_max(run->to, run->to + (run->count - 1) * run->to_step) + 1);
             moved += run->count;
         }
-    const double cost = (double)moved * (recipe->single ? 2.5 : 6);
+    const bool in_vectors = moved >= (int64_t)4 * recipe->builder->kernels->lanes;
+    const double cost =
+        in_vectors || !recipe->single ? sweep_cost(recipe, moved, 5) : 2.5 * (double)moved;
     memcpy(add(recipe, WB_STEP_REORDER, (reals + 1) / 2, cost)->runs, runs,
            WB_MAX_RUNS * sizeof *runs);
 }
@@ -150,14 +153,25 @@ void wb_add_to_real(wb_recipe *recipe, int64_t n) {
     wb_add_runs(recipe, (wb_run[WB_MAX_RUNS]){{0, 1, 0, 2, n, 1}});
 }
 
-void wb_recipe_write(wb_builder *builder, wb_recipe *recipe, wb_transform transform, bool single,
-                     int64_t group) {
-    const int64_t n = transform.n;
+static void start(wb_builder *builder, wb_recipe *recipe, bool single, int64_t group) {
     recipe->builder = builder;
     recipe->single = single;
     recipe->group = single ? group : 1;
     recipe->points = recipe->count = 0;
     recipe->cost = 0;
+}
+
+void wb_recipe_write_matrix(wb_builder *builder, wb_recipe *recipe, wb_transform transform,
+                            bool single, int64_t group) {
+    start(builder, recipe, single, group);
+    add(recipe, WB_STEP_MATRIX, transform.n / 2 + 1, 0)->transform = transform;
+    recipe->cost = wb_matrix_cost(builder->kernels, transform, single);
+}
+
+void wb_recipe_write(wb_builder *builder, wb_recipe *recipe, wb_transform transform, bool single,
+                     int64_t group) {
+    const int64_t n = transform.n;
+    start(builder, recipe, single, group);
     switch (transform.kind) {
     case WINGBEAT_C2C: wb_add_complex(recipe, n, transform.sense); break;
     case WINGBEAT_R2C: wb_add_from_real(recipe, n); break;

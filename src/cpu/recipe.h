@@ -7,6 +7,16 @@
 #define WB_MAX_STEPS 24
 #define WB_MAX_RUNS 4
 
+typedef enum wb_sense { WB_FORWARD, WB_INVERSE, WB_AS_CALLED } wb_sense;
+
+/* What is done to each line of a pass. */
+typedef struct wb_transform {
+    wingbeat_kind kind;
+    int64_t n;
+    wb_sense sense;   /* of a C2C */
+    wingbeat_r2r r2r; /* of an R2R */
+} wb_transform;
+
 typedef enum wb_step_kind {
     WB_STEP_DFT,      /* of n points; `mode` says whether it is inverse */
     WB_STEP_FOLD,     /* the kernels' fold, with half = n; `mode` as above */
@@ -14,7 +24,8 @@ typedef enum wb_step_kind {
     WB_STEP_CONVOLVE, /* the same, by the spectrum of the conjugate of `phases`, mirrored */
     WB_STEP_FILTER,   /* n points by the call's spectrum */
     WB_STEP_REORDER,  /* `runs`, from one buffer to another */
-    WB_STEP_CLEAR     /* runs of zeros, within a buffer */
+    WB_STEP_CLEAR,    /* runs of zeros, within a buffer */
+    WB_STEP_MATRIX /* all of `transform` at once. Side by side, its lines are not held in pairs */
 } wb_step_kind;
 
 /* Point k is size exp(-2 pi i (square k^2 + slope k + start) / modulus), for k < count. */
@@ -28,6 +39,7 @@ typedef struct wb_step {
     int mode[2]; /* for a forward and for an inverse call */
     int64_t n;
     union {
+        wb_transform transform;
         wb_phases phases;
         wb_run runs[WB_MAX_RUNS];
     };
@@ -43,18 +55,12 @@ typedef struct wb_recipe {
     wb_step steps[WB_MAX_STEPS];
 } wb_recipe;
 
-typedef enum wb_sense { WB_FORWARD, WB_INVERSE, WB_AS_CALLED } wb_sense;
-
-/* What is done to each line of a pass. */
-typedef struct wb_transform {
-    wingbeat_kind kind;
-    int64_t n;
-    wb_sense sense;   /* of a C2C */
-    wingbeat_r2r r2r; /* of an R2R */
-} wb_transform;
-
 void wb_recipe_write(wb_builder *builder, wb_recipe *recipe, wb_transform transform, bool single,
                      int64_t group);
+
+/* The other recipe for a short line, whose only step is the product with a matrix. */
+void wb_recipe_write_matrix(wb_builder *builder, wb_recipe *recipe, wb_transform transform,
+                            bool single, int64_t group);
 
 /* The parts of recipes. */
 void wb_add_complex(wb_recipe *recipe, int64_t n, wb_sense sense);

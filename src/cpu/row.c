@@ -281,6 +281,8 @@ void wb_row_describe(const wb_row *row, wb_text *text) {
         wb_print(text, "%" PRId64, row->n1);
     wb_print(text, row->form == WB_ROW_LONG ? " || " : " | ");
     wb_columns_describe(&row->second, text);
+    if (row->sharing.threads > 1)
+        wb_print(text, ", %d threads", row->sharing.threads);
 }
 
 typedef struct job {

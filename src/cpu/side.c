@@ -6,7 +6,7 @@
 #include <string.h>
 
 wb_route wb_choose_route(const wb_side *side, bool single, bool may_be_direct) {
-    if (side->callback || side->precision == WINGBEAT_F16 || side->precision == WINGBEAT_BF16)
+    if (wb_needs_conversion(side))
         return WB_ROUTE_CONVERT;
     const wb_route plain =
         may_be_direct && side->count == side->length ? WB_ROUTE_DIRECT : WB_ROUTE_COPY;
@@ -30,7 +30,8 @@ double wb_route_cost(const wb_kernels *kernels, const wb_side *side, bool single
     case WB_ROUTE_ZIP: return 40 + 4 * vectors;
     case WB_ROUTE_TRANSPOSE: return 40 + (2 + 2 * log2(kernels->lanes)) * vectors;
     case WB_ROUTE_SCALAR: return 40 + (sparse ? 12 : 4) * elements * (side->split ? 2 : 1);
-    default: return 40 + (sparse ? 30 : 20) * elements;
+    default:
+        return 40 + (wb_runs_parallel(side, single) ? 12 * vectors : (sparse ? 30 : 20) * elements);
     }
 }
 

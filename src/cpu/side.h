@@ -47,6 +47,20 @@ typedef struct wb_transfer {
     bool single, storing, shares;
 } wb_transfer;
 
+static inline bool wb_is_short(const wb_side *side) {
+    return side->precision == WINGBEAT_F16 || side->precision == WINGBEAT_BF16;
+}
+
+static inline bool wb_needs_conversion(const wb_side *side) {
+    return side->callback || wb_is_short(side);
+}
+
+/* Whether the array holds its elements in the buffer's order: along a line, or along each row. */
+static inline bool wb_runs_parallel(const wb_side *side, bool single) {
+    return !side->callback && !side->split &&
+           (single ? side->stride == 1 : side->line_stride == 1 && !side->real);
+}
+
 wb_route wb_choose_route(const wb_side *side, bool single, bool may_be_direct);
 
 /* To move one line, or one vector of them. */
@@ -55,7 +69,6 @@ const char *wb_route_name(wb_route route);
 
 void wb_transfer_lines(const wb_kernels *kernels, const wb_side *side, const wb_transfer *transfer);
 
-/* The route of last resort, an element at a time. */
 void wb_convert_lines(const wb_kernels *kernels, const wb_side *side, const wb_transfer *transfer);
 
 /* Where a buffer holds point j of a lane. */

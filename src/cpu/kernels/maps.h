@@ -104,41 +104,7 @@ static void fold(const char *in, char *out, const char *table, int64_t half, int
     }
 }
 
-/* ---- Reordering real numbers ----------------------------------------------------------------- */
-
-static void run_single(const real *in, real *out, wb_run r) {
-    const real factor = (real)r.factor;
-    if (r.factor == 0)
-        for (int64_t j = 0; j < r.count; j++)
-            out[r.to + j * r.to_step] = 0;
-    else
-        for (int64_t j = 0; j < r.count; j++)
-            out[r.to + j * r.to_step] = factor * in[r.from + j * r.from_step];
-}
-
-static void run(const char *in, char *out, const wb_run *given, int64_t pitch) {
-    const wb_run r = *given;
-    if (r.factor == 0 && r.to_step == 1 && (r.to | r.count) % 2 == 0) {
-        memset(out + r.to / 2 * pitch, 0, (size_t)(r.count / 2 * pitch));
-        return;
-    }
-    if (pitch == POINT_BYTES) {
-        run_single((const real *)in, (real *)out, r);
-        return;
-    }
-    const vec factor = splat((real)r.factor);
-    for (int64_t j = 0; j < r.count; j++) {
-        const int64_t to = r.to + j * r.to_step, from = r.from + j * r.from_step;
-        const char *source = in + (from >> 1) * pitch;
-        char *target = out + (to >> 1) * pitch;
-        for (int64_t at = 0; at < pitch; at += VECTOR_BYTES) {
-            vec x = r.factor ? load(source + at) : factor;
-            x = factor * ((from ^ to) & 1 ? swap(x) : x);
-            const vec old = load(target + at);
-            store(target + at, to & 1 ? blend(old, x) : blend(x, old));
-        }
-    }
-}
+/* ---- Scaling --------------------------------------------------------------------------------- */
 
 static void scale(char *data, int64_t stride, int64_t rows, int64_t width, double factor) {
     const vec by = splat((real)factor);

@@ -4,17 +4,6 @@
 
 #include "cpu/kernels/vector.h"
 
-INLINE vec load_up_to(const char *p, int64_t reals) {
-    return reals >= REALS ? load(p) : load_part(p, reals);
-}
-
-INLINE void store_up_to(char *p, vec v, int64_t reals) {
-    if (reals >= REALS)
-        store(p, v);
-    else
-        store_part(p, v, reals);
-}
-
 INLINE void copy(wb_move m, bool storing) {
     for (int64_t k = 0; k < m.count / 2; k++, m.buffer += m.pitch, m.data += m.stride)
         for (int64_t j = 0; j < 2 * m.lines; j += REALS) {

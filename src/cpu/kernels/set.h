@@ -1,7 +1,12 @@
 /* One table of kernels, for the instruction set and precision that set.c.in names. */
 #include "cpu/kernels/maps.h"
 #include "cpu/kernels/moves.h"
+#include "cpu/kernels/products.h"
+#include "cpu/kernels/runs.h"
 #include "cpu/kernels/stages.h"
+#if REAL_BYTES == 4
+#include "cpu/kernels/shorts.h"
+#endif
 
 /* Past 16 points, a butterfly spills too much unless there are 32 registers. */
 #define OFFERED(r) ((r) <= REGISTERS)
@@ -24,6 +29,8 @@ const wb_kernels SET_TABLE = {
     .held = {EACH_HELD(HELD_LINE)},
     .summed = summed,
     .twist = twist,
+    .matrix_along = {matrix_along_1, matrix_along_2, matrix_along_3, matrix_along_4},
+    .matrix_across = {matrix_across_4, matrix_across_8, matrix_across_12, matrix_across_16},
     .multiply = multiply,
     .fold = fold,
     .run = run,
@@ -31,4 +38,7 @@ const wb_kernels SET_TABLE = {
     .copy = {load_copied, store_copied},
     .transpose = {load_transposed, store_transposed},
     .zip = {load_zipped, store_zipped},
+#if REAL_BYTES == 4
+    .convert = {widen, narrow},
+#endif
 };

@@ -94,6 +94,17 @@ INLINE int64_t opaque_stride(int64_t stride) {
 
 #include SET_HEADER
 
+INLINE vec load_up_to(const char *p, int64_t reals) {
+    return reals >= REALS ? load(p) : load_part(p, reals);
+}
+
+INLINE void store_up_to(char *p, vec v, int64_t reals) {
+    if (reals >= REALS)
+        store(p, v);
+    else
+        store_part(p, v, reals);
+}
+
 /* x (re + i im), where re and im hold each part twice. */
 INLINE vec times(vec x, vec re, vec im) { return mul_alternate(x, re, swap(x) * im); }
 INLINE vec times_point(vec x, const real *w) { return times(x, splat(w[0]), splat(w[1])); }

@@ -1,0 +1,10 @@
+# A set that the processor lacks gives way to the next, so every machine runs all that it can.
+foreach(set avx512 avx2 portable)
+  add_test(NAME cpu_sweep_${set} COMMAND wingbeat_sweep --device cpu --seed 3
+    --kinds c2c,r2c,c2r,r2r,filter,rfilter --points 2^12 random 300 file ${CMAKE_CURRENT_SOURCE_DIR}/routes.txt)
+  set_tests_properties(cpu_sweep_${set} PROPERTIES ENVIRONMENT WINGBEAT_CPU_ISA=${set})
+endforeach()
+
+wingbeat_test(cpu SOURCES test_cpu.c LIBRARIES wingbeat_support wingbeat
+  ENVIRONMENT WINGBEAT_DEVICE=cpu LABELS threads)
+wingbeat_test(cpu_shorts SOURCES test_shorts.c LIBRARIES wingbeat_support wingbeat_internals)
