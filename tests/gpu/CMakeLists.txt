@@ -28,12 +28,16 @@ if(WINGBEAT_PTXAS)
   set_property(TEST gpu_machines APPEND PROPERTY ENVIRONMENT PTXAS=${WINGBEAT_PTXAS})
 endif()
 on_standin(callbacks small standin_linker)
-on_standin(faults small heap standin_linker wb_cufft)
-target_sources(test_gpu_faults PRIVATE ${PROJECT_SOURCE_DIR}/src/compat/cufft/release.c)
-target_compile_definitions(test_gpu_faults PRIVATE RELEASE=12)
 on_standin(work h100)
 target_compile_definitions(test_gpu_work
   PRIVATE CUFFT_WORK="${CMAKE_CURRENT_SOURCE_DIR}/cufft-work.tsv")
+
+# It opens the stand-in by name: under ASan, linking it would wrap its allocations too.
+wingbeat_test(gpu_faults SOURCES test_faults.c ${PROJECT_SOURCE_DIR}/src/compat/cufft/release.c
+  LIBRARIES heap wb_cufft ${libraries} ENVIRONMENT WINGBEAT_DEVICE=cuda STANDIN_GPUS=small
+  LD_LIBRARY_PATH=$<TARGET_FILE_DIR:standin>:$<TARGET_FILE_DIR:standin_linker>)
+target_compile_definitions(test_gpu_faults PRIVATE RELEASE=12)
+add_dependencies(test_gpu_faults standin_linker)
 
 # Both sides of each change of route.
 add_test(NAME gpu_boundaries

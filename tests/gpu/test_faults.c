@@ -108,7 +108,7 @@ static void with_a_callback(const trial *t, void *input, void *output) {
                                         .image = STANDIN_IMAGE,
                                         .image_bytes = sizeof STANDIN_IMAGE,
                                         .symbol = "load"};
-    standin_define("load", load);
+    DRIVER(standin_define)("load", load);
     run_problem(&problem, input, output);
 }
 
@@ -120,7 +120,7 @@ static void through_cufft(const trial *t, void *input, void *output) {
             cufftMakePlan1d(handle, (int)t->length[1], CUFFT_C2C, (int)t->length[0], &bytes));
     PERSIST(cufft_failed, cufftExecC2C(handle, input, output, CUFFT_FORWARD));
     /* Freeing the work area takes a few questions to the driver, and there is no second try. */
-    outcome->happened = standin_fail_call(0, 0);
+    outcome->happened = DRIVER(standin_fail_call)(0, 0);
     REQUIRE(cufftDestroy(handle) == CUFFT_SUCCESS);
 }
 
@@ -130,7 +130,7 @@ static void attempt(job *run, const trial *t, long failing) {
     signal(SIGSEGV, SIG_DFL); /* cmocka's handler would go on with the next test */
     heap.calls = 0;
     heap.failing = failure == HOST_MEMORY ? failing : 0;
-    standin_fail_call(failure == HOST_MEMORY ? 0 : failing, failure);
+    DRIVER(standin_fail_call)(failure == HOST_MEMORY ? 0 : failing, failure);
 
     void *input = upload_impulses(t), *output, *current;
     PERSIST(failed, wingbeat_malloc(t->device, sizeof host, &output));
@@ -139,13 +139,15 @@ static void attempt(job *run, const trial *t, long failing) {
     PERSIST(failed, wingbeat_free(t->device, input));
     PERSIST(failed, wingbeat_free(t->device, output));
 
-    outcome->happened |= standin_fail_call(0, 0) || (heap.failing && heap.calls >= heap.failing);
+    outcome->happened |=
+        DRIVER(standin_fail_call)(0, 0) || (heap.failing && heap.calls >= heap.failing);
     outcome->blocks = heap.blocks;
-    outcome->live = standin_live();
+    outcome->live = DRIVER(standin_live)();
     int mode = CAPTURE_GLOBAL;
-    REQUIRE(cuCtxGetCurrent(&current) == WB_CU_SUCCESS && !current);
-    REQUIRE(cuThreadExchangeStreamCaptureMode(&mode) == WB_CU_SUCCESS && mode == CAPTURE_GLOBAL);
-    REQUIRE(*standin_take_fault() == '\0');
+    REQUIRE(DRIVER(cuCtxGetCurrent)(&current) == WB_CU_SUCCESS && !current);
+    REQUIRE(DRIVER(cuThreadExchangeStreamCaptureMode)(&mode) == WB_CU_SUCCESS &&
+            mode == CAPTURE_GLOBAL);
+    REQUIRE(*DRIVER(standin_take_fault)() == '\0');
 }
 
 static struct outcome attempt_in_a_child(job *run, const trial *t, long failing) {
@@ -197,18 +199,18 @@ TEST(idle_plans_give_way_when_the_gpu_is_full) {
     wingbeat_problem problem = trial_problem(&first);
     wingbeat_plan *plan, *other;
     assert_ok(wingbeat_plan_create(&problem, &plan));
-    standin_limit_memory((size_t)standin_live().bytes * 3 / 2);
+    DRIVER(standin_limit_memory)((size_t)DRIVER(standin_live)().bytes * 3 / 2);
     problem = trial_problem(&second);
     assert_int_equal(wingbeat_plan_create(&problem, &other), WINGBEAT_ERROR_MEMORY);
     wingbeat_plan_destroy(plan);
     assert_ok(wingbeat_plan_create(&problem, &other));
-    standin_limit_memory(0);
+    DRIVER(standin_limit_memory)(0);
     expect_right(&second, other);
     wingbeat_plan_destroy(other);
 }
 
 int main(void) {
-    if (!on_standin())
+    if (on_real_gpu())
         return 77;
     outcome =
         mmap(NULL, sizeof *outcome, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

@@ -12,9 +12,7 @@ static void succeed(wingbeat_status status) {
     assert_string_equal(status == WINGBEAT_OK ? "" : wingbeat_last_error(), "");
 }
 
-void *driver_symbol(const char *name) {
-    return dlsym(dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD), name);
-}
+void *driver_symbol(const char *name) { return dlsym(dlopen("libcuda.so.1", RTLD_LAZY), name); }
 
 trial gpu_trial(const char *format, ...) {
     char text[TRIAL_TEXT_BYTES];

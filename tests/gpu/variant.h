@@ -36,7 +36,7 @@ enum {
     STAGED = 1 << 21 /* a copy through shared memory */
 };
 
-/* A function of the driver that the library has opened, or null. standin/standin.h has its type. */
+/* A function of the driver that the library opens, or null. standin/standin.h has its type. */
 void *driver_symbol(const char *name);
 #define DRIVER(name) ((__typeof__(&(name)))driver_symbol(#name))
 
