@@ -1,7 +1,13 @@
 # A set that the processor lacks gives way to the next, so every machine runs all that it can.
-foreach(set avx512 avx2 portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  set(sets neon portable)
+else()
+  set(sets avx512 avx2 portable)
+endif()
+foreach(set IN LISTS sets)
   add_test(NAME cpu_sweep_${set} COMMAND wingbeat_sweep --device cpu --seed 3
-    --kinds c2c,r2c,c2r,r2r,filter,rfilter --points 2^12 random 300 file ${CMAKE_CURRENT_SOURCE_DIR}/routes.txt)
+    --kinds c2c,r2c,c2r,r2r,filter,rfilter --points 2^12 random 300
+    file ${CMAKE_CURRENT_SOURCE_DIR}/routes.txt)
   set_tests_properties(cpu_sweep_${set} PROPERTIES ENVIRONMENT WINGBEAT_CPU_ISA=${set})
 endforeach()
 
