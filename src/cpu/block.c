@@ -183,8 +183,15 @@ static void add_part(wb_block *block, wb_part part) {
 }
 
 static void add_pass(const scheme *s, wb_block *block, wb_pass *pass, int threads) {
-    if (pass)
-        wb_pass_plan(s->builder, pass, threads);
+    if (!pass)
+        return;
+    /* Threads that share the passes over several axes hand each other the array between them. */
+    const int sharers =
+        s->passes > 1 ? wb_threads_for(threads, pass->footprint / s->middle_bytes, threads) : 1;
+    for (int i = WB_LOAD; i <= (block->count == 0 ? WB_STORE : WB_LOAD); i++)
+        if (pass->sides[i].array == s->middle)
+            pass->sides[i].distance = wb_distance_if_shared(pass->sides[i].distance, sharers);
+    wb_pass_plan(s->builder, pass, threads);
     add_part(block, (wb_part){.pass = pass});
 }
 

@@ -40,7 +40,7 @@ void wb_memory_free(wb_memory *memory) {
 
 wb_choice wb_ask(wb_builder *builder, wb_question question, int64_t n,
                  wb_choice (*search)(wb_builder *builder, int64_t n)) {
-    const int64_t key = 2 * n + question;
+    const int64_t key = WB_QUESTIONS * n + question;
     const uint64_t hash = (uint64_t)(16 * key + builder->kernels->lanes) * 0x9e3779b97f4a7c15U;
     struct wb_answer *answer = &builder->answers[(hash >> 48) % WB_COUNT(builder->answers)];
     if (answer->key != key || answer->kernels != builder->kernels) {
@@ -62,7 +62,7 @@ bool wb_table_open(wb_builder *builder, wb_table *table) {
             return false;
         }
     table->data = allocate(builder, table->count * point * (table->with_conjugates ? 2 : 1));
-    if (!table->data || !wb_roots_init(&table->roots, table->modulus)) {
+    if (!table->data || !wb_circle_init(&table->roots, table->modulus, table->size)) {
         builder->failed = true;
         return false;
     }
@@ -71,7 +71,7 @@ bool wb_table_open(wb_builder *builder, wb_table *table) {
 }
 
 void wb_table_close(wb_table *table) {
-    wb_roots_free(&table->roots);
+    wb_circle_free(&table->roots);
     const int64_t reals = table->with_conjugates ? 2 * table->count : 0;
     double *doubles = (double *)table->data;
     float *floats = (float *)table->data;

@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "cpu/kernels.h"
+#include "cpu/roots.h"
 
 /* The smallest first- and second-level data caches of the processors that we tune for. */
 #define WB_L1_BYTES ((int64_t)32 << 10)
@@ -11,12 +12,17 @@
 #define WB_L2_BYTES ((int64_t)1 << 20)
 
 /* Where data is likely to be, if so many bytes have passed since it was last used. */
-typedef enum wb_distance { WB_NEAR, WB_IN_LAST_CACHE, WB_IN_MEMORY } wb_distance;
+typedef enum wb_distance { WB_NEAR, WB_IN_OTHER_CORES, WB_IN_LAST_CACHE, WB_IN_MEMORY } wb_distance;
 
 static inline wb_distance wb_distance_of(int64_t bytes) {
     return bytes <= 3 * WB_L2_BYTES   ? WB_NEAR
            : bytes < 15 * WB_L2_BYTES ? WB_IN_LAST_CACHE
                                       : WB_IN_MEMORY;
+}
+
+/* Of data that so many threads hand on to each other. */
+static inline wb_distance wb_distance_if_shared(wb_distance distance, int threads) {
+    return threads > 1 && distance == WB_NEAR ? WB_IN_OTHER_CORES : distance;
 }
 
 /* Costs count vector operations. This is the cost of what cannot be done. */
@@ -27,7 +33,12 @@ typedef struct wb_choice {
     int64_t factor;
 } wb_choice;
 
-typedef enum wb_question { WB_ASK_COLUMNS, WB_ASK_ROW } wb_question;
+static inline void wb_consider(wb_choice *best, double cost, int64_t factor) {
+    if (cost < best->cost)
+        *best = (wb_choice){cost, factor};
+}
+
+typedef enum wb_question { WB_ASK_COLUMNS, WB_ASK_ROW, WB_ASK_ODD, WB_QUESTIONS } wb_question;
 
 typedef struct wb_memory wb_memory;
 
@@ -61,6 +72,8 @@ typedef enum wb_table_kind {
     WB_TABLE_SUMMED,
     WB_TABLE_FINE,
     WB_TABLE_COARSE,
+    WB_TABLE_ODD_FINE,
+    WB_TABLE_ODD_COARSE,
     WB_TABLE_PHASES,
     WB_TABLE_MATRIX,
     WB_TABLE_CHIRP_SPECTRUM
@@ -76,7 +89,7 @@ typedef struct wb_table {
     char *data;
     int64_t filled;
     bool doubles;
-    wb_roots roots;
+    wb_circle roots;
 } wb_table;
 
 /* True if the caller must put each point and then close the table. Either way it is at `data`,
@@ -84,11 +97,11 @@ typedef struct wb_table {
 bool wb_table_open(wb_builder *builder, wb_table *table);
 void wb_table_close(wb_table *table);
 
-static inline void wb_table_append(wb_table *table, long double re, long double im) {
+static inline void wb_table_append(wb_table *table, double re, double im) {
     const int64_t at = 2 * table->filled++;
     if (table->doubles) {
-        ((double *)table->data)[at] = (double)re;
-        ((double *)table->data)[at + 1] = (double)im;
+        ((double *)table->data)[at] = re;
+        ((double *)table->data)[at + 1] = im;
     } else {
         ((float *)table->data)[at] = (float)re;
         ((float *)table->data)[at + 1] = (float)im;
@@ -97,8 +110,8 @@ static inline void wb_table_append(wb_table *table, long double re, long double 
 
 /* Appends size exp(-2 pi i exponent / modulus), for 0 <= exponent < modulus. */
 static inline void wb_table_put(wb_table *table, int64_t exponent) {
-    const wb_root w = wb_roots_at(&table->roots, exponent);
-    wb_table_append(table, table->size * w.re, table->size * w.im);
+    const wb_point w = wb_circle_at(&table->roots, exponent);
+    wb_table_append(table, w.re, w.im);
 }
 
 /* Points a stage at both halves of a table with conjugates. */

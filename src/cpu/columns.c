@@ -202,18 +202,25 @@ void wb_columns_plan(wb_builder *builder, wb_columns *columns, int64_t n, int64_
     }
 }
 
-/* Two butterflies ahead hides the last cache. From memory, fetching the next tile's part of each
- * row is better (1.7 times at 2^20 points in fp64), since its page is already open. */
+/* A butterfly or two ahead hides the last cache and other cores. From memory, fetching the next
+ * tile's part of each row is better (1.7 times at 2^20 points in fp64), since its page is open. */
+static int64_t ahead(wb_distance distance, int64_t step, int64_t pitch, bool alone) {
+    if (distance == WB_NEAR)
+        return 0;
+    return distance == WB_IN_MEMORY || alone ? pitch
+           : distance == WB_IN_LAST_CACHE    ? 2 * step
+                                             : step;
+}
+
 void wb_columns_prefetch(wb_columns *columns, int64_t pitch, wb_distance input,
                          wb_distance output) {
     wb_stage *first = columns->stages, *last = first + columns->count - 1;
-    const bool alone = first == last;
-    const int64_t next_out =
+    const int64_t out_step =
         columns->count > 2 ? columns->out_steps[columns->count - 3] : last->out_step;
-    if (input != WB_NEAR)
-        first->in_ahead = input == WB_IN_MEMORY || alone ? pitch : 2 * first->in_step;
-    if (output != WB_NEAR)
-        last->out_ahead = output == WB_IN_MEMORY || alone ? pitch : 2 * next_out;
+    first->in_ahead = ahead(input, first->in_step, pitch, first == last);
+    last->out_ahead = ahead(output, out_step, pitch, first == last);
+    first->owning = input == WB_IN_OTHER_CORES;
+    last->owning |= output == WB_IN_OTHER_CORES;
 }
 
 int64_t wb_columns_row(const wb_columns *columns, int64_t k) {

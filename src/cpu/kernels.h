@@ -36,6 +36,7 @@ struct wb_stage {
     wb_stage_kernel *run;
     int radix;
     bool reads_tile;
+    bool owning; /* it prefetches in order to write, so other cores must give up their copies */
     int64_t count;
     int64_t in_stride, out_stride; /* between the points of a butterfly */
     int64_t in_step, out_step;     /* between butterflies */
@@ -62,13 +63,25 @@ typedef struct wb_butterfly {
  * first radix is 2^(e/2), and its twiddles hold each part twice, so that they need no shuffle. */
 #define WB_CPU_MAX_HELD_EXPONENT 8
 
-/* The middle of a long transform. Point k of lane l is multiplied by fine[k][l] coarse[k], and
- * lane l becomes row l of the output. */
+/* The middle of a long transform. Point k of column m = WB_FINE_PERIOD a + b is multiplied by
+ * coarse[a][k] fine[k][b], and the column becomes row m of the output. The fine table has a spare
+ * vector in each row, for a vector that starts within one period and ends in the next. */
+#define WB_FINE_PERIOD 16
+#define WB_FINE_COLUMNS(lanes) (WB_FINE_PERIOD + (lanes))
+
 typedef struct wb_twist {
-    int64_t n, fine_pitch, out_stride;
+    int64_t n, out_stride;
+    int64_t ahead;       /* if not 0, how far ahead to prefetch the output */
     const int64_t *rows; /* where the tile holds each point */
-    const char *fine;
+    const char *fine, *coarse;
 } wb_twist;
+
+/* The middle array of a real line of odd length: n2 rows, each with `kept` bins of one column. */
+typedef struct wb_tangle {
+    int64_t kept, n2, pitch;
+    const int64_t *rows; /* where the tile holds each bin, and then its mirror image */
+    const char *fine;
+} wb_tangle;
 
 /* Real number to + j to_step becomes factor times real number from + j from_step, for j < count.
  * A factor of 0 reads nothing. */
@@ -97,8 +110,14 @@ typedef struct wb_kernels {
     wb_butterfly butterflies[WB_CPU_MAX_RADIX + 1];      /* null where there is none */
     wb_stage_kernel *held[WB_CPU_MAX_HELD_EXPONENT + 1]; /* likewise */
     wb_stage_kernel *summed;
-    void (*twist)(const wb_twist *twist, const char *tile, const char *coarse, char *out,
+    void (*twist)(const wb_twist *twist, const char *tile, int64_t first_column, char *out,
                   int64_t width, bool inverse);
+
+    /* Forward, then back: from one vector of a tile to the middle array, and from that to some rows
+     * of the spectrum. */
+    void (*untangle[2])(const wb_tangle *tangle, char *tile, const char *coarse, char *middle);
+    void (*unfold[2])(const wb_tangle *tangle, char *middle, char *spectrum, int64_t begin,
+                      int64_t end);
 
     /* Products with a matrix of `radix` terms and `count` results, all real, held as the roots.
      * Along lines: by the vectors of results, and called as a turned stage is; `in_stride` numbers

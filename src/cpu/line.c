@@ -1,6 +1,7 @@
 #include "cpu/line.h"
 
 #include "cpu/matrix.h"
+#include "cpu/side.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -27,13 +28,14 @@ static inline void run_part(const wb_line *line, const wb_action *action, const 
                             int64_t member, int64_t begin, int64_t end) {
     const wb_kernels *kernels = line->kernels;
     const wb_step *step = &action->step;
-    const char *in = call->places[action->from] + member * line->steps[action->from];
+    char *in = call->places[action->from] + member * line->steps[action->from];
     char *out = call->places[action->to] + member * line->steps[action->to];
     const int64_t pitch = line->pitch, at = begin * pitch, point = kernels->point_bytes;
     const int mode = step->mode[call->inverse];
     switch (step->kind) {
     case WB_STEP_DFT:
     case WB_STEP_MATRIX: break; /* wb_line_run does these */
+    case WB_STEP_ODD: wb_odd_run(action->odd, in, out, call->scratch); break;
     case WB_STEP_FOLD:
         kernels->fold(in, out, action->table, step->n, begin, end, pitch, mode);
         break;
@@ -76,11 +78,13 @@ void wb_run_action(const wb_line *line, const wb_action *action, const wb_line_c
 
 static int64_t reduced(int64_t a, int64_t modulus) { return (a % modulus + modulus) % modulus; }
 
-static void put_phases(wb_table *table, const wb_phases *p) {
+/* Works on a copy of the table, which stays in registers. */
+static void put_phases(const wb_table *given, const wb_phases *p) {
+    wb_table table = *given;
     const int64_t m = p->modulus, bend = reduced(2 * p->square, m);
     int64_t exponent = reduced(p->start, m), rise = reduced(p->square + p->slope, m);
     for (int64_t k = 0; k < p->count; k++) {
-        wb_table_put(table, exponent);
+        wb_table_put(&table, exponent);
         exponent += rise - (exponent + rise >= m ? m : 0);
         rise += bend - (rise + bend >= m ? m : 0);
     }
@@ -105,7 +109,7 @@ static const char *phase_table(wb_builder *builder, const wb_phases *p) {
 static const char *chirp_spectrum(wb_builder *builder, const wb_line *line, const wb_action *dft,
                                   wb_phases chirp) {
     const int64_t n = dft->step.n, pitch = line->pitch;
-    const size_t point = (size_t)line->kernels->point_bytes;
+    const int point = line->kernels->point_bytes;
     wb_table table = {
         .key = {WB_TABLE_CHIRP_SPECTRUM, chirp.count, n},
         .count = n,
@@ -129,17 +133,15 @@ static const char *chirp_spectrum(wb_builder *builder, const wb_line *line, cons
         .group = 1,
         .width = line->kernels->vector_bytes,
     };
-    for (int64_t k = 0; k < chirp.count; k++) {
-        memcpy(call.places[dft->from] + k * pitch, table.data + (size_t)k * point, point);
-        memcpy(call.places[dft->from] + (k ? n - k : 0) * pitch, table.data + (size_t)k * point,
-               point);
-    }
+    char *in = call.places[dft->from];
+    wb_copy_elements(in, pitch, table.data, point, chirp.count, point);
+    wb_copy_elements(in + (n - 1) * pitch, -pitch, table.data + point, point, chirp.count - 1,
+                     point);
     wb_line alone = *line;
     alone.actions = (wb_action *)dft;
     alone.count = 1;
     wb_line_run(&alone, &call);
-    for (int64_t k = 0; k < n; k++)
-        memcpy(table.data + (size_t)k * point, call.places[dft->to] + k * pitch, point);
+    wb_copy_elements(table.data, point, call.places[dft->to], pitch, n, point);
     free(memory);
     return table.data;
 }
@@ -198,6 +200,14 @@ static void prepare_dft(wb_builder *builder, wb_line *line, wb_action *action, c
     }
 }
 
+static void prepare_odd(wb_builder *builder, wb_line *line, wb_action *action, int threads) {
+    wb_odd *odd = action->odd = wb_allocate(builder, sizeof *odd);
+    if (!odd)
+        return;
+    wb_odd_plan(builder, odd, 2 * action->step.n - 1, action->step.mode[0], threads);
+    line->scratch = wb_max(line->scratch, odd->middle_bytes + wb_total_scratch(odd->sharing));
+}
+
 static void prepare_matrix(wb_builder *builder, const wb_line *line, wb_action *action,
                            const wb_ends *ends, bool single) {
     wb_stage *stage = action->matrix = wb_allocate(builder, sizeof *stage);
@@ -238,6 +248,8 @@ void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int thre
         line->buffers = (int)wb_max(line->buffers, (int)action->middle - WB_TARGET);
         if (step->kind == WB_STEP_DFT)
             prepare_dft(builder, line, action, &ends, recipe->single, threads);
+        else if (step->kind == WB_STEP_ODD)
+            prepare_odd(builder, line, action, threads);
         else if (step->kind == WB_STEP_MATRIX)
             prepare_matrix(builder, line, action, &ends, recipe->single);
         else if (recipe->single)
@@ -253,14 +265,17 @@ void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int thre
 }
 
 void wb_line_describe(const wb_line *line, wb_text *text) {
-    static const char *const names[] = {"transform",  "real fold", "phases", "chirp's spectrum",
-                                        "the filter", "reorder",   "zeros",  "matrix"};
+    static const char *const names[] = {
+        "transform",  "real fold", "real transform", "phases", "chirp's spectrum",
+        "the filter", "reorder",   "zeros",          "matrix"};
     for (const wb_action *a = line->actions; a < line->actions + line->count; a++) {
         wb_print(text, "%s%s", a == line->actions ? "" : ", ", names[a->step.kind]);
-        if (a->step.kind != WB_STEP_DFT)
+        if (a->step.kind != WB_STEP_DFT && !a->odd)
             continue;
-        wb_print(text, " %" PRId64 " (", a->step.n);
-        if (a->row)
+        wb_print(text, " %" PRId64 " (", a->odd ? a->odd->n1 * a->odd->n2 : a->step.n);
+        if (a->odd)
+            wb_odd_describe(a->odd, text);
+        else if (a->row)
             wb_row_describe(a->row, text);
         else
             wb_columns_describe(a->columns, text);

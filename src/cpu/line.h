@@ -2,6 +2,7 @@
 #ifndef WB_CPU_LINE_H
 #define WB_CPU_LINE_H
 
+#include "cpu/odd.h"
 #include "cpu/recipe.h"
 #include "cpu/row.h"
 #include "cpu/runs.h"
@@ -33,6 +34,7 @@ typedef struct wb_action {
     const char *table;
     wb_row *row;
     wb_columns *columns;
+    wb_odd *odd;
     wb_stage *matrix;
     wb_runs *runs;
     int threads;

@@ -36,19 +36,19 @@ static int64_t period(wb_transform t) {
     return 8 * (t.n + (r2r && t.r2r == WINGBEAT_DST1) - (r2r && t.r2r == WINGBEAT_DCT1));
 }
 
-static wb_root root(const wb_table *table, int64_t angle) {
-    return wb_roots_at(&table->roots, angle % table->modulus);
+static wb_point root(const wb_table *table, int64_t angle) {
+    return wb_circle_at(&table->roots, angle % table->modulus);
 }
 
 /* Of point j, or of i times it, in one part of bin k. */
-static long double complex_entry(const wb_table *table, int64_t j, int64_t k, bool inverse) {
-    const wb_root w = root(table, 8 * (j / 2) * (k / 2));
-    const long double im = inverse ? -w.im : w.im;
+static double complex_entry(const wb_table *table, int64_t j, int64_t k, bool inverse) {
+    const wb_point w = root(table, 8 * (j / 2) * (k / 2));
+    const double im = inverse ? -w.im : w.im;
     return j % 2 == k % 2 ? w.re : k % 2 ? im : -im;
 }
 
 /* A bin stands for its mirror image too, unless it is its own. */
-static long double from_bin(const wb_table *table, int64_t n, int64_t j, int64_t k) {
+static double from_bin(const wb_table *table, int64_t n, int64_t j, int64_t k) {
     return (j < 2 || j / 2 * 2 == n ? 1 : 2) * complex_entry(table, j, 2 * k, true);
 }
 
@@ -56,7 +56,7 @@ static int64_t from_half_complex(int64_t n, int64_t j) {
     return 2 * j <= n ? 2 * j : 2 * (n - j) + 1;
 }
 
-static long double r2r_entry(const wb_table *table, wb_transform t, int64_t j, int64_t k) {
+static double r2r_entry(const wb_table *table, wb_transform t, int64_t j, int64_t k) {
     const bool first = j == 0, last = j == t.n - 1;
     switch (t.r2r) {
     case WINGBEAT_DCT1: return (first || last ? 1 : 2) * root(table, 4 * j * k).re;
@@ -74,17 +74,17 @@ static long double r2r_entry(const wb_table *table, wb_transform t, int64_t j, i
 }
 
 /* The product of two tables may miss a zero by a rounding, and nothing else comes close to one. */
-static long double entry(const wb_table *table, wb_transform t, int64_t j, int64_t k) {
+static double entry(const wb_table *table, wb_transform t, int64_t j, int64_t k) {
     if (j >= t.n || k >= results(t))
         return 0;
-    long double x;
+    double x;
     switch (t.kind) {
 
     case WINGBEAT_R2C: x = complex_entry(table, 2 * j, k, false); break;
     case WINGBEAT_C2R: x = from_bin(table, t.n, j + (j > 0), k); break;
     default: x = r2r_entry(table, t, j, k);
     }
-    return x * x < 1e-12L ? 0 : x;
+    return x * x < 1e-12 ? 0 : x;
 }
 
 /* A row for each term if `single`, and otherwise for each result. */

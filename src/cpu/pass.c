@@ -14,6 +14,9 @@
 /* Short single lines are taken in groups of about this size. */
 #define GROUP_BYTES 4096
 
+/* From this length on, only the widest instruction set is considered. */
+#define FILLS_ANY_VECTOR 1024
+
 #define TILE_COST 30 /* to start one */
 
 /* ---- Planning -------------------------------------------------------------------------------- */
@@ -118,7 +121,8 @@ static void write_recipe(wb_builder *builder, wb_recipe *recipe, const wb_pass *
 static way choose_way(wb_builder *builder, wb_pass *pass) {
     const int last = pass->loop_count - 1;
     way best = {2 * WB_NEVER, builder->sets[0], .single = true};
-    for (int i = 0; i < 4 * builder->set_count; i++) {
+    const int sets = pass->transform.n < FILLS_ANY_VECTOR ? builder->set_count : 1;
+    for (int i = 0; i < 4 * sets; i++) {
         way w = {.kernels = builder->sets[i / 4], .single = i & 1, .matrix = i & 2, .loop = last};
         wb_recipe recipe;
         write_recipe(builder, &recipe, pass, w);

@@ -3,6 +3,7 @@
 
 #include "base/arith.h"
 #include "cpu/matrix.h"
+#include "cpu/odd.h"
 #include "cpu/row.h"
 
 #include <string.h>
@@ -126,13 +127,27 @@ static void add_fold(wb_recipe *recipe, int64_t n, wb_sense sense) {
 }
 
 /* Two lines never share a transform: a NaN in one would spoil the other, and a large one would
- * drown a small one. So an odd length pays for a complex transform. */
+ * drown a small one. So an odd length that cannot be split pays for a complex transform. */
+static bool add_odd(wb_recipe *recipe, int64_t n, wb_sense sense) {
+    const double cost = recipe->single ? wb_odd_cost(recipe->builder, n) : WB_NEVER;
+    if (cost >= WB_NEVER)
+        return false;
+    wb_recipe complex = *recipe;
+    wb_add_complex(&complex, n, sense);
+    if (recipe->cost + cost > complex.cost + sweep_cost(recipe, n, 10))
+        return false;
+    set_mode(add(recipe, WB_STEP_ODD, n / 2 + 1, cost), sense, false, true);
+    return true;
+}
+
 void wb_add_from_real(wb_recipe *recipe, int64_t n) {
     if (n % 2 == 0) {
         wb_add_complex(recipe, n / 2, WB_FORWARD);
         add_fold(recipe, n, WB_FORWARD);
         return;
     }
+    if (add_odd(recipe, n, WB_FORWARD))
+        return;
     wb_add_runs(recipe, (wb_run[WB_MAX_RUNS]){{0, 2, 0, 1, n, 1}, {1, 2, 0, 0, n, 0}});
     wb_add_complex(recipe, n, WB_FORWARD);
     add_zeros(recipe, 1, 1);
@@ -144,6 +159,8 @@ void wb_add_to_real(wb_recipe *recipe, int64_t n) {
         wb_add_complex(recipe, n / 2, WB_INVERSE);
         return;
     }
+    if (add_odd(recipe, n, WB_INVERSE))
+        return;
     wb_add_runs(recipe, (wb_run[WB_MAX_RUNS]){{2, 1, 2, 1, n - 1, 1},
                                               {0, 1, 0, 1, 1, 1},
                                               {2 * n - 2, -2, 2, 2, n / 2, 1},

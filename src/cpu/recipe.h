@@ -20,6 +20,7 @@ typedef struct wb_transform {
 typedef enum wb_step_kind {
     WB_STEP_DFT,      /* of n points; `mode` says whether it is inverse */
     WB_STEP_FOLD,     /* the kernels' fold, with half = n; `mode` as above */
+    WB_STEP_ODD,      /* between 2 n - 1 reals and n bins; `mode` as above */
     WB_STEP_MULTIPLY, /* n points by `phases`; `mode` holds WB_CONJUGATE flags */
     WB_STEP_CONVOLVE, /* the same, by the spectrum of the conjugate of `phases`, mirrored */
     WB_STEP_FILTER,   /* n points by the call's spectrum */

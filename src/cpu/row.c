@@ -53,11 +53,6 @@ static double long_cost(wb_builder *builder, int64_t n1, int64_t n2) {
                        step_cost(builder, n2, n1, n1 * point, n1 * point, 0));
 }
 
-static void consider(wb_choice *best, double cost, int64_t factor) {
-    if (cost < best->cost)
-        *best = (wb_choice){cost, factor};
-}
-
 static wb_stage_kernel *held_kernel(const wb_kernels *kernels, int64_t n) {
     const int exponent = __builtin_ctzll((uint64_t)n);
     return n >> exponent == 1 && exponent <= WB_CPU_MAX_HELD_EXPONENT ? kernels->held[exponent]
@@ -83,12 +78,12 @@ static wb_choice search(wb_builder *builder, int64_t n) {
     if (n * kernels->point_bytes < LONGEST_SHORT_BYTES)
         for (int n1 = 2; n1 <= WB_CPU_MAX_RADIX && n1 * least <= n; n1++)
             if (kernels->butterflies[n1].turned && n % n1 == 0)
-                consider(&best, short_cost(builder, n1, n / n1), n1);
+                wb_consider(&best, short_cost(builder, n1, n / n1), n1);
     int tried = 0;
     for (int64_t d = (int64_t)sqrt((double)n); d >= least && tried < SPLITS_TO_TRY; d--)
         if (n % d == 0) {
-            consider(&best, long_cost(builder, d, n / d), -d);
-            consider(&best, long_cost(builder, n / d, d), -n / d);
+            wb_consider(&best, long_cost(builder, d, n / d), -d);
+            wb_consider(&best, long_cost(builder, n / d, d), -n / d);
             tried++;
         }
     return best;
@@ -102,7 +97,7 @@ static wb_choice choose(wb_builder *builder, int64_t n, int64_t lines) {
         const double moves =
             vectors(kernels, n) * kernels->lanes * (2 + 2 * transpose_cost(kernels));
         const double cost = moves + kernels->butterflies[n].operations;
-        consider(&best, cost * vectors(kernels, lines) / (double)lines, n);
+        wb_consider(&best, cost * vectors(kernels, lines) / (double)lines, n);
     }
     return best;
 }
@@ -131,6 +126,7 @@ static void plan_one_kernel(wb_row *row, wb_stage_kernel *kernel) {
         .out_step = row->group.out_step,
         .in_ahead = in_ahead(&row->group),
         .out_ahead = out_ahead(&row->group),
+        .owning = row->group.out_distance == WB_IN_OTHER_CORES,
     };
     row->sharing = (wb_sharing){1, 0};
 }
@@ -148,8 +144,8 @@ static void plan_held(wb_builder *builder, wb_row *row) {
             for (int64_t m = 0; m < n2; m += lanes)
                 for (int64_t k = 1; k < n1; k++)
                     for (int64_t l = 0; l < 2 * lanes; l++) {
-                        const wb_root w = wb_roots_at(&table.roots, (m + l % lanes) * k);
-                        const long double part = l < lanes ? w.re : sign * w.im;
+                        const wb_point w = wb_circle_at(&table.roots, (m + l % lanes) * k);
+                        const double part = l < lanes ? w.re : sign * w.im;
                         wb_table_append(&table, part, part);
                     }
         wb_table_close(&table);
@@ -191,39 +187,37 @@ static void plan_short(wb_builder *builder, wb_row *row) {
     row->turned.out_stride = in_strips ? row->second.tile_bytes | WB_CACHE_LINE : WB_STRIP;
     row->turned.out_step =
         in_strips ? row->tiles[1].count * row->turned.out_stride : row->second.tile_bytes;
-    row->second.stages[row->second.count - 1].out_ahead = out_ahead(&row->group);
+    wb_stage *last = &row->second.stages[row->second.count - 1];
+    last->out_ahead = out_ahead(&row->group);
+    last->owning = row->group.out_distance == WB_IN_OTHER_CORES;
     row->sharing = (wb_sharing){1, row->group.lines * row->turned.out_step};
 }
 
 static void plan_twist(wb_builder *builder, wb_row *row) {
-    const wb_pieces *tiles = &row->tiles[0];
     const int64_t n1 = row->n1, n = n1 * row->n2, point = row->kernels->point_bytes;
-    const int64_t lanes = tiles->size / point;
-    wb_table fine = {.key = {WB_TABLE_FINE, n1, n, lanes}, .count = n1 * lanes, .modulus = n};
+    const int64_t columns = WB_FINE_COLUMNS(row->kernels->lanes);
+    wb_table fine = {.key = {WB_TABLE_FINE, n1, n, columns}, .count = n1 * columns, .modulus = n};
     if (wb_table_open(builder, &fine)) {
         for (int64_t k = 0; k < n1; k++)
-            for (int64_t l = 0; l < lanes; l++)
-                wb_table_put(&fine, l < row->n2 ? k * l : 0);
+            for (int64_t b = 0; b < columns; b++)
+                wb_table_put(&fine, b < row->n2 ? k * b : 0);
         wb_table_close(&fine);
     }
     wb_table coarse = {
-        .key = {WB_TABLE_COARSE, n1, n, lanes, tiles->least},
-        .count = n1 * tiles->count,
+        .key = {WB_TABLE_COARSE, n1, n},
+        .count = n1 * wb_ceil_div(row->n2, WB_FINE_PERIOD),
         .modulus = n,
     };
     if (wb_table_open(builder, &coarse)) {
-        for (int64_t tile = 0; tile < tiles->count; tile++) {
-            const int64_t m = wb_piece_start(tiles, tile) / point;
+        for (int64_t m = 0; m < row->n2; m += WB_FINE_PERIOD)
             for (int64_t k = 0; k < n1; k++)
                 wb_table_put(&coarse, k * m);
-        }
         wb_table_close(&coarse);
     }
     int64_t *rows = builder->measuring ? NULL : wb_allocate(builder, n1 * (int64_t)sizeof *rows);
     for (int64_t k = 0; rows && k < n1; k++)
         rows[k] = wb_columns_row(&row->first, k);
-    row->coarse = coarse.data;
-    row->twist = (wb_twist){n1, tiles->size, n1 * point, rows, fine.data};
+    row->twist = (wb_twist){n1, n1 * point, .rows = rows, fine.data, coarse.data};
 }
 
 static wb_pieces cut_columns(const wb_kernels *kernels, int64_t n, int64_t lines) {
@@ -240,12 +234,15 @@ static void plan_long(wb_builder *builder, wb_row *row, int threads) {
     const wb_distance own = wb_distance_of(n1 * n2 * point);
     wb_columns_prefetch(&row->first, row->tiles[0].size, wb_max(own, row->group.in_distance),
                         WB_NEAR);
-    wb_columns_prefetch(&row->second, row->tiles[1].size, own, own);
+
     plan_twist(builder, row);
     row->sharing = (wb_sharing){
         wb_threads_for(threads, n1 * n2, wb_max(row->tiles[0].count, row->tiles[1].count)),
         wb_max(row->first.tile_bytes, row->second.tile_bytes),
     };
+    const wb_distance middle = wb_distance_if_shared(own, row->sharing.threads);
+    wb_columns_prefetch(&row->second, row->tiles[1].size, middle, own);
+    row->twist.ahead = middle == WB_NEAR ? 0 : 4 * WB_CACHE_LINE;
 }
 
 void wb_row_plan(wb_builder *builder, wb_row *row, int64_t n, wb_group group, int threads) {
@@ -299,8 +296,8 @@ static void first_step(const void *given, int64_t begin, int64_t end, char *tile
         const int64_t at = wb_piece_start(&row->tiles[0], i);
         const int64_t width = wb_piece_start(&row->tiles[0], i + 1) - at;
         wb_columns_run(&row->first, j->in + at, tile, width, tile, j->inverse);
-        row->kernels->twist(&row->twist, tile, row->coarse + i * row->twist.out_stride,
-                            j->middle + at * row->n1, width, j->inverse);
+        row->kernels->twist(&row->twist, tile, at / row->kernels->point_bytes, j->middle, width,
+                            j->inverse);
     }
 }
 

@@ -23,7 +23,7 @@ typedef struct wb_row {
     wb_columns second; /* of length n2 */
     wb_columns first;  /* a long line's, of length n1 */
     wb_twist twist;
-    const char *coarse;
+
     wb_pieces tiles[2];
 } wb_row;
 

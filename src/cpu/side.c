@@ -47,18 +47,22 @@ static inline void copy_strided(char *to, int64_t to_step, const char *from, int
         memcpy(to, from, bytes);
 }
 
-static void exchange(char *ours, int64_t our_step, char *theirs, int64_t their_step, int64_t count,
-                     int bytes, bool storing) {
-    char *to = storing ? theirs : ours;
-    const char *from = storing ? ours : theirs;
-    const int64_t to_step = storing ? their_step : our_step;
-    const int64_t from_step = storing ? our_step : their_step;
+void wb_copy_elements(char *to, int64_t to_step, const char *from, int64_t from_step, int64_t count,
+                      int bytes) {
     if (bytes == 4)
         copy_strided(to, to_step, from, from_step, count, 4);
     else if (bytes == 8)
         copy_strided(to, to_step, from, from_step, count, 8);
     else
         copy_strided(to, to_step, from, from_step, count, 16);
+}
+
+static void exchange(char *ours, int64_t our_step, char *theirs, int64_t their_step, int64_t count,
+                     int bytes, bool storing) {
+    if (storing)
+        wb_copy_elements(theirs, their_step, ours, our_step, count, bytes);
+    else
+        wb_copy_elements(ours, our_step, theirs, their_step, count, bytes);
 }
 
 /* Each line is one strided sequence, or two: its even and odd points, or its two parts. */

@@ -69,6 +69,10 @@ const char *wb_route_name(wb_route route);
 
 void wb_transfer_lines(const wb_kernels *kernels, const wb_side *side, const wb_transfer *transfer);
 
+/* Each of 4, 8 or 16 bytes. */
+void wb_copy_elements(char *to, int64_t to_step, const char *from, int64_t from_step, int64_t count,
+                      int bytes);
+
 void wb_convert_lines(const wb_kernels *kernels, const wb_side *side, const wb_transfer *transfer);
 
 /* Where a buffer holds point j of a lane. */

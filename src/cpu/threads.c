@@ -15,7 +15,8 @@
 #define POINTS_PER_THREAD 16384
 #define BITES_PER_RANGE 8
 /* A thread looks for the next job for some hundreds of microseconds before it sleeps. */
-#define LOOKS_BEFORE_SLEEP 1000
+#define LOOKS_BEFORE_SLEEP 10000
+#define LOOKS_PER_YIELD 128
 
 typedef struct worker {
     _Alignas(WB_CACHE_LINE) _Atomic int64_t next; /* in its range */
@@ -60,11 +61,22 @@ static bool change_state(worker *w, int from, int to) {
     return atomic_load(&w->state) == from && atomic_compare_exchange_strong(&w->state, &from, to);
 }
 
+/* Between two looks at another thread's doing. Now and then it lets that thread have this core. */
+static void relax(unsigned look) {
+    if (look % LOOKS_PER_YIELD == LOOKS_PER_YIELD - 1)
+        sched_yield();
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#elif defined __aarch64__
+    __asm__ volatile("isb");
+#endif
+}
+
 static void await_invitation(worker *self) {
-    for (int i = 0; i < LOOKS_BEFORE_SLEEP; i++) {
+    for (unsigned look = 0; look < LOOKS_BEFORE_SLEEP; look++) {
         if (atomic_load(&self->state) == INVITED)
             return;
-        sched_yield();
+        relax(look);
     }
     pthread_mutex_lock(&self->lock);
     atomic_store(&self->asleep, true);
@@ -158,7 +170,7 @@ void wb_share_among_threads(wb_sharing sharing, wb_task *task, const void *job, 
     work(0);
     for (int i = 1; i < threads; i++)
         if (!change_state(&pool.workers[i], INVITED, IDLE))
-            while (atomic_load(&pool.workers[i].state) != IDLE)
-                sched_yield();
+            for (unsigned look = 0; atomic_load(&pool.workers[i].state) != IDLE; look++)
+                relax(look);
     atomic_store(&pool.taken, false);
 }

@@ -31,6 +31,8 @@ static void multiply(const char *in, char *out, const char *table, int64_t count
 
 /* ---- Real transforms from complex ones of half the length ------------------------------------ */
 
+#define FOLD_AHEAD 1024
+
 typedef struct bins {
     vec low, high;
 } bins;
@@ -59,8 +61,14 @@ static void fold_single(const char *in, char *out, const char *table, int64_t ha
     const vec weight = splat(inverse ? 1 : (real)0.5);
     /* The last vector may overlap the one before it, so it is read before anything is written. */
     const bins last = fold_vector(in, table, half, end - LANES, weight);
-    for (int64_t k = begin; k < end - LANES; k += LANES)
+    for (int64_t k = begin; k < end - LANES; k += LANES) {
+        /* A part of the bins means several threads, and another may have written these. */
+        if (end - begin < half / 2) {
+            __builtin_prefetch(out + k * POINT_BYTES + FOLD_AHEAD, 1);
+            __builtin_prefetch(out + (half - k) * POINT_BYTES - FOLD_AHEAD, 1);
+        }
         store_bins(out, half, k, fold_vector(in, table, half, k, weight));
+    }
     store_bins(out, half, end - LANES, last);
     if (begin > 0)
         return;

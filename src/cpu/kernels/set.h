@@ -1,6 +1,7 @@
 /* One table of kernels, for the instruction set and precision that set.c.in names. */
 #include "cpu/kernels/maps.h"
 #include "cpu/kernels/moves.h"
+#include "cpu/kernels/odd.h"
 #include "cpu/kernels/products.h"
 #include "cpu/kernels/runs.h"
 #include "cpu/kernels/stages.h"
@@ -29,6 +30,8 @@ const wb_kernels SET_TABLE = {
     .held = {EACH_HELD(HELD_LINE)},
     .summed = summed,
     .twist = twist,
+    .untangle = {untangle, tangle},
+    .unfold = {unfold, refold},
     .matrix_along = {matrix_along_1, matrix_along_2, matrix_along_3, matrix_along_4},
     .matrix_across = {matrix_across_4, matrix_across_8, matrix_across_12, matrix_across_16},
     .multiply = multiply,

@@ -50,17 +50,22 @@ INLINE vec unit(bool inverse) {
     return units[inverse];
 }
 
-INLINE void prefetch(const char *start, int64_t stride, int radix) {
-    _Pragma("GCC unroll 4") for (int j = 0; j < radix; j++, start += stride)
-        __builtin_prefetch(start, 0, 2);
+INLINE void prefetch(const char *start, int64_t stride, int count, bool owning) {
+    if (owning) {
+        _Pragma("GCC unroll 4") for (int j = 0; j < count; j++, start += stride)
+            __builtin_prefetch(start, 1);
+    } else {
+        _Pragma("GCC unroll 4") for (int j = 0; j < count; j++, start += stride)
+            __builtin_prefetch(start, 0, 2);
+    }
 }
 
 INLINE void prefetch_line(const wb_stage *s, const char *in, const char *out, int64_t points) {
     const int count = (int)wb_ceil_div(points * POINT_BYTES, WB_CACHE_LINE);
     if (s->in_ahead)
-        prefetch(in + s->in_ahead, WB_CACHE_LINE, count);
+        prefetch(in + s->in_ahead, WB_CACHE_LINE, count, false);
     if (s->out_ahead)
-        prefetch(out + s->out_ahead, WB_CACHE_LINE, count);
+        prefetch(out + s->out_ahead, WB_CACHE_LINE, count, s->owning);
 }
 
 INLINE void sweep(butterfly *dft, stage_kind kind, int radix, const wb_stage *stage, const char *in,
@@ -82,9 +87,9 @@ INLINE void sweep(butterfly *dft, stage_kind kind, int radix, const wb_stage *st
                 .out_stride = opaque_stride(s.out_stride),
             };
             if (s.in_ahead)
-                prefetch(p.in + s.in_ahead, s.in_stride, radix);
+                prefetch(p.in + s.in_ahead, s.in_stride, radix, s.owning);
             if (kind == LEAF && s.out_ahead)
-                prefetch(p.out + s.out_ahead, s.out_stride, radix);
+                prefetch(p.out + s.out_ahead, s.out_stride, radix, s.owning);
             dft(p, i);
             at += VECTOR_BYTES;
         } while (at < width);
@@ -110,7 +115,7 @@ INLINE void turn(butterfly *dft, int radix, wb_stage s, const char *twiddles, co
             .results = results,
         };
         if (s.in_ahead)
-            prefetch(p.in + s.in_ahead, s.in_stride, radix);
+            prefetch(p.in + s.in_ahead, s.in_stride, radix, false);
         dft(p, i);
         char *rows = opaque(out + m * s.pitch);
         const int64_t pitch = opaque_stride(s.pitch), strip = opaque_stride(s.out_stride);
@@ -295,26 +300,29 @@ INLINE void twist_lanes(wb_twist t, const char *tile, const char *fine, const re
         const int64_t k = wb_min(next, t.n - LANES);
         vec v[LANES];
         UNROLLED for (int l = 0; l < LANES; l++) {
-            const char *w = fine + (k + l) * t.fine_pitch;
+            const char *w = fine + (k + l) * WB_FINE_COLUMNS(LANES) * POINT_BYTES;
             const real *c = coarse + 2 * (k + l);
             v[l] = times_either(load(tile + t.rows[k + l]), load_re(w), load_im(w), inverse);
             v[l] = times_either(v[l], splat(c[0]), splat(c[1]), inverse);
         }
         transpose(v);
+        if (t.ahead)
+            prefetch(out + t.ahead + k * POINT_BYTES, t.out_stride, LANES, true);
         UNROLLED for (int l = 0; l < LANES; l++)
             store(out + l * t.out_stride + k * POINT_BYTES, v[l]);
     }
 }
 
-static void twist(const wb_twist *t, const char *tile, const char *coarse, char *out, int64_t width,
+static void twist(const wb_twist *t, const char *tile, int64_t first, char *out, int64_t width,
                   bool inverse) {
     for (int64_t at = 0; at < width; at += VECTOR_BYTES) {
-        const int64_t lane = wb_min(at, width - VECTOR_BYTES);
-        char *rows = out + lane / POINT_BYTES * t->out_stride;
+        const int64_t m = first + wb_min(at, width - VECTOR_BYTES) / POINT_BYTES;
+        const char *fine = t->fine + m % WB_FINE_PERIOD * POINT_BYTES;
+        const real *coarse = (const real *)t->coarse + m / WB_FINE_PERIOD * 2 * t->n;
         if (inverse)
-            twist_lanes(*t, tile + at, t->fine + lane, (const real *)coarse, rows, true);
+            twist_lanes(*t, tile + at, fine, coarse, out + m * t->out_stride, true);
         else
-            twist_lanes(*t, tile + at, t->fine + lane, (const real *)coarse, rows, false);
+            twist_lanes(*t, tile + at, fine, coarse, out + m * t->out_stride, false);
     }
 }
 
