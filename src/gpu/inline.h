@@ -2,16 +2,7 @@
 #ifndef WB_GPU_INLINE_H
 #define WB_GPU_INLINE_H
 
-#include "base/text.h"
-
-/* A kernel holds each call in a block of its own, whose first line says what the call does:
- *
- *     { // callback load f32 2 GUARD DATA OFFSET INFO SHARED X Y
- *
- * That is "load" or "store", the type of a real number, how many of them make an element, and the
- * operands. GUARD is a predicate, and Y the imaginary part; "-" stands for none. Where the guard is
- * false, the block leaves X and Y alone. */
-#define WB_CALLBACK_MARK "{ // callback "
+#include "kernel/kernel.h"
 
 /* Prints CUDA C++ with a kernel for each callback that `kernel` calls, which does nothing but call
  * it. Returns false if a callback cannot be inlined. */

@@ -25,6 +25,9 @@ typedef struct wb_builder {
     int pass_number;
     const wb_pass *pass;
     wb_block block;
+    /* Tables have a slot for each leg of a round trip. Were the driver's compiler to see that the
+     * way back reads what the way there did, it would keep it all in registers, and spill. */
+    bool returning;
 } wb_builder;
 
 /* A point of the tile. */

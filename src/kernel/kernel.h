@@ -8,6 +8,15 @@
 /* The entry point of every module. */
 #define WB_KERNEL_NAME "wingbeat_fft"
 
+/* A kernel holds each call of a callback in a block of its own, whose first line describes it:
+ *
+ *     { // callback load f32 2 GUARD DATA OFFSET INFO SHARED X Y
+ *
+ * That is "load" or "store", the type of a real number, how many of them make an element, and the
+ * operands. GUARD is a predicate, and Y the imaginary part; "-" stands for none. Where the guard is
+ * false, the block leaves X and Y alone. */
+#define WB_CALLBACK_MARK "{ // callback "
+
 /* A kernel's one parameter is an array of 64-bit slots, which every GPU allows 4 KiB. */
 #define WB_MAX_SLOTS 512
 

@@ -15,7 +15,7 @@ static wb_index length_of(wb_builder *b, int port) {
         return wb_index_constant(map->n);
     const int64_t most = map->half ? 2 * map->reach - 1 : map->reach;
     const wb_type type = most <= UINT32_MAX ? WB_I32 : WB_I64;
-    return wb_index_of(wb_constant(b, type, -1, WB_NAME_LENGTH, map->n), 0, most);
+    return wb_index_of(wb_constant(b, type, port, WB_NAME_LENGTH, map->n), 0, most);
 }
 
 static wb_complex chirp_at(wb_builder *b, const wb_map *map, wb_index j) {

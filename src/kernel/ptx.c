@@ -236,6 +236,17 @@ static void declare_callback(const printer *p, wb_op op) {
     wb_print(p->text, ".param .b64 info, .param .b64 common);\n");
 }
 
+static void print_mark(const printer *p, int32_t i) {
+    const wb_node *node = &p->ir->nodes[i];
+    const bool load = node->op == WB_OP_CALL_LOAD;
+    const word x = load ? operand(p, i) : operand(p, node->arguments[5]);
+    const word y =
+        load ? name_of(node->type, p->registers[i].second) : operand(p, node->arguments[6]);
+    wb_print(p->text, WB_CALLBACK_MARK "%s %s %d %s %s %s %s %s %s %s\n", load ? "load" : "store",
+             types[node->type].name, 1 + node->pair, node->arguments[1] ? ARGUMENT(1) : "-",
+             ARGUMENT(2), ARGUMENT(0), ARGUMENT(3), ARGUMENT(4), x.text, node->pair ? y.text : "-");
+}
+
 static void print_call(const printer *p, int32_t i) {
     static const char *const pointers[] = {"offset", NULL, "buffer", "info", "common"};
     const wb_node *node = &p->ir->nodes[i];
@@ -244,9 +255,10 @@ static void print_call(const printer *p, int32_t i) {
     const word values =
         load ? results_of(p, i)
              : values_of(node, operand(p, node->arguments[5]), operand(p, node->arguments[6]));
+    print_mark(p, i);
+    wb_print(p->text, "%s;\n", element_parameter(node, "element").text);
     if (node->arguments[1])
         wb_print(p->text, "@!%s bra past%d;\n", ARGUMENT(1), i);
-    wb_print(p->text, "{\n%s;\n", element_parameter(node, "element").text);
     for (int a = 0; a < WB_COUNT(pointers); a++)
         if (pointers[a])
             wb_print(p->text, ".param .b64 %s;\nst.param.b64 [%s], %s;\n", pointers[a], pointers[a],
@@ -261,9 +273,7 @@ static void print_call(const printer *p, int32_t i) {
                  "st.param%s.%s [element], %s;\n"
                  "call %s, (buffer, offset, element, info, common);\n",
                  vector, type, values.text, p->order->callbacks[WB_TARGET]);
-    wb_print(p->text, "}\n");
-    if (node->arguments[1])
-        wb_print(p->text, "past%d:\n", i);
+    wb_print(p->text, node->arguments[1] ? "past%d:\n}\n" : "}\n", i);
 }
 
 /* ---- Kernels --------------------------------------------------------------------------------- */

@@ -74,7 +74,8 @@ wb_complex wb_look_up(wb_builder *b, wb_table table, int row, wb_index i) {
     const int bytes = wb_complex_bytes(b->pass);
     table.wide = b->pass->wide;
     table.count = wb_round_up(wb_max(table.count, i.most + 1), 32 / bytes);
-    const wb_value start = wb_argument(b, WB_I64, WB_SLOT_TABLE, -1, number_of(b, &table));
+    const wb_slot slot = {WB_SLOT_TABLE, .port = -1, .name = b->returning, number_of(b, &table)};
+    const wb_value start = slot_for(b, WB_I64, slot);
     const wb_value excess = wb_convert(ir, WB_I64, wb_index_excess(ir, i));
     const wb_value address = wb_add(ir, start, wb_mul(ir, excess, wb_integer(ir, WB_I64, bytes)));
     return wb_emit_load(ir, (wb_node){.op = WB_OP_LOAD,

@@ -192,6 +192,11 @@ static void transform(const stage *s, task *t) {
     }
     for (int k = 0; s->plan->flow == WB_ROUND && k < s->digit->extent; k++)
         t->x[k] = wb_complex_mul(ir, t->x[k], wb_load_spectrum(s->b, element(s, t, k)));
+    if (s->plan->flow == WB_ROUND) {
+        s->b->returning = true;
+        if (has_twiddles(s))
+            load_twiddles(s, t);
+    }
     if (s->plan->flow != WB_FORWARD) {
         conjugate(t->x, s->digit->extent);
         (s->real_outputs ? wb_dft_to_real : wb_dft)(ir, t->x, radix);
@@ -216,6 +221,7 @@ static void run_batch(const stage *s, int round, int count, task *tasks) {
     wb_ir *ir = s->b->ir;
     for (int i = 0; i < count; i++)
         deal(s, round + i, &tasks[i]);
+    s->b->returning = s->plan->flow == WB_BACKWARD;
     const bool early_twiddles = round == 0 && !s->first && has_twiddles(s);
     if (early_twiddles)
         load_twiddles(s, tasks);
@@ -232,6 +238,7 @@ static void run_batch(const stage *s, int round, int count, task *tasks) {
         pass_gate(s);
     for (task *t = tasks; t < tasks + count; t++) {
         const wb_value opened = t->busy ? wb_if(ir, t->busy) : 0;
+        s->b->returning = s->plan->flow == WB_BACKWARD;
         if (opened && !s->first)
             load_inputs(s, t);
         if (has_twiddles(s) && !(early_twiddles && t == tasks))
