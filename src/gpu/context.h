@@ -39,6 +39,9 @@ wingbeat_status wb_kernel_acquire(wb_context *context, const char *ptx,
                                   wb_kernel **kernel);
 void wb_kernel_release(wb_kernel *kernel);
 
+/* Asks that a multiprocessor keep this much as shared memory for the kernel, and the rest as L1. */
+wingbeat_status wb_kernel_prefer_shared(const wb_kernel *kernel, int bytes);
+
 typedef struct wb_grid {
     unsigned blocks, threads, shared_bytes;
     bool early; /* may start while the stream's previous kernel runs; needs early_launch */

@@ -103,10 +103,10 @@ static wingbeat_status launch(run *r, int pass, int64_t blocks, bool fused) {
     uint64_t arguments[WB_MAX_SLOTS];
     for (int i = 0; i < l->slot_count; i++)
         arguments[i] = value_of(r, &l->slots[i]);
-    const wb_grid grid = {(unsigned)blocks, (unsigned)l->threads,
-                          (unsigned)l->shared_bytes + r->call->callback_shared_bytes,
-                          .early = r->follows_kernel && !fused &&
-                                   wb_context_machine(r->plan->context)->early_launch};
+    const int64_t shared = l->shared_bytes + (int64_t)r->call->callback_shared_bytes;
+    const wb_grid grid = {
+        (unsigned)blocks, (unsigned)l->threads, (unsigned)wb_max(shared, l->least_shared_bytes),
+        .early = r->follows_kernel && !fused && wb_context_machine(r->plan->context)->early_launch};
     r->follows_kernel = true;
     return wb_kernel_launch(l->kernel, grid, arguments, r->call->stream);
 }

@@ -153,6 +153,16 @@ void wb_kernel_release(wb_kernel *kernel) {
         destroy(surplus);
 }
 
+/* The driver rounds the percentage up to a size that the GPU has. */
+wingbeat_status wb_kernel_prefer_shared(const wb_kernel *kernel, int bytes) {
+    const int percent = 100 * bytes / wb_context_machine(kernel->context)->shared_per_processor;
+    wb_visit visit;
+    WB_TRY(wb_enter_relaxed(kernel->context, &visit));
+    return wb_leave(&visit,
+                    WB_CUDA(cuFuncSetAttribute, kernel->function,
+                            WB_CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, percent));
+}
+
 wingbeat_status wb_kernel_launch(const wb_kernel *kernel, wb_grid grid, void *arguments,
                                  wingbeat_stream stream) {
     wb_cu_launch_attribute early = {.id = WB_CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,

@@ -1,6 +1,8 @@
 /* Builds a plan: a route for each placement, a kernel for each launch, and the tables. */
 #include "base/arith.h"
+#include "gpu/compile.h"
 #include "gpu/program.h"
+#include "plan/occupancy.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +12,8 @@ typedef struct workshop {
     wb_gpu_plan *plan;
     wb_tables tables;
     wb_source source;
+    int commission_count;
+    wb_commission commissions[2 * WB_MAX_SEGMENTS * WB_MAX_PHASES];
 } workshop;
 
 static wingbeat_status no_room(void) {
@@ -32,6 +36,18 @@ static const wingbeat_callback *callback_of(const wingbeat_callback *callback, c
     return pass->ports[port].array.callback ? callback : NULL;
 }
 
+/* Left alone, a multiprocessor would take all the blocks that fit. That costs it L1, and has more
+ * half-written sectors in flight than L2 can hold back. */
+static void limit_residency(const wb_order *order, wb_launch *launch) {
+    const int blocks = order->segment->blocks_per_processor[order->pass - order->segment->first];
+    const wb_pass *pass = &order->route->passes[order->pass];
+    const int64_t tiles = wb_tile_count(pass, &pass->tile);
+    if (!order->segment->fused && tiles <= (int64_t)blocks * order->machine->processors)
+        return;
+    launch->carveout = wb_carveout(order->machine, blocks, launch->shared_bytes);
+    launch->least_shared_bytes = wb_crowding_bytes(order->machine, launch->carveout, blocks + 1);
+}
+
 static wingbeat_status build_launch(workshop *w, wb_program *program, const wb_segment *segment,
                                     int pass) {
     const wb_pass *first = &program->route.passes[pass];
@@ -46,15 +62,14 @@ static wingbeat_status build_launch(workshop *w, wb_program *program, const wb_s
                             {load ? load->symbol : NULL, store ? store->symbol : NULL}};
     wb_source *source = &w->source;
     wb_launch *launch = &program->launches[pass];
-    wingbeat_status status = wb_generate(&order, source);
-    if (status == WINGBEAT_OK)
-        status =
-            wb_kernel_acquire(w->plan->context, source->ptx.data, load, store, &launch->kernel);
-    wb_text_free(&source->ptx);
+    const wingbeat_status status = wb_generate(&order, source);
+    w->commissions[w->commission_count++] =
+        (wb_commission){source->ptx, load, store, &launch->kernel};
     WB_TRY(status);
 
     launch->threads = source->threads;
     launch->shared_bytes = source->shared_bytes;
+    limit_residency(&order, launch);
     launch->slot_count = source->slot_count;
     if (!(launch->slots = malloc((size_t)source->slot_count * sizeof(wb_slot))))
         return no_room();
@@ -91,6 +106,11 @@ static wingbeat_status build(workshop *w, uint64_t seed) {
     plan->infos[WB_TARGET] = request->store ? request->store->info : NULL;
     WB_TRY(build_program(w, request->out_of_place, seed, &plan->programs[0]));
     WB_TRY(build_program(w, request->in_place, seed, &plan->programs[1]));
+    WB_TRY(wb_acquire_all(plan->context, w->commissions, w->commission_count, request->threads));
+    for (const wb_program *p = plan->programs; p < plan->programs + 2; p++)
+        for (int i = 0; i < p->route.pass_count; i++)
+            if (p->launches[i].carveout)
+                WB_TRY(wb_kernel_prefer_shared(p->launches[i].kernel, p->launches[i].carveout));
     plan->table_bytes = w->tables.bytes;
     return plan->table_bytes ? wb_tables_upload(&w->tables, plan->context, (void **)&plan->tables)
                              : WINGBEAT_OK;
@@ -106,7 +126,10 @@ wingbeat_status wb_gpu_plan_build(const wb_request *request, wb_context *context
         w->request = request;
         w->plan = *plan;
         w->tables = (wb_tables){0};
+        w->commission_count = 0;
         status = build(w, seed);
+        for (int i = 0; i < w->commission_count; i++)
+            wb_text_free(&w->commissions[i].ptx);
         free(w->tables.list);
     }
     free(w);

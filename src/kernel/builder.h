@@ -14,6 +14,8 @@ typedef struct wb_block {
     wb_space spaces[WB_PORTS];
     /* If there is a gate, nothing may be stored to the target until its counter has opened it. */
     wb_value gate, gate_guard, gate_count;
+    /* A counter to signal as soon as the whole source has been read, and the thread that does. */
+    wb_value receipt, receipt_guard;
 } wb_block;
 
 typedef struct wb_builder {
@@ -97,7 +99,10 @@ wb_complex wb_load_spectrum(wb_builder *b, const wb_site *site);
 wb_complex wb_read_r2r(wb_builder *b, wb_place place, wb_index n);
 void wb_write_r2r(wb_builder *b, wb_place place, wb_index n, wb_complex z);
 
-/* ---- stages.c and ptx.c ---------------------------------------------------------------------- */
+/* ---- order.c, stages.c and ptx.c ------------------------------------------------------------- */
+
+/* Moves a copy's site so that its threads cross the port in order. Needs wb_copies_in_order. */
+void wb_follow_memory(wb_builder *b, wb_site *site, int port);
 
 /* Loads, transforms and stores the block's tile. */
 void wb_build_tile(wb_builder *b);

@@ -2,8 +2,6 @@
 #include "base/arith.h"
 #include "kernel/builder.h"
 
-#define TICKET_BYTES 16 /* of shared memory */
-
 /* Where a block's chunk starts along each variable, beyond what the host has added. */
 typedef wb_value chunk_origins[WB_MAX_VARIABLES];
 
@@ -128,6 +126,10 @@ static void do_tile(wb_builder *b, wb_value tile, const chunk_origins chunk, wb_
         wb_emit(ir, (wb_node){.op = WB_OP_AWAIT,
                               .arguments = {b->block.gate, idle, b->block.gate_count}});
     }
+    if (b->block.receipt) {
+        const wb_value idle = wb_both(ir, b->block.receipt_guard, wb_not(ir, inside));
+        wb_emit(ir, (wb_node){.op = WB_OP_SIGNAL, .arguments = {b->block.receipt, idle}});
+    }
 }
 
 static void build_single(wb_builder *b) {
@@ -234,8 +236,14 @@ static void do_phase(wb_builder *b, int phase, wb_index group, wb_value tile) {
     }
     chunk_origins chunk = {0};
     const wb_value inside = enter_group(b, group, chunk);
+    /* A slot is free again once it has been read, which the first barrier of a tile confirms. */
+    const bool early = ring && phase == last && b->pass->tile.stage_count > 1;
+    if (early) {
+        b->block.receipt = counter_of(b, number, 0, phase);
+        b->block.receipt_guard = is_leader(ir);
+    }
     do_tile(b, tile, chunk, inside);
-    if (phase < last || ring) {
+    if ((phase < last || ring) && !early) {
         wb_barrier(ir);
         wb_emit(ir, (wb_node){.op = WB_OP_SIGNAL,
                               .arguments = {counter_of(b, number, 0, phase), is_leader(ir)}});
@@ -250,7 +258,7 @@ static wb_index draw_ticket(wb_builder *b) {
         wb_emit(ir, (wb_node){.op = WB_OP_TICKET, .type = WB_I32, .arguments = {counter, leader}});
     wb_node access = {WB_OP_STORE, WB_I32, WB_SPACE_SHARED,
                       .arguments = {wb_integer(ir, WB_I32, 0), leader, ticket},
-                      .integer = b->source->shared_bytes - TICKET_BYTES};
+                      .integer = b->source->shared_bytes - WB_TICKET_BYTES};
     wb_emit(ir, access);
     wb_barrier(ir);
     access.op = WB_OP_LOAD;
@@ -298,7 +306,7 @@ wingbeat_status wb_generate(const wb_order *order, wb_source *source) {
     for (int i = 0; i < (segment->fused ? segment->count : 1); i++)
         source->shared_bytes =
             (int)wb_max(source->shared_bytes, wb_round_up(pass[i].tile.shared_bytes, 16));
-    source->shared_bytes += segment->fused ? TICKET_BYTES : 0;
+    source->shared_bytes += segment->fused ? WB_TICKET_BYTES : 0;
 
     wb_ir ir = {0};
     wb_builder b = {order, source, &ir, .real = pass->wide ? WB_F64 : WB_F32};

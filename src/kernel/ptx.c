@@ -153,13 +153,15 @@ static void print_operation(const printer *p, const wb_node *node, const char *r
 
 /* ---- Memory ---------------------------------------------------------------------------------- */
 
-static const char *space_of(const wb_node *node) {
+/* A load that takes part of a line has L2 fetch the rest, which a neighbour is about to ask for. */
+static const char *space_of(const printer *p, const wb_node *node) {
+    const bool fetches_line = node->op == WB_OP_LOAD && p->order->machine->architecture >= 75;
     switch (node->space) {
-    case WB_SPACE_STREAM: return "global.cs";
+    case WB_SPACE_STREAM: return fetches_line ? "global.cs.L2::128B" : "global.cs";
     case WB_SPACE_EXCHANGE: return "global.cg";
-    case WB_SPACE_TABLE: return "global.nc";
+    case WB_SPACE_TABLE: return "global.nc.L1::evict_last";
     case WB_SPACE_SHARED: return "shared";
-    default: return "global";
+    default: return fetches_line ? "global.L2::128B" : "global";
     }
 }
 
@@ -204,7 +206,7 @@ static void print_access(const printer *p, int32_t i) {
         load ? results_of(p, i)
              : values_of(node, operand(p, node->arguments[2]), operand(p, node->arguments[3]));
     wb_print(p->text, "%s%s.%s%s.%s %s, %s;\n", guard_of(p, node).text, load ? "ld" : "st",
-             space_of(node), node->pair ? ".v2" : "", types[node->type].bits,
+             space_of(p, node), node->pair ? ".v2" : "", types[node->type].bits,
              load ? values.text : address.text, load ? address.text : values.text);
 }
 

@@ -76,6 +76,8 @@ static void deal(const stage *s, int round, task *t) {
                                wb_digit_range(pass, tile, (int)(s->plan - tile->stages), digit));
     }
     t->site.present = is_present(s->b, &t->site);
+    if (!s->digit && wb_copies_in_order(pass, s->plan->port))
+        wb_follow_memory(s->b, &t->site, s->plan->port);
 }
 
 static const wb_site *element(const stage *s, task *t, int j) {
@@ -227,6 +229,10 @@ static void run_batch(const stage *s, int round, int count, task *tasks) {
         load_twiddles(s, tasks);
     if (round == 0 && !s->first)
         wb_barrier(ir);
+    const wb_block *block = &s->b->block;
+    if (round == 0 && s->plan == &s->b->pass->tile.stages[1] && block->receipt)
+        wb_emit(ir,
+                (wb_node){.op = WB_OP_SIGNAL, .arguments = {block->receipt, block->receipt_guard}});
     for (task *t = tasks; t < tasks + count; t++) {
         const wb_value present = t->site.present;
         t->site.present = wb_both(ir, present, t->busy);

@@ -11,33 +11,46 @@
 #define WARP 32
 #define SECTOR 32
 #define LINE 128
-#define MOST_REGISTERS 255
-#define SHARED_BYTES_OF_SYSTEM 1024 /* for each block */
+#define LAUNCH_SECONDS 2e-6
+#define MOST_RAGGED 0.3 /* past this, more shared sectors cost DRAM no more */
 
 const wb_model wb_default_model = {
-    .copy_efficiency = 0.9,
-    .read_run = 6,
-    .write_run = 8,
-    .l2_cycles_per_sector = {0.9, 1.1},
-    .l2_cycles_per_line = {0.5, 0.8},
-    .l1_cycles_per_line = 1,
-    .l1_cycles_per_wavefront = 1.1,
-    .issue_cycles = 0.28,
-    .index_instructions = 3,
-    .access_instructions = 3,
-    .block_latency = 2000,
-    .stage_latency = 120,
-    .batch_latency = 700,
-    .instruction_latency = 1.5,
-    .serial_share = 0.6,
-    .fused_latency = 1800,
-    .spill_instructions = 6,
-    .l2_fits = 0.36,
-    .l2_overflows = 0.7,
-    .fused_traffic = 0.1,
-    .launch_seconds = 2e-6,
-    .clear_seconds = 3e-6,
+    .copy_efficiency = 0.961,
+    .run_bytes = {11.1, 2.86},
+    .partial_lines = 0.083,
+    .crowded_l1 = 0.0294,
+    .ragged_reads = 0.0487,
+    .ragged_writes = 7.62,
+    .lone_block = 0.0211,
+    .sector_cycles = {0.802, 1.65},
+    .line_cycles = {1.22, 0.916},
+    .l1_line_cycles = 0.886,
+    .wavefront_cycles = 1.02,
+    .table_share = 0.454,
+    .table_cycles = 0.517,
+    .table_latency = 2290,
+    .issue_cycles = 0.206,
+    .long_code = 0.000169,
+    .index_instructions = 6.3,
+    .order_instructions = 0.406,
+    .spill_instructions = 35.4,
+    .block_latency = 2020,
+    .stage_latency = 448,
+    .batch_latency = 991,
+    .instruction_latency = {0.768, 1.95},
+    .serial_share = 0.343,
+    .fused_latency = 635,
+    .l2_fits = 0.351,
+    .l2_overflows = 0.649,
+    .fused_traffic = 0.019,
+    .ring_traffic = 0.253,
+    .stall = 0.307,
+    .fused_seconds = 3.78e-05,
 };
+
+/* fmin and fmax are calls into the library, which the search cannot afford. */
+static double smaller(double a, double b) { return a < b ? a : b; }
+static double larger(double a, double b) { return a > b ? a : b; }
 
 static double norm4(double a, double b) {
     const double a2 = a * a, b2 = b * b;
@@ -46,6 +59,10 @@ static double norm4(double a, double b) {
 
 /* ---- Global memory --------------------------------------------------------------------------- */
 
+static bool is_in_order(const wb_pass *pass, const wb_tile *tile, int port, int stage) {
+    return tile->stages[stage].digit == WB_COPY && wb_copies_in_order(pass, port);
+}
+
 /* The bytes that lie side by side in a port, over the whole tile or, with a stage, over its
  * threads. A half digit leaves gaps for its mirror images, which other threads fill. */
 static double run_bytes(const wb_pass *pass, const wb_tile *tile, int port, int stage) {
@@ -53,7 +70,8 @@ static double run_bytes(const wb_pass *pass, const wb_tile *tile, int port, int 
     for (int i = 0; i < tile->digit_count; i++) {
         const int index = tile->orders[port][i];
         const wb_digit *digit = &tile->digits[index];
-        const bool whole = stage < 0 || wb_in_time(pass, port);
+        const bool whole =
+            stage < 0 || wb_in_time(pass, port) || is_in_order(pass, tile, port, stage);
         const int64_t range = whole ? wb_max(digit->radix, digit->extent) : digit->extent;
         if (range == 1)
             continue;
@@ -81,7 +99,7 @@ static double alignment(const wb_pass *pass, int port, double run) {
 
 /* How many aligned units a run touches, on average. */
 static double units(double run, double aligned, double unit) {
-    return (run + unit - fmin(aligned, unit)) / unit;
+    return (run + unit - smaller(aligned, unit)) / unit;
 }
 
 /* The share of a tile's points that are really there in a port. */
@@ -92,43 +110,63 @@ static double presence(const wb_pass *pass, int port) {
         const wb_link *link = &pass->dims[i].links[port];
         const double span = (double)pass->dims[i].n * (double)link->weight;
         const double count = (double)(link->count ? link->count : i == 0 ? map->reach : 0);
-        share *= count > 0 ? fmin(1, count / span) : 1;
+        share *= count > 0 ? smaller(1, count / span) : 1;
     }
     return share;
 }
 
-static void add_port(const wb_model *model, const wb_pass *pass, const wb_tile *tile, int port,
-                     wb_demand *demand) {
+/* A shuffled port has a warp touch every second element, unless a copy takes them in order. */
+static bool skips_elements(const wb_pass *pass, const wb_tile *tile, int port, int stage) {
+    const int dim = tile->digits[tile->orders[port][0]].dim;
+    return wb_is_shuffled(pass, port) && pass->dims[dim].links[port].weight &&
+           !is_in_order(pass, tile, port, stage);
+}
+
+static double port_points(const wb_pass *pass, const wb_tile *tile, int port) {
     const wb_array *array = &pass->ports[port].array;
-    const int stage = port == WB_SOURCE ? 0 : tile->stage_count - 1;
     double points = presence(pass, port) * (array->split ? 2 : 1);
     for (int i = 0; i < tile->digit_count; i++) {
         const wb_digit *digit = &tile->digits[i];
         const bool halved = digit->extent < digit->radix && !array->real;
         points *= halved ? digit->radix / 2.0 : (double)wb_max(digit->radix, digit->extent);
     }
-    const double bytes = points * wb_element_bytes(array);
+    return points;
+}
+
+static void add_port(const wb_model *model, const wb_pass *pass, const wb_tile *tile, int port,
+                     wb_demand *demand) {
+    const int stage = port == WB_SOURCE ? 0 : tile->stage_count - 1;
+    const int element = wb_element_bytes(&pass->ports[port].array);
+    const double points = port_points(pass, tile, port), bytes = points * element;
+    demand->bytes = larger(demand->bytes, bytes);
 
     const double run = run_bytes(pass, tile, port, -1), aligned = alignment(pass, port, run);
-    const double waste = port == WB_SOURCE ? model->read_run : model->write_run;
     const double sectors = units(run, aligned, SECTOR);
-    demand->dram[port] = bytes / run * (fmax(run, 0.5 * (run + sectors * SECTOR)) + waste);
+    double each = larger(run, 0.5 * (run + sectors * SECTOR)) + model->run_bytes[port];
+    if (port == WB_TARGET)
+        each += model->partial_lines * (units(run, aligned, LINE) * LINE - run);
+    demand->dram[port] = bytes / run * each;
 
     /* L1 merges the reads of a tile's warps, but every write goes through to L2 as it is. */
-    const double dealt = fmin(run_bytes(pass, tile, port, stage), WARP * wb_element_bytes(array));
+    const double dealt = smaller(run_bytes(pass, tile, port, stage), WARP * element);
     const double dealt_aligned = alignment(pass, port, dealt);
-    const double lines = bytes / dealt * units(dealt, dealt_aligned, LINE);
+    const double span = dealt * (skips_elements(pass, tile, port, stage) ? 2 : 1);
+    const double lines = bytes / dealt * units(span, dealt_aligned, LINE);
+    const double touched = bytes / dealt * units(span, dealt_aligned, SECTOR);
     const bool merged = port == WB_SOURCE && !pass->ports[port].cached;
-    const double moved =
-        merged ? bytes / run * sectors : bytes / dealt * units(dealt, dealt_aligned, SECTOR);
-    demand->l1 += lines * model->l1_cycles_per_line;
-    demand->l2 += moved * model->l2_cycles_per_sector[port] +
-                  fmin(lines, moved) * model->l2_cycles_per_line[port];
+    const double moved = merged ? bytes / run * sectors : touched;
+    demand->ragged[port] = smaller(touched * SECTOR / bytes - 1, MOST_RAGGED);
+    demand->l1 += lines * model->l1_line_cycles;
+    demand->l2 +=
+        moved * model->sector_cycles[port] + smaller(lines, moved) * model->line_cycles[port];
 
     const wb_map *map = &pass->ports[port].map;
     const double rotations = (map->reach != 0) + (map->r2r != 0);
-    demand->issue += points / WARP * (model->access_instructions + 6 * rotations);
-    demand->l1 += rotations * points * wb_complex_bytes(pass) / LINE;
+    const double table_bytes = rotations * points * wb_complex_bytes(pass);
+    demand->issue += points / WARP * (1 + 6 * rotations);
+    demand->l1 += table_bytes / LINE;
+    demand->table_sectors += table_bytes / SECTOR;
+    demand->table_bytes += rotations * (double)map->n * wb_complex_bytes(pass) / 2;
 }
 
 /* ---- Stages ---------------------------------------------------------------------------------- */
@@ -157,7 +195,12 @@ static work butterfly_work(const wb_model *model, const wb_pass *pass, const wb_
     const double wavefronts = (double)WARP * wb_complex_bytes(pass) / LINE;
     const int exchanges = (s > 0) + (s < tile->stage_count - 1);
     if (stage->digit == WB_COPY)
-        return (work){0, 2 + model->index_instructions, wavefronts};
+        return (work){0,
+                      2 + model->index_instructions +
+                          (is_in_order(pass, tile, stage->port, s)
+                               ? model->order_instructions * tile->digit_count
+                               : 0),
+                      wavefronts};
 
     const wb_digit *digit = &tile->digits[stage->digit];
     const int ways = stage->flow == WB_ROUND ? 2 : 1;
@@ -179,9 +222,29 @@ static work butterfly_work(const wb_model *model, const wb_pass *pass, const wb_
     return w;
 }
 
+static void add_tables(const wb_pass *pass, const wb_tile *tile, int s, wb_demand *demand) {
+    const wb_digit *digit = &tile->digits[tile->stages[s].digit];
+    const wb_flow flow = tile->stages[s].flow;
+    const double entry = wb_complex_bytes(pass), done = (double)pass->done;
+    if (flow == WB_ROUND) {
+        double points = pass->real ? 0.5 : 1;
+        for (int i = 0; i < pass->rank; i++)
+            points *= (double)pass->dims[i].n;
+        demand->table_bytes += points * done * entry;
+        demand->table_sectors += wb_butterfly_count(pass, tile, s) * digit->extent * entry / SECTOR;
+    }
+    if (wb_done_before(pass, digit) > 1) {
+        const double column = wb_twiddle_rows(digit->radix, wb_twiddle_split(pass, digit)) * entry;
+        const bool again = flow == WB_BACKWARD && pass->flow == WB_ROUND;
+        demand->table_bytes += again ? 0 : column * (digit->frequency + done);
+        demand->table_sectors += column * (digit->frequency + (done > 1 ? 8 : 0)) / SECTOR;
+    }
+}
+
 wb_demand wb_tile_demand(const wb_model *model, const wb_machine *machine, const wb_pass *pass,
                          const wb_tile *tile) {
-    wb_demand demand = {.registers = wb_tile_registers(pass, tile)};
+    wb_demand demand = {.registers = wb_tile_registers(pass, tile),
+                        .shared_bytes = tile->shared_bytes};
     add_port(model, pass, tile, WB_SOURCE, &demand);
     add_port(model, pass, tile, WB_TARGET, &demand);
     double arithmetic = 0, serial = demand.issue * WARP / tile->threads;
@@ -193,66 +256,52 @@ wb_demand wb_tile_demand(const wb_model *model, const wb_machine *machine, const
         const int64_t rounds = wb_ceil_div(count, tile->threads);
         arithmetic += warps * w.arithmetic;
         demand.issue += warps * (w.arithmetic + w.other);
-        demand.l1 += warps * w.wavefronts * model->l1_cycles_per_wavefront;
+        demand.l1 += warps * w.wavefronts * model->wavefront_cycles;
         demand.spilled += digit == WB_COPY ? 0 : warps / tile->stage_count;
         serial += (double)rounds * (w.arithmetic + w.other);
+        if (digit != WB_COPY)
+            add_tables(pass, tile, s, &demand);
         if (s == 0) {
             const int64_t values = rounds * (digit == WB_COPY ? 1 : tile->digits[digit].extent);
             const int64_t batches = wb_min(rounds, wb_ceil_div(values, tile->held));
             demand.latency += model->batch_latency * (double)(batches - 1);
         }
     }
-    if (pass->flow == WB_ROUND && pass->done > 1) /* so long a spectrum comes from L2 */
-        demand.l2 += demand.dram[WB_TARGET] / SECTOR * model->l2_cycles_per_sector[WB_SOURCE];
     if (pass->wide)
         demand.issue = norm4(demand.issue, arithmetic * machine->fp64_ratio);
-    demand.issue *= model->issue_cycles;
+    demand.issue *= model->issue_cycles * (1 + model->long_code * serial);
     demand.spilled *= model->spill_instructions * model->issue_cycles;
-    demand.latency += serial * model->instruction_latency;
+    demand.latency += serial * model->instruction_latency[pass->wide];
     return demand;
 }
 
 /* ---- Launches -------------------------------------------------------------------------------- */
-
-int wb_register_budget(const wb_machine *machine, int threads, int blocks) {
-    /* A quarter of the registers belongs to each scheduler, and a thread gets them 8 at a time. */
-    const int64_t warps = wb_ceil_div(blocks * wb_ceil_div(threads, WARP), 4);
-    return (int)wb_min(machine->registers_per_processor / 4 / WARP / warps / 8 * 8, MOST_REGISTERS);
-}
-
-static int reserved_bytes(const wb_machine *machine) {
-    return machine->architecture >= 80 ? SHARED_BYTES_OF_SYSTEM : 0;
-}
-
-int wb_shared_budget(const wb_machine *machine, int blocks) {
-    const int share = machine->shared_per_processor / blocks / 256 * 256 - reserved_bytes(machine);
-    return (int)wb_min(share, machine->shared_per_block);
-}
-
-int wb_resident_blocks(const wb_machine *machine, int threads, int registers, int shared_bytes) {
-    if (shared_bytes > machine->shared_per_block)
-        return 0;
-    const int64_t warps =
-        4 * (machine->registers_per_processor / 4 / WARP / wb_round_up(registers, 8));
-    const int64_t by_threads = wb_min(warps * WARP, machine->threads_per_processor) / threads;
-    const int64_t by_shared = machine->shared_per_processor /
-                              (wb_round_up(shared_bytes + 1, 256) + reserved_bytes(machine));
-    return (int)wb_min(wb_min(by_threads, by_shared), machine->blocks_per_processor);
-}
 
 /* What a multiprocessor must do for a whole launch, were the blocks dealt out evenly. */
 typedef struct load {
     double tiles, dram, l2, l1, issue, latency;
 } load;
 
-static void add_tiles(load *total, const wb_demand *demand, double tiles, int budget,
+static void add_tiles(const wb_model *model, const wb_machine *machine, load *total,
+                      const wb_demand *demand, double tiles, int threads, int resident,
                       const double misses[2]) {
+    const int budget = wb_register_budget(machine, threads, resident);
+    const double l1 = wb_l1_bytes(machine, wb_carveout(machine, resident, demand->shared_bytes));
+    const double flight = smaller(resident, 1 + tiles / machine->processors) * demand->bytes;
+    const double tables = demand->table_bytes / (model->table_share * l1);
+    const double missed = tables * tables / (1 + tables * tables);
     total->tiles += tiles;
-    total->dram += tiles * (demand->dram[0] * misses[0] + demand->dram[1] * misses[1]);
-    total->l2 += tiles * demand->l2;
+    const double loss = 1 + model->crowded_l1 * flight / l1 + model->lone_block * (resident == 1);
+    const double ragged[2] = {model->ragged_reads * flight / l1,
+                              model->ragged_writes * flight / 0x1p20};
+    for (int port = WB_SOURCE; port <= WB_TARGET; port++)
+        total->dram += tiles * demand->dram[port] * misses[port] *
+                       (loss + demand->ragged[port] * ragged[port]);
+    total->l2 += tiles * (demand->l2 + missed * demand->table_sectors * model->table_cycles);
     total->l1 += tiles * demand->l1;
-    total->issue += tiles * (demand->issue + demand->spilled * fmax(0, demand->registers - budget));
-    total->latency += tiles * demand->latency;
+    total->issue +=
+        tiles * (demand->issue + demand->spilled * larger(0, demand->registers - budget));
+    total->latency += tiles * (demand->latency + missed * model->table_latency);
 }
 
 static double load_seconds(const wb_model *model, const wb_machine *machine, const load *total,
@@ -264,7 +313,7 @@ static double load_seconds(const wb_model *model, const wb_machine *machine, con
     const double life = (total->latency + serial) / total->tiles;
     const double busy = share * norm4(total->l2, norm4(total->l1, total->issue));
     /* The last blocks run alone, with nothing to hide their latency. */
-    const double steady = norm4(norm4(dram, busy), life * fmax(0, each / resident - 1));
+    const double steady = norm4(norm4(dram, busy), life * larger(0, each / resident - 1));
     return (steady + life) / machine->clock;
 }
 
@@ -272,7 +321,7 @@ double wb_tiles_seconds(const wb_model *model, const wb_machine *machine, const 
                         const wb_demand *demand, int threads, int resident, double tiles) {
     const double misses[2] = {!pass->ports[WB_SOURCE].cached, !pass->ports[WB_TARGET].cached};
     load total = {0};
-    add_tiles(&total, demand, tiles, wb_register_budget(machine, threads, resident), misses);
+    add_tiles(model, machine, &total, demand, tiles, threads, resident, misses);
     return load_seconds(model, machine, &total, resident);
 }
 
@@ -285,7 +334,16 @@ static double miss_share(const wb_model *model, const wb_machine *machine,
                               : (double)segment->lag * (segment->count - 1) / segment->slices;
     const double used = chunks * chunk_bytes / (double)machine->l2_bytes;
     const double share = (used - model->l2_fits) / (model->l2_overflows - model->l2_fits);
-    return fmin(1, fmax(0, share) + model->fused_traffic);
+    return smaller(1, larger(0, share) + model->fused_traffic);
+}
+
+/* Blocks wait for one another unless the slices between two phases fill the whole GPU. */
+static double stall_factor(const wb_model *model, const wb_machine *machine,
+                           const wb_segment *segment, double tiles_in_group) {
+    const double slack = tiles_in_group * (segment->lag - segment->slices) / segment->slices;
+    const double running = machine->processors * segment->blocks_per_processor[0];
+    const double lack = larger(0, 1 - slack / running);
+    return 1 + model->stall * lack * lack;
 }
 
 double wb_segment_seconds(const wb_model *model, const wb_machine *machine,
@@ -302,18 +360,24 @@ double wb_segment_seconds(const wb_model *model, const wb_machine *machine,
             missed = miss_share(model, machine, segment, tiles * demand.dram[WB_TARGET]);
         const double misses[2] = {i > 0 ? missed : !pass->ports[WB_SOURCE].cached,
                                   i < segment->count - 1 ? missed : !pass->ports[WB_TARGET].cached};
-        demand.latency += segment->fused ? model->fused_latency : 0;
-        add_tiles(&total, &demand, segment->fused ? tiles * chunks : tiles,
-                  wb_register_budget(machine, pass->tile.threads, resident), misses);
+        if (segment->fused) {
+            demand.latency += model->fused_latency;
+            demand.l2 *= 1 + (segment->slots ? model->ring_traffic : 0);
+            for (int k = 0; k < segment->count; k++)
+                demand.shared_bytes = (int)wb_max(demand.shared_bytes, passes[k].tile.shared_bytes);
+        }
+        add_tiles(model, machine, &total, &demand, segment->fused ? tiles * chunks : tiles,
+                  pass->tile.threads, resident, misses);
         if (!segment->fused) {
-            seconds += model->launch_seconds + load_seconds(model, machine, &total, resident);
+            seconds += LAUNCH_SECONDS + load_seconds(model, machine, &total, resident);
             total = (load){0};
         }
     }
     if (!segment->fused)
         return seconds * chunks;
-    return model->clear_seconds + model->launch_seconds * segment->count +
-           load_seconds(model, machine, &total, segment->blocks_per_processor[0]);
+    return model->fused_seconds +
+           stall_factor(model, machine, segment, total.tiles / chunks) *
+               load_seconds(model, machine, &total, segment->blocks_per_processor[0]);
 }
 
 double wb_route_seconds(const wb_model *model, const wb_machine *machine, const wb_route *route) {

@@ -24,10 +24,12 @@ static layout layout_of(const wb_problem *problem, unsigned block_axes) {
     for (int i = 0; i < problem->rank + problem->loop_rank; i++) {
         const bool loop = i >= problem->rank;
         const wb_axis axis = loop ? problem->loops[i - problem->rank] : problem->axes[i];
+        const int64_t in = axis.in * all.element[IN], out = axis.out * all.element[OUT];
+        /* A side with one point never takes its step, so any stride describes it. */
         if (axis.in_count > 1 || axis.out_count > 1)
             all.dimensions[all.count++] = (dimension){
                 .length = {axis.in_count, axis.out_count},
-                .stride = {axis.in * all.element[IN], axis.out * all.element[OUT]},
+                .stride = {axis.in_count > 1 ? in : out, axis.out_count > 1 ? out : in},
                 .between_blocks = loop || !(block_axes >> i & 1),
             };
     }

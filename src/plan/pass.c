@@ -7,6 +7,24 @@
 #define MOST_BYTES_OF_WHOLE_TABLE 4096
 #define LARGEST_RADIX_OF_WHOLE_TABLE 16
 
+bool wb_is_shuffled(const wb_pass *pass, int port) {
+    switch (pass->ports[port].map.r2r) {
+    case WINGBEAT_DCT2:
+    case WINGBEAT_DST2:
+    case WINGBEAT_DCT4:
+    case WINGBEAT_DST4: return port == WB_SOURCE;
+    case WINGBEAT_DCT3:
+    case WINGBEAT_DST3: return port == WB_TARGET;
+    default: return false;
+    }
+}
+
+bool wb_copies_in_order(const wb_pass *pass, int port) {
+    const wb_map *map = &pass->ports[port].map;
+    const bool folded = port == WB_TARGET && map->half && pass->real;
+    return (folded || wb_is_shuffled(pass, port)) && !map->reach && map->n == pass->dims[0].n;
+}
+
 int wb_digit_range(const wb_pass *pass, const wb_tile *tile, int stage, int digit) {
     const wb_stage *s = &tile->stages[stage];
     const wb_digit *d = &tile->digits[digit];

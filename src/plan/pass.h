@@ -147,6 +147,12 @@ static inline bool wb_in_time(const wb_pass *pass, int port) {
     return port != WB_SPECTRUM && pass->flow != (port == WB_SOURCE ? WB_BACKWARD : WB_FORWARD);
 }
 
+/* Whether the transform takes a port's even points first, and then its odd ones backwards. */
+bool wb_is_shuffled(const wb_pass *pass, int port);
+
+/* Whether a copy undoes that shuffle, or the folding of a half digit, to cross a port in order. */
+bool wb_copies_in_order(const wb_pass *pass, int port);
+
 /* The port that a stage reads, or writes; -1 stands for shared memory. */
 static inline int wb_stage_source(int stage) { return stage == 0 ? WB_SOURCE : -1; }
 static inline int wb_stage_target(const wb_tile *tile, int stage) {

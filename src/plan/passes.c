@@ -201,7 +201,8 @@ static bool draft_whole_passes(drafting *d) {
     if (method->parts > 1) {
         const wb_state state = wb_union_of_states(job->states + 1, job->count - 1);
         place_inner(d, state,
-                    wb_can_rest(d->problem, &state, &job->target, &job->states[job->count]) &&
+                    !method->aligned &&
+                        wb_can_rest(d->problem, &state, &job->target, &job->states[job->count]) &&
                         is_safe(d, axes_of(job->steps, (int)method->sizes[0])));
     }
     for (int part = 0, from = 0; part < method->parts; part++) {

@@ -12,7 +12,9 @@
 #define MOST_STEPS_IN_SEGMENT 7
 
 /* With its counters and its padded rows, a work area stays under 64 MiB. */
-#define WORK_BYTES (54 << 20)
+static int64_t work_bytes(const wb_machine *machine) {
+    return wb_min(54 << 20, 16 * machine->l2_bytes);
+}
 
 typedef struct journey {
     wb_search search;
@@ -122,7 +124,8 @@ static bool keep_if_faster(const journey *j, const wb_nest *nest, int64_t home_b
 /* Without a home, all the steps must be one segment. With one, they must not. */
 static void cut_steps(journey *j, const wb_array *home, const wb_nest *nest) {
     wb_state states[MOST_STEPS + 1];
-    wb_job job = {.most_temp_bytes = WORK_BYTES / (home && home->buffer == WB_BUFFER_HOME ? 2 : 1)};
+    wb_job job = {.most_temp_bytes = work_bytes(j->search.machine) /
+                                     (home && home->buffer == WB_BUFFER_HOME ? 2 : 1)};
     memcpy(states, j->states, sizeof states);
     for (int l = 0; l < nest->count; l++) {
         job.chunked |= 1U << nest->loops[l].variable;
@@ -180,8 +183,8 @@ static bool find_route(journey *j, wb_route *route) {
         if (!isinf(j->seconds[j->count]))
             return keep_if_faster(j, &nest, 0, route);
     }
-    wb_cut_into_chunks(problem, &j->input, &j->output, (1U << problem->rank) - 1, WORK_BYTES / 2, 1,
-                       &state, &nest);
+    wb_cut_into_chunks(problem, &j->input, &j->output, (1U << problem->rank) - 1,
+                       work_bytes(j->search.machine) / 2, 1, &state, &nest);
     const int64_t bytes =
         wb_lay_out_scratch(problem, &j->input, &j->output, &state, WB_BUFFER_HOME, &home);
     cut_steps(j, &home, &nest);
@@ -202,8 +205,12 @@ static wingbeat_status finish(const wb_search *search, wb_route *route) {
             wb_pass *pass = &route->passes[segment->first + i];
             if (wb_tile_count(pass, &pass->tile) > INT32_MAX)
                 return wb_fail(WINGBEAT_ERROR_SIZE, "batch_shape is too large for one GPU");
-            wb_lay_out_tile(pass, wb_shared_budget(machine, segment->blocks_per_processor[i]) -
-                                      wb_spare_shared_bytes(search->problem));
+            const int blocks = segment->blocks_per_processor[i];
+            const int carveout =
+                wb_carveout(machine, blocks, pass->tile.shared_bytes + WB_TICKET_BYTES);
+            const int budget = wb_shared_budget(machine, carveout, blocks);
+            wb_lay_out_tile(pass,
+                            (int)wb_min(budget, wb_most_shared_bytes(search)) - WB_TICKET_BYTES);
         }
     }
     return WINGBEAT_OK;

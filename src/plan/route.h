@@ -13,6 +13,7 @@
 /* A fused launch takes this many chunks at most, and has a line of counters for each. */
 #define WB_MAX_GROUPS 8192
 #define WB_COUNTER_LINE_BYTES 32
+#define WB_TICKET_BYTES 16 /* of shared memory, after the tile */
 
 /* Variables that are taken a chunk at a time, innermost first, so that scratch stays small. */
 typedef struct wb_nest {

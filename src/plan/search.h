@@ -31,7 +31,7 @@ bool wb_choose_radices(int64_t n, int most, wb_radices *radices);
 /* ---- Tiles (tile.c, banks.c) ----------------------------------------------------------------- */
 
 /* The phases of a fused launch must agree on their blocks: each class is one way to. */
-#define WB_CLASSES 8
+#define WB_CLASSES 9
 
 typedef struct wb_choice {
     double seconds; /* infinite if nothing fits */
@@ -47,8 +47,8 @@ void wb_choose_tile(wb_search *search, const wb_pass *pass, int64_t fused_chunks
  * inner stages' threads, so that few accesses meet in a bank. */
 void wb_lay_out_tile(wb_pass *pass, int most_bytes);
 
-/* The shared memory that a kernel keeps beside its tile, for its ticket and its callbacks. */
-int wb_spare_shared_bytes(const wb_problem *problem);
+/* The shared memory that a block may use, and still leave its callbacks all they may ask for. */
+int wb_most_shared_bytes(const wb_search *search);
 
 /* ---- Segments (segment.c, passes.c) ---------------------------------------------------------- */
 
@@ -86,6 +86,7 @@ typedef struct wb_method {
     int64_t sizes[WB_MAX_PARTS];
     int64_t padded[WB_MAX_PARTS]; /* Bluestein's length for the step of that part, or 0 */
     bool fused;
+    bool aligned;        /* data rests in scratch between the passes, even if the target has room */
     int64_t chunk_bytes; /* about how much data a chunk should hold */
 } wb_method;
 

@@ -56,8 +56,8 @@ static void try_launches(contest *c) {
 }
 
 /* A phase trails the one before by a group, and by the slices that are running meanwhile. A slot of
- * the ring is taken again as long after its last reader has started. */
-static bool schedule(contest *c, int resident) {
+ * the ring is taken again half as long after its last reader has started: reading comes first. */
+static bool schedule(contest *c, double running_blocks) {
     wb_segment *segment = &c->trial->segment;
     int64_t tiles[WB_MAX_PHASES], fewest = INT64_MAX, tickets = 0;
     for (int i = 0; i < segment->count; i++) {
@@ -75,9 +75,9 @@ static bool schedule(contest *c, int resident) {
         if (tickets * slices * 32 <= all * 33)
             break;
     }
-    const double running = (double)c->search->machine->processors * resident / (double)tickets;
-    const int64_t slack = (int64_t)ceil(running * wb_disturbance(c->search, 2));
-    const int64_t slots = wb_ceil_div((slices + slack) * segment->count, slices);
+    const double running = running_blocks / (double)tickets;
+    const int64_t slack = (int64_t)ceil(running * wb_disturbance(c->search, 1.3));
+    const int64_t slots = wb_ceil_div((slices + slack) * segment->count - slack / 2, slices);
     segment->slices = (int)slices;
     segment->lag = (int)(slices + slack);
     segment->slots = segment->temp_bytes ? (int)wb_min(slots, wb_chunk_count(&segment->nest)) : 0;
@@ -100,9 +100,22 @@ static void try_fused_launch(contest *c) {
             c->trial->passes[i].tile = choices[i][class].tile;
             segment->blocks_per_processor[i] = choices[i][class].resident;
         }
-        if (possible && schedule(c, choices[0][class].resident))
-            submit(c);
+        const double running = c->search->machine->processors * choices[0][class].resident;
+        for (int quarters = 4; possible && quarters >= 2; quarters--)
+            if (schedule(c, running * quarters / 4))
+                submit(c);
     }
+}
+
+/* Whether the target's rows begin within sectors, as those of a real transform do. */
+static bool is_ragged(const contest *c) {
+    const wb_array *target = &c->job->target;
+    bool ragged = false;
+    for (const wb_step *step = c->job->steps; step < c->job->steps + c->job->count; step++) {
+        const int64_t stride = target->strides[step->axis];
+        ragged = ragged || (stride > 1 && stride * wb_element_bytes(target) % 32 != 0);
+    }
+    return ragged;
 }
 
 static void try_method(contest *c, wb_method method) {
@@ -116,6 +129,10 @@ static void try_method(contest *c, wb_method method) {
         method.fused = true;
         method.chunk_bytes = wb_min(GROUP_BYTES, c->search->machine->l2_bytes / 16);
         if (wb_draft_passes(c->search, c->job, &method, c->trial))
+            try_fused_launch(c);
+        method.aligned = true;
+        if (is_ragged(c) && !c->trial->segment.temp_bytes &&
+            wb_draft_passes(c->search, c->job, &method, c->trial))
             try_fused_launch(c);
     }
 }

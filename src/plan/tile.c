@@ -13,8 +13,8 @@
 /* Threads, and blocks to a multiprocessor of 64 K registers. */
 static const struct {
     int threads, resident;
-} classes[WB_CLASSES] = {{64, 8},  {128, 8}, {128, 5}, {128, 3},
-                         {256, 4}, {256, 2}, {512, 2}, {512, 1}};
+} classes[WB_CLASSES] = {{128, 8}, {128, 5}, {128, 3}, {256, 4}, {256, 3},
+                         {256, 2}, {512, 2}, {512, 1}, {1024, 1}};
 
 typedef struct trial {
     wb_search *search;
@@ -26,9 +26,9 @@ typedef struct trial {
     int neighbours[2]; /* the looped dim with the smallest step in each port, or -1 */
 } trial;
 
-int wb_spare_shared_bytes(const wb_problem *problem) {
-    const bool callbacks = problem->load_callback || problem->store_callback;
-    return 16 + (callbacks ? WINGBEAT_MAX_CALLBACK_SHARED_BYTES : 0);
+int wb_most_shared_bytes(const wb_search *search) {
+    const bool callbacks = search->problem->load_callback || search->problem->store_callback;
+    return search->machine->shared_per_block - (callbacks ? WINGBEAT_MAX_CALLBACK_SHARED_BYTES : 0);
 }
 
 double wb_disturbance(wb_search *search, double spread) {
@@ -57,13 +57,15 @@ static void try_threads(trial *t, int threads, int points) {
     tile->threads = threads;
     tile->held = (int)wb_min(wb_ceil_div(points, threads), t->pass->wide ? 10 : 20);
     const wb_demand demand = wb_tile_demand(t->search->model, machine, t->pass, tile);
-    const int shared = tile->shared_bytes + wb_spare_shared_bytes(t->search->problem);
+    const int shared = tile->shared_bytes + WB_TICKET_BYTES;
+    if (shared > wb_most_shared_bytes(t->search))
+        return;
     /* A kernel that is a few registers short spills little, which may be worth another block. */
     const int fit = wb_resident_blocks(machine, threads, demand.registers, shared);
     const int squeezed = wb_resident_blocks(machine, threads, demand.registers * 7 / 8, shared);
     if (!t->fused_chunks) {
-        if (fit > 0)
-            offer(t, &demand, fit, t->best);
+        for (int resident = fit; resident > 0 && 3 * resident >= fit; resident = resident * 3 / 4)
+            offer(t, &demand, resident, t->best);
         if (squeezed > fit)
             offer(t, &demand, fit + 1, t->best);
         return;
@@ -114,12 +116,14 @@ static void order_digits(const wb_pass *pass, wb_tile *tile, int port) {
     }
 }
 
-/* Whether a stage on this digit would leave its threads less than a line of a port in a row. */
+/* Whether a stage on this digit would leave its threads too little of a port in a row. */
 static bool scatters(const wb_pass *pass, const wb_tile *tile, int digit, int port) {
     int64_t bytes = wb_element_bytes(&pass->ports[port].array);
     for (int i = 0; tile->orders[port][i] != digit; i++)
         bytes *= tile->digits[tile->orders[port][i]].extent;
-    return bytes < 64;
+    const bool along = tile->digits[tile->orders[port][0]].dim == 0;
+    const bool ragged = port == WB_TARGET && bytes % 32 != 0 && !pass->ports[port].map.half;
+    return bytes < (ragged && along ? 256 : 64) || (along && wb_copies_in_order(pass, port));
 }
 
 static void add_stage(wb_tile *tile, int digit, wb_flow flow, int port) {

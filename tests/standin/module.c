@@ -144,6 +144,8 @@ int cuFuncGetAttribute(int *value, int attribute, void *function) {
 int cuFuncSetAttribute(void *function, int attribute, int value) {
     BEGIN(NEEDS_CONTEXT);
     kernel *k = function;
+    if (attribute == WB_CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT)
+        return value >= -1 && value <= 100 ? SUCCESS : INVALID_VALUE;
     if (attribute != WB_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ||
         value + k->fixed_shared_bytes > 1024 * current_model()->block_shared_kib)
         return INVALID_VALUE;

@@ -1,0 +1,81 @@
+/* Fits the model's constants by pattern search on their logarithms.
+ *
+ * The planner needs the model to rank the routes of one problem, and the fast ones above all. So a
+ * sample weighs less the slower it is, and most of an error that a whole case shares is forgiven.
+ */
+#include "calibrate.h"
+
+#include <math.h>
+#include <string.h>
+
+#define CONSTANTS ((int)(sizeof(wb_model) / sizeof(double)))
+#define FORGIVEN 0.7
+#define STIFFNESS 2e-6 /* holds the constants that the samples say little about */
+
+typedef struct rating {
+    double loss;
+    double regret; /* the model's choice over the fastest route, as a geometric mean */
+} rating;
+
+static rating rate_case(const wb_model *model, const sample *samples, int count) {
+    double fastest = INFINITY, cheapest = INFINITY, chosen = 0;
+    for (int i = 0; i < count; i++)
+        fastest = fmin(fastest, samples[i].seconds);
+    double weights = 0, sum = 0, squares = 0;
+    for (const sample *s = samples; s < samples + count; s++) {
+        const double predicted = wb_route_seconds(model, &s->machine, &s->route);
+        const double error = log(predicted / s->seconds);
+        const double weight = pow(fastest / fmin(s->seconds, fmax(predicted, fastest)), 3);
+        weights += weight;
+        sum += weight * error;
+        squares += weight * error * error;
+        if (predicted < cheapest) {
+            cheapest = predicted;
+            chosen = s->seconds;
+        }
+    }
+    const double mean = sum / weights;
+    return (rating){sqrt(squares / weights - FORGIVEN * mean * mean + 1e-4), log(chosen / fastest)};
+}
+
+static rating rate(const double *constants, const sample *samples, int count) {
+    wb_model model;
+    memcpy(&model, constants, sizeof model);
+    rating total = {0};
+    int cases = 0;
+    for (int first = 0, end = 0; first < count; first = end, cases++) {
+        while (end < count && samples[end].number == samples[first].number)
+            end++;
+        const rating r = rate_case(&model, samples + first, end - first);
+        total = (rating){total.loss + r.loss, total.regret + r.regret};
+    }
+    return (rating){total.loss / cases, exp(total.regret / cases)};
+}
+
+void fit(const sample *samples, int count) {
+    double constants[CONSTANTS], moved[CONSTANTS] = {0}, steps[CONSTANTS];
+    memcpy(constants, &wb_default_model, sizeof constants);
+    for (int i = 0; i < CONSTANTS; i++)
+        steps[i] = 0.2;
+    rating best = rate(constants, samples, count);
+    for (int round = 0; round < 60; round++) {
+        if (round % 10 == 0)
+            fprintf(stderr, "error %.4f, regret %.4f\n", best.loss, best.regret);
+        for (int i = 0; i < CONSTANTS; i++) {
+            const double kept = constants[i], step = steps[i];
+            constants[i] *= exp(step);
+            const rating r = rate(constants, samples, count);
+            if (r.loss + STIFFNESS * step * (2 * moved[i] + step) < best.loss) {
+                best = r;
+                moved[i] += step;
+                steps[i] *= 1.5;
+            } else {
+                constants[i] = kept;
+                steps[i] = copysign(fmax(0.7 * fabs(step), 0.01), -step);
+            }
+        }
+    }
+    fprintf(stderr, "error %.4f, regret %.4f\n", best.loss, best.regret);
+    for (int i = 0; i < CONSTANTS; i++)
+        printf("%.3g\n", constants[i]);
+}
