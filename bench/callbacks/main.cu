@@ -133,8 +133,8 @@ struct Plan {
 #else
         const char *const words[] = {"Complex", "DoubleComplex", "Real", "DoubleReal"};
         const std::string name =
-            std::string(type < 4 ? "checkLoad" : "checkStore") + words[type % 4];
-        CHECK(cufftXtSetJITCallback(handle, checking ? name.c_str() : nullptr, image, sizeof image,
+            std::string(type < 4 ? "timedLoad" : "timedStore") + words[type % 4];
+        CHECK(cufftXtSetJITCallback(handle, checking ? nullptr : name.c_str(), image, sizeof image,
                                     type, &info));
 #endif
     }
