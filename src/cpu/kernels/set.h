@@ -17,7 +17,7 @@
            OFFERED(r) && (r) >= LANES ? turned_##r : NULL,                                         \
            OFFERED(r) && (r) >= LANES ? across_##r : NULL, operations},
 
-#define HELD_LINE(e, n1, n2) [e] = (n1) >= LANES && (n1) * (n2) <= 32 * LANES ? held_##e : NULL,
+#define HELD_LINE(e, n1, n2) [e] = (n1) >= LANES && (n1) * (n2) <= 64 * LANES ? held_##e : NULL,
 
 const wb_kernels SET_TABLE = {
     .name = SET_NAME,

@@ -62,9 +62,9 @@ INLINE void prefetch(const char *start, int64_t stride, int count, bool owning) 
 
 INLINE void prefetch_line(const wb_stage *s, const char *in, const char *out, int64_t points) {
     const int count = (int)wb_ceil_div(points * POINT_BYTES, WB_CACHE_LINE);
-    if (s->in_ahead)
+    if (RARELY(s->in_ahead))
         prefetch(in + s->in_ahead, WB_CACHE_LINE, count, false);
-    if (s->out_ahead)
+    if (RARELY(s->out_ahead))
         prefetch(out + s->out_ahead, WB_CACHE_LINE, count, s->owning);
 }
 
@@ -86,9 +86,9 @@ INLINE void sweep(butterfly *dft, stage_kind kind, int radix, const wb_stage *st
                 .in_stride = opaque_stride(s.in_stride),
                 .out_stride = opaque_stride(s.out_stride),
             };
-            if (s.in_ahead)
+            if (RARELY(s.in_ahead))
                 prefetch(p.in + s.in_ahead, s.in_stride, radix, s.owning);
-            if (kind == LEAF && s.out_ahead)
+            if (kind == LEAF && RARELY(s.out_ahead))
                 prefetch(p.out + s.out_ahead, s.out_stride, radix, s.owning);
             dft(p, i);
             at += VECTOR_BYTES;
@@ -114,7 +114,7 @@ INLINE void turn(butterfly *dft, int radix, wb_stage s, const char *twiddles, co
             .in_stride = opaque_stride(s.in_stride),
             .results = results,
         };
-        if (s.in_ahead)
+        if (RARELY(s.in_ahead))
             prefetch(p.in + s.in_ahead, s.in_stride, radix, false);
         dft(p, i);
         char *rows = opaque(out + m * s.pitch);

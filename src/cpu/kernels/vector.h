@@ -17,6 +17,7 @@
 #include <string.h>
 
 #define INLINE static inline __attribute__((always_inline))
+#define RARELY(condition) __builtin_expect(!!(condition), 0)
 #define UNROLLED _Pragma("GCC unroll 32")
 
 #if REAL_BYTES == 8
