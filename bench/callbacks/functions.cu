@@ -24,7 +24,7 @@ template <typename T> __device__ T witness(T value, Offset offset, void *info, v
     return weigh(*place, offset, info);
 }
 
-/* The checking callbacks have the default names. */
+/* None has a default name, as the timed image must also link with NVIDIA's kernels. */
 #define CALLBACKS(T, Word)                                                                         \
     __device__ T timedLoad##Word(void *in, Offset offset, void *info, void *) {                    \
         return weigh(static_cast<T *>(in)[offset], offset, info);                                  \
@@ -32,11 +32,11 @@ template <typename T> __device__ T witness(T value, Offset offset, void *info, v
     __device__ void timedStore##Word(void *out, Offset offset, T value, void *info, void *) {      \
         static_cast<T *>(out)[offset] = weigh(value, offset, info);                                \
     }                                                                                              \
-    __device__ T cufftJITCallbackLoad##Word(void *in, Offset offset, void *info, void *shared) {   \
+    __device__ T checkLoad##Word(void *in, Offset offset, void *info, void *shared) {              \
         return witness(static_cast<T *>(in)[offset], offset, info, shared);                        \
     }                                                                                              \
-    __device__ void cufftJITCallbackStore##Word(void *out, Offset offset, T value, void *info,     \
-                                                void *shared) {                                    \
+    __device__ void checkStore##Word(void *out, Offset offset, T value, void *info,                \
+                                     void *shared) {                                               \
         static_cast<T *>(out)[offset] = witness(value, offset, info, shared);                      \
     }
 
@@ -54,5 +54,5 @@ CALLBACKS(double, DoubleReal)
             (void *)prefix##StoreDoubleComplex, (void *)prefix##StoreReal,                         \
             (void *)prefix##StoreDoubleReal                                                        \
     }
-__device__ void *addresses[2][8] = {TABLE(timed), TABLE(cufftJITCallback)};
+__device__ void *addresses[2][8] = {TABLE(timed), TABLE(check)};
 #endif

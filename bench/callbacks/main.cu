@@ -132,10 +132,9 @@ struct Plan {
         CHECK(cufftXtSetCallback(handle, &table[checking][type], type, &info));
 #else
         const char *const words[] = {"Complex", "DoubleComplex", "Real", "DoubleReal"};
-        const std::string name =
-            std::string(type < 4 ? "timedLoad" : "timedStore") + words[type % 4];
-        CHECK(cufftXtSetJITCallback(handle, checking ? nullptr : name.c_str(), image, sizeof image,
-                                    type, &info));
+        const std::string name = std::string(checking ? "check" : "timed") +
+                                 (type < 4 ? "Load" : "Store") + words[type % 4];
+        CHECK(cufftXtSetJITCallback(handle, name.c_str(), image, sizeof image, type, &info));
 #endif
     }
     void run(void *in, void *out) const {

@@ -11,41 +11,42 @@
 #define WARP 32
 #define SECTOR 32
 #define LINE 128
-#define LAUNCH_SECONDS 2e-6
+#define LAUNCH_SECONDS 3e-6
 #define MOST_RAGGED 0.3 /* past this, more shared sectors cost DRAM no more */
 
 const wb_model wb_default_model = {
-    .copy_efficiency = 0.961,
-    .run_bytes = {11.1, 2.86},
-    .partial_lines = 0.083,
-    .crowded_l1 = 0.0294,
-    .ragged_reads = 0.0487,
-    .ragged_writes = 7.62,
-    .lone_block = 0.0211,
-    .sector_cycles = {0.802, 1.65},
-    .line_cycles = {1.22, 0.916},
-    .l1_line_cycles = 0.886,
-    .wavefront_cycles = 1.02,
-    .table_share = 0.454,
-    .table_cycles = 0.517,
-    .table_latency = 2290,
-    .issue_cycles = 0.206,
-    .long_code = 0.000169,
-    .index_instructions = 6.3,
-    .order_instructions = 0.406,
-    .spill_instructions = 35.4,
-    .block_latency = 2020,
-    .stage_latency = 448,
-    .batch_latency = 991,
-    .instruction_latency = {0.768, 1.95},
-    .serial_share = 0.343,
-    .fused_latency = 635,
-    .l2_fits = 0.351,
-    .l2_overflows = 0.649,
-    .fused_traffic = 0.019,
-    .ring_traffic = 0.253,
-    .stall = 0.307,
-    .fused_seconds = 3.78e-05,
+    .copy_efficiency = 0.933,
+    .run_bytes = {10.1, 0.857},
+    .partial_lines = 0.0961,
+    .crowded_l1 = 0.0229,
+    .ragged_reads = 0.0948,
+    .ragged_writes = 6.82,
+    .lone_block = 0.0654,
+    .sector_cycles = {0.0552, 1.33},
+    .line_cycles = {1.64, 1.12},
+    .l1_line_cycles = 0.872,
+    .wavefront_cycles = 1.11,
+    .table_share = 0.682,
+    .table_cycles = 0.841,
+    .table_latency = 3580,
+    .issue_cycles = 0.217,
+    .long_code = 0.000175,
+    .index_instructions = 6.06,
+    .order_instructions = 0.231,
+    .spill_instructions = 22.4,
+    .dispatch_cycles = 1.52,
+    .block_latency = 679,
+    .stage_latency = 92.6,
+    .batch_latency = 1200,
+    .instruction_latency = {0.569, 2.14},
+    .serial_share = 0.278,
+    .fused_latency = 3830,
+    .l2_fits = 0.329,
+    .l2_overflows = 0.846,
+    .fused_traffic = 0.119,
+    .ring_traffic = 0.463,
+    .stall = 0.299,
+    .fused_seconds = 5.55e-05,
 };
 
 /* fmin and fmax are calls into the library, which the search cannot afford. */
@@ -149,7 +150,9 @@ static void add_port(const wb_model *model, const wb_pass *pass, const wb_tile *
 
     /* L1 merges the reads of a tile's warps, but every write goes through to L2 as it is. */
     const double dealt = smaller(run_bytes(pass, tile, port, stage), WARP * element);
-    const double dealt_aligned = alignment(pass, port, dealt);
+    const bool whole_lines =
+        is_in_order(pass, tile, port, stage) && wb_copies_whole_lines(pass, tile, port);
+    const double dealt_aligned = whole_lines ? LINE : alignment(pass, port, dealt);
     const double span = dealt * (skips_elements(pass, tile, port, stage) ? 2 : 1);
     const double lines = bytes / dealt * units(span, dealt_aligned, LINE);
     const double touched = bytes / dealt * units(span, dealt_aligned, SECTOR);
@@ -313,7 +316,9 @@ static double load_seconds(const wb_model *model, const wb_machine *machine, con
     const double life = (total->latency + serial) / total->tiles;
     const double busy = share * norm4(total->l2, norm4(total->l1, total->issue));
     /* The last blocks run alone, with nothing to hide their latency. */
-    const double steady = norm4(norm4(dram, busy), life * larger(0, each / resident - 1));
+    const double dispatch = model->dispatch_cycles * total->tiles;
+    const double steady =
+        norm4(norm4(dram, norm4(busy, dispatch)), life * larger(0, each / resident - 1));
     return (steady + life) / machine->clock;
 }
 

@@ -27,6 +27,7 @@ typedef struct wb_model {
     double index_instructions;     /* for each digit of each butterfly */
     double order_instructions;     /* and for each digit of a copy that is in order */
     double spill_instructions;     /* for each register that a butterfly lacks */
+    double dispatch_cycles;        /* for each block, of the one unit that hands them all out */
     double block_latency;          /* from a block's start to its first data, and its end */
     double stage_latency;          /* a barrier and a round trip to shared memory */
     double batch_latency;          /* each further wait for global memory */
