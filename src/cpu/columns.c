@@ -10,7 +10,7 @@
 
 #define LARGEST_GENERATED_PRIME 13
 #define TWIDDLE_COST 3.0
-#define CROWDING_COST 6.0
+#define CROWDING_COST 9.0
 
 double wb_stage_cost(const wb_kernels *kernels, int radix, bool twiddled) {
     const double memory = 2 + 8.0 / radix,

@@ -72,7 +72,7 @@ static void add_dft(wb_recipe *recipe, int64_t n, wb_sense sense) {
 
 /* The length of Bluestein's convolution. The chirp is even, so its two ends can share a point. */
 static wb_choice choose_padding(const wb_recipe *recipe, int64_t n) {
-    static const int odd_parts[] = {1, 3, 5, 7, 9, 15, 25, 45};
+    static const int odd_parts[] = {1, 3, 5, 7, 9, 15, 21, 25, 27, 35, 45, 75, 105, 135, 225};
     const int64_t lanes = recipe->single ? recipe->builder->kernels->lanes : 1;
     const int64_t least = wb_max(2 * n - 2, wb_max(lanes * lanes, 4));
     wb_choice best = {WB_NEVER, least};
@@ -80,6 +80,8 @@ static wb_choice choose_padding(const wb_recipe *recipe, int64_t n) {
         int64_t padded = odd_parts[i];
         while (padded < least)
             padded *= 2;
+        if (2 * padded > 3 * least)
+            continue;
         const double cost = 2 * dft_cost(recipe, padded) + sweep_cost(recipe, padded, 15);
         if (cost < best.cost)
             best = (wb_choice){cost, padded};
