@@ -73,7 +73,7 @@ static double ends_crowding(int64_t n, ends e, int64_t in_stride, int64_t out_st
 
 static ends choose_ends(wb_builder *builder, int64_t n, int64_t in_stride, int64_t out_stride) {
     const wb_kernels *kernels = builder->kernels;
-    ends best = {wb_columns_cost(builder, n), first_radix(builder, n), 0};
+    ends best = {wb_columns_cost(builder, n), first_radix(builder, n), 1};
     if (best.cost >= WB_NEVER)
         return best;
     for (int64_t left = n; left > 1; left /= best.last)

@@ -34,9 +34,10 @@ static void plan_placement(wb_builder *builder, wb_cpu_plan *plan, const wb_requ
     plan->scratch = wb_max(plan->scratch, wb_total_scratch(block->sharing));
 }
 
-static wingbeat_status build(const wb_request *request, bool measuring, wb_cpu_plan **result) {
+/* Gives the plan if it is wanted, and otherwise only its work size. */
+static wingbeat_status build(const wb_request *request, wb_cpu_plan **result, size_t *work_size) {
     const wb_problem *either = request->out_of_place ? request->out_of_place : request->in_place;
-    wb_builder builder = {.measuring = measuring};
+    wb_builder builder = {.measuring = !result};
     WB_TRY(wb_usable_kernels(either->precision == WINGBEAT_F64, builder.sets, &builder.set_count));
     wb_cpu_plan *plan = wb_allocate(&builder, sizeof *plan);
     if (plan) {
@@ -48,13 +49,18 @@ static wingbeat_status build(const wb_request *request, bool measuring, wb_cpu_p
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for the plan's tables");
     }
     plan->memory = builder.memory;
-    *result = plan;
+    if (result) {
+        *result = plan;
+    } else {
+        *work_size = wb_cpu_plan_work_size(plan);
+        wb_cpu_plan_destroy(plan);
+    }
     return WINGBEAT_OK;
 }
 
 wingbeat_status wb_cpu_plan_create(const wb_request *request, wb_cpu_plan **plan) {
-    WB_TRY(build(request, false, plan));
-    const wb_problem *problem = &(*plan)->problems[!request->out_of_place];
+    WB_TRY(build(request, plan, NULL));
+    const wb_problem *problem = request->out_of_place ? request->out_of_place : request->in_place;
     /* Padding for a convolution can make twice the points, or a little more. */
     int64_t points = 2;
     for (int i = 0; i < problem->rank + problem->loop_rank; i++)
@@ -73,11 +79,7 @@ size_t wb_cpu_plan_work_size(const wb_cpu_plan *plan) {
 }
 
 wingbeat_status wb_cpu_request_work_size(const wb_request *request, size_t *bytes) {
-    wb_cpu_plan *plan;
-    WB_TRY(build(request, true, &plan));
-    *bytes = wb_cpu_plan_work_size(plan);
-    wb_cpu_plan_destroy(plan);
-    return WINGBEAT_OK;
+    return build(request, NULL, bytes);
 }
 
 void wb_cpu_plan_describe(const wb_cpu_plan *plan, wb_text *text) {
