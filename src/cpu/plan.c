@@ -34,7 +34,7 @@ static void plan_placement(wb_builder *builder, wb_cpu_plan *plan, const wb_requ
     plan->scratch = wb_max(plan->scratch, wb_total_scratch(block->sharing));
 }
 
-/* Gives the plan if it is wanted, and otherwise only its work size. */
+/* Without `result`, it only finds the work size. */
 static wingbeat_status build(const wb_request *request, wb_cpu_plan **result, size_t *work_size) {
     const wb_problem *either = request->out_of_place ? request->out_of_place : request->in_place;
     wb_builder builder = {.measuring = !result};
@@ -49,17 +49,17 @@ static wingbeat_status build(const wb_request *request, wb_cpu_plan **result, si
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for the plan's tables");
     }
     plan->memory = builder.memory;
-    if (result) {
+    *work_size = wb_cpu_plan_work_size(plan);
+    if (result)
         *result = plan;
-    } else {
-        *work_size = wb_cpu_plan_work_size(plan);
+    else
         wb_cpu_plan_destroy(plan);
-    }
     return WINGBEAT_OK;
 }
 
 wingbeat_status wb_cpu_plan_create(const wb_request *request, wb_cpu_plan **plan) {
-    WB_TRY(build(request, plan, NULL));
+    size_t work_size;
+    WB_TRY(build(request, plan, &work_size));
     const wb_problem *problem = request->out_of_place ? request->out_of_place : request->in_place;
     /* Padding for a convolution can make twice the points, or a little more. */
     int64_t points = 2;
