@@ -20,6 +20,18 @@ function(wingbeat_test name)
     ENVIRONMENT "${arg_ENVIRONMENT}" LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77)
 endfunction()
 
+# wingbeat_also_on_standin(NAME GPUS)
+# Registers the test NAME again as NAME_standin, with those GPUs of the stand-in driver.
+function(wingbeat_also_on_standin name gpus)
+  get_property(environment TEST ${name} PROPERTY ENVIRONMENT)
+  get_property(labels TEST ${name} PROPERTY LABELS)
+  list(APPEND environment
+    WINGBEAT_DEVICE=cuda STANDIN_GPUS=${gpus} LD_LIBRARY_PATH=$<TARGET_FILE_DIR:standin>)
+  add_dependencies(test_${name} standin)
+  add_test(NAME ${name}_standin COMMAND test_${name})
+  set_tests_properties(${name}_standin PROPERTIES ENVIRONMENT "${environment}" LABELS "${labels}")
+endfunction()
+
 # wingbeat_fuzzer(NAME SOURCES file... [LIBRARIES target...] [ARGUMENTS ...] [ENVIRONMENT ...])
 # The libFuzzer program fuzz_NAME, which only `make fuzz` runs. Other builds just compile it.
 add_custom_target(fuzzers)

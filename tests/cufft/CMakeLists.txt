@@ -27,7 +27,7 @@ target_compile_definitions(test_cufft_legacy PRIVATE RELEASE=12 STATIC_LIBRARY S
 
 wingbeat_test(cufft_handles SOURCES test_handles.c LIBRARIES ${libraries} cufft12 LABELS threads)
 wingbeat_test(cufft_lto SOURCES test_lto.c LIBRARIES ${libraries} cufft12 standin_linker
-  ENVIRONMENT STANDIN_GPUS=tiny)
+  ENVIRONMENT STANDIN_GPUS=small)
 add_test(NAME cufft_lto_no_linker COMMAND test_cufft_lto)
 set_tests_properties(cufft_lto_no_linker PROPERTIES
   ENVIRONMENT STANDIN_VERSION=12080 SKIP_RETURN_CODE 77)

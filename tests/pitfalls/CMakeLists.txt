@@ -3,10 +3,15 @@ set(locales ${CMAKE_CURRENT_BINARY_DIR})
 add_custom_command(OUTPUT de_DE/LC_NUMERIC COMMAND localedef -i de_DE -f ISO-8859-1 ./de_DE)
 wingbeat_test(pitfalls SOURCES test_pitfalls.c de_DE/LC_NUMERIC
   LIBRARIES wingbeat_support wingbeat ENVIRONMENT LOCPATH=${locales})
+wingbeat_also_on_standin(pitfalls h100)
+wingbeat_test(pitfalls_gpu SOURCES test_gpu.c
+  LIBRARIES gpu_variant wingbeat_support wingbeat_internals standin
+  ENVIRONMENT WINGBEAT_DEVICE=cuda STANDIN_GPUS=h100)
 
 wingbeat_test(far SOURCES test_far.c LIBRARIES wingbeat_support wingbeat LABELS unsanitized)
 wingbeat_test(exit SOURCES exit.c LIBRARIES cufft12)
 target_compile_definitions(test_exit PRIVATE WINGBEAT_NO_CUDA_HEADERS)
+wingbeat_also_on_standin(exit h100)
 
 # Large arrays are tried by hand, as docs/accuracy.md says. Here the program runs on small ones.
 find_package(OpenMP COMPONENTS C QUIET)

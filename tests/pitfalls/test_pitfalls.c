@@ -81,6 +81,10 @@ TEST(a_layout_that_is_valid_only_out_of_place_is_refused_only_in_place) {
     rig_close(&apart);
 }
 
+TEST(a_side_of_one_point_lines_up_in_place_whatever_its_stride) {
+    expect_right("c2c f32 2x2 2 inplace in=1,2,5 out=1,2,5 out_count=1,1");
+}
+
 TEST(real_rows_may_start_at_any_real) {
     expect_right("r2c f32 5 9");
     expect_right("r2c f32 4 9 in=5,1");
@@ -183,6 +187,7 @@ int main(void) {
         cmocka_unit_test(axes_of_length_1_change_nothing),
         cmocka_unit_test(strides_survive_several_passes_and_gaps_stay_untouched),
         cmocka_unit_test(a_layout_that_is_valid_only_out_of_place_is_refused_only_in_place),
+        cmocka_unit_test(a_side_of_one_point_lines_up_in_place_whatever_its_stride),
         cmocka_unit_test(real_rows_may_start_at_any_real),
         cmocka_unit_test(the_input_stays_intact),
         cmocka_unit_test(c2r_of_a_spectrum_that_is_not_hermitian_is_numpys),
