@@ -369,13 +369,14 @@ void wb_pass_run(const wb_pass *pass, const wb_frame *frame, char *scratch) {
             loops[i].n = frame->slab;
         outer *= loops[i].n;
     }
+    /* With every member named, the compiler does not clear it first. */
     const job j = {
         .pass = pass,
         .frame = frame,
         .loops = loops,
         .tiles = pass->lines.is_slab ? cut_tiles(pass, frame->slab) : pass->tiles,
         .data = {call->in, call->out, frame->middle, (char *)call->spectrum},
-        .imaginary = {call->in_imaginary, call->out_imaginary},
+        .imaginary = {call->in_imaginary, call->out_imaginary, NULL, NULL},
     };
     wb_share(pass->sharing, run_tiles, &j, outer * j.tiles.count, scratch);
 }
