@@ -2,7 +2,7 @@
  *
  * The planner needs the model to rank the routes of one problem, and the fast ones above all. So a
  * sample weighs less the slower it is, and most of an error that a whole case shares is forgiven.
- */
+ * To that error is added the time that a slightly uncertain choice by the model would lose. */
 #include "calibrate.h"
 
 #include <math.h>
@@ -10,7 +10,8 @@
 
 #define CONSTANTS ((int)(sizeof(wb_model) / sizeof(double)))
 #define FORGIVEN 0.7
-#define STIFFNESS 2e-6 /* holds the constants that the samples say little about */
+#define SHARPNESS 100
+#define STIFFNESS 1e-3 /* holds the constants that the samples say little about */
 
 typedef struct rating {
     double loss;
@@ -21,7 +22,7 @@ static rating rate_case(const wb_model *model, const sample *samples, int count)
     double fastest = INFINITY, cheapest = INFINITY, chosen = 0;
     for (int i = 0; i < count; i++)
         fastest = fmin(fastest, samples[i].seconds);
-    double weights = 0, sum = 0, squares = 0;
+    double weights = 0, sum = 0, squares = 0, chances = 0, lost = 0;
     for (const sample *s = samples; s < samples + count; s++) {
         const double predicted = wb_route_seconds(model, &s->machine, &s->route);
         const double error = log(predicted / s->seconds);
@@ -29,13 +30,17 @@ static rating rate_case(const wb_model *model, const sample *samples, int count)
         weights += weight;
         sum += weight * error;
         squares += weight * error * error;
+        const double chance = pow(fastest / predicted, SHARPNESS);
+        chances += chance;
+        lost += chance * log(s->seconds / fastest);
         if (predicted < cheapest) {
             cheapest = predicted;
             chosen = s->seconds;
         }
     }
     const double mean = sum / weights;
-    return (rating){sqrt(squares / weights - FORGIVEN * mean * mean + 1e-4), log(chosen / fastest)};
+    const double error = sqrt(squares / weights - FORGIVEN * mean * mean + 1e-4);
+    return (rating){error + 2 * lost / chances, log(chosen / fastest)};
 }
 
 static rating rate(const double *constants, const sample *samples, int count) {
@@ -60,7 +65,7 @@ void fit(const sample *samples, int count) {
     rating best = rate(constants, samples, count);
     for (int round = 0; round < 60; round++) {
         if (round % 10 == 0)
-            fprintf(stderr, "error %.4f, regret %.4f\n", best.loss, best.regret);
+            fprintf(stderr, "loss %.4f, regret %.4f\n", best.loss, best.regret);
         for (int i = 0; i < CONSTANTS; i++) {
             const double kept = constants[i], step = steps[i];
             constants[i] *= exp(step);
@@ -75,7 +80,7 @@ void fit(const sample *samples, int count) {
             }
         }
     }
-    fprintf(stderr, "error %.4f, regret %.4f\n", best.loss, best.regret);
+    fprintf(stderr, "loss %.4f, regret %.4f\n", best.loss, best.regret);
     for (int i = 0; i < CONSTANTS; i++)
         printf("%.3g\n", constants[i]);
 }

@@ -10,8 +10,10 @@ set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(compile ${WINGBEAT_NVCC} -std=c++17 -O1 -arch=${WINGBEAT_NVCC_ARCH} -I. ${here}/main.cu)
 
 add_custom_command(OUTPUT image.h DEPENDS functions.cu functions.cuh
-  COMMAND ${WINGBEAT_NVCC} -dc -arch=${lto} -fatbin -o image.fatbin ${here}/functions.cu
-  COMMAND ${tools}/bin2c --name image --const --type longlong image.fatbin > image.h)
+  COMMAND ${WINGBEAT_NVCC} -dc -arch=${lto} -fatbin -DONLY_LOADS -o loads ${here}/functions.cu
+  COMMAND ${WINGBEAT_NVCC} -dc -arch=${lto} -fatbin -DONLY_STORES -o stores ${here}/functions.cu
+  COMMAND ${tools}/bin2c --name loads --const --type longlong loads > image.h
+  COMMAND ${tools}/bin2c --name stores --const --type longlong stores >> image.h)
 
 # Linked with our library but with no path to it: it finds NVIDIA's, unless under `wingbeat run`.
 add_custom_command(OUTPUT lto DEPENDS main.cu image.h

@@ -1,4 +1,4 @@
-/* The callbacks. This file is compiled to an LTO image, and is included by the legacy program. */
+/* The callbacks. This file is compiled to LTO images, and is included by the legacy program. */
 #include "functions.cuh"
 
 #ifdef LEGACY
@@ -24,21 +24,33 @@ template <typename T> __device__ T witness(T value, Offset offset, void *info, v
     return weigh(*place, offset, info);
 }
 
-/* None has a default name, as the timed image must also link with NVIDIA's kernels. */
-#define CALLBACKS(T, Word)                                                                         \
+/* NVIDIA's library cannot link one image twice, so loads and stores each have their own. */
+#ifndef ONLY_STORES
+#define LOADS(T, Word)                                                                             \
     __device__ T timedLoad##Word(void *in, Offset offset, void *info, void *) {                    \
         return weigh(static_cast<T *>(in)[offset], offset, info);                                  \
     }                                                                                              \
-    __device__ void timedStore##Word(void *out, Offset offset, T value, void *info, void *) {      \
-        static_cast<T *>(out)[offset] = weigh(value, offset, info);                                \
-    }                                                                                              \
     __device__ T checkLoad##Word(void *in, Offset offset, void *info, void *shared) {              \
         return witness(static_cast<T *>(in)[offset], offset, info, shared);                        \
+    }
+#else
+#define LOADS(T, Word)
+#endif
+
+#ifndef ONLY_LOADS
+#define STORES(T, Word)                                                                            \
+    __device__ void timedStore##Word(void *out, Offset offset, T value, void *info, void *) {      \
+        static_cast<T *>(out)[offset] = weigh(value, offset, info);                                \
     }                                                                                              \
     __device__ void checkStore##Word(void *out, Offset offset, T value, void *info,                \
                                      void *shared) {                                               \
         static_cast<T *>(out)[offset] = witness(value, offset, info, shared);                      \
     }
+#else
+#define STORES(T, Word)
+#endif
+
+#define CALLBACKS(T, Word) LOADS(T, Word) STORES(T, Word)
 
 CALLBACKS(float2, Complex)
 CALLBACKS(double2, DoubleComplex)

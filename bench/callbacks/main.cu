@@ -134,7 +134,8 @@ struct Plan {
         const char *const words[] = {"Complex", "DoubleComplex", "Real", "DoubleReal"};
         const std::string name = std::string(checking ? "check" : "timed") +
                                  (type < 4 ? "Load" : "Store") + words[type % 4];
-        CHECK(cufftXtSetJITCallback(handle, name.c_str(), image, sizeof image, type, &info));
+        CHECK(cufftXtSetJITCallback(handle, name.c_str(), type < 4 ? loads : stores,
+                                    type < 4 ? sizeof loads : sizeof stores, type, &info));
 #endif
     }
     void run(void *in, void *out) const {

@@ -2,7 +2,6 @@
 #include "base/arith.h"
 #include "gpu/compile.h"
 #include "gpu/program.h"
-#include "plan/occupancy.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,18 +35,6 @@ static const wingbeat_callback *callback_of(const wingbeat_callback *callback, c
     return pass->ports[port].array.callback ? callback : NULL;
 }
 
-/* Left alone, a multiprocessor would take all the blocks that fit. That costs it L1, and has more
- * half-written sectors in flight than L2 can hold back. */
-static void limit_residency(const wb_order *order, wb_launch *launch) {
-    const int blocks = order->segment->blocks_per_processor[order->pass - order->segment->first];
-    const wb_pass *pass = &order->route->passes[order->pass];
-    const int64_t tiles = wb_tile_count(pass, &pass->tile);
-    if (!order->segment->fused && tiles <= (int64_t)blocks * order->machine->processors)
-        return;
-    launch->carveout = wb_carveout(order->machine, blocks, launch->shared_bytes);
-    launch->least_shared_bytes = wb_crowding_bytes(order->machine, launch->carveout, blocks + 1);
-}
-
 static wingbeat_status build_launch(workshop *w, wb_program *program, const wb_segment *segment,
                                     int pass) {
     const wb_pass *first = &program->route.passes[pass];
@@ -69,7 +56,8 @@ static wingbeat_status build_launch(workshop *w, wb_program *program, const wb_s
 
     launch->threads = source->threads;
     launch->shared_bytes = source->shared_bytes;
-    limit_residency(&order, launch);
+    launch->carveout = source->carveout;
+    launch->least_shared_bytes = source->least_shared_bytes;
     launch->slot_count = source->slot_count;
     if (!(launch->slots = malloc((size_t)source->slot_count * sizeof(wb_slot))))
         return no_room();
@@ -109,7 +97,7 @@ static wingbeat_status build(workshop *w, uint64_t seed) {
     WB_TRY(wb_acquire_all(plan->context, w->commissions, w->commission_count, request->threads));
     for (const wb_program *p = plan->programs; p < plan->programs + 2; p++)
         for (int i = 0; i < p->route.pass_count; i++)
-            if (p->launches[i].carveout)
+            if (p->launches[i].kernel)
                 WB_TRY(wb_kernel_prefer_shared(p->launches[i].kernel, p->launches[i].carveout));
     plan->table_bytes = w->tables.bytes;
     return plan->table_bytes ? wb_tables_upload(&w->tables, plan->context, (void **)&plan->tables)

@@ -9,7 +9,7 @@
 typedef struct wb_launch {
     wb_kernel *kernel;
     int threads, shared_bytes;
-    int carveout, least_shared_bytes; /* unless 0, they limit the blocks to a multiprocessor */
+    int carveout, least_shared_bytes;
     int slot_count;
     wb_slot *slots; /* a table's slot has its offset in the plan's tables */
 } wb_launch;

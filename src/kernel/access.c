@@ -83,17 +83,6 @@ static wb_value address_of(wb_builder *b, const wb_place *place, int64_t *rest) 
     return address;
 }
 
-wb_index wb_row_phase(wb_builder *b, const wb_site *site, int port) {
-    int64_t rest;
-    const wb_value row = address_of(b, &(wb_place){.site = site, .port = port}, &rest);
-    const wb_value address = wb_add(b->ir, row, wb_integer(b->ir, WB_I64, rest));
-    wb_index bytes = wb_index_of(wb_convert(b->ir, WB_I32, address), 0, UINT32_MAX);
-    wb_index elements =
-        wb_index_divide(b->ir, &bytes, wb_address_unit(&b->pass->ports[port].array));
-    wb_index_divide(b->ir, &elements, WB_LINE_ELEMENTS);
-    return wb_index_of(wb_index_excess(b->ir, elements), 0, WB_LINE_ELEMENTS - 1);
-}
-
 /* ---- Elements -------------------------------------------------------------------------------- */
 
 static wb_type stored_type(const wb_array *array) {

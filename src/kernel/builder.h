@@ -82,9 +82,6 @@ int wb_address_unit(const wb_array *array);
 wb_index wb_coordinate(wb_builder *b, const wb_site *site, int dim);
 wb_place wb_place_of(wb_builder *b, const wb_site *site, int port);
 
-/* How many elements lie between the start of a line of cache and the start of a site's row. */
-wb_index wb_row_phase(wb_builder *b, const wb_site *site, int port);
-
 /* One element as it is stored, but for the caller's direction and scale. */
 wb_complex wb_read(wb_builder *b, wb_place place);
 void wb_write(wb_builder *b, wb_place place, wb_complex z);

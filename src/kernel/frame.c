@@ -1,6 +1,7 @@
 /* The frame of a kernel: how a block finds its tile and, in a fused launch, its turn. */
 #include "base/arith.h"
 #include "kernel/builder.h"
+#include "plan/occupancy.h"
 
 /* Where a block's chunk starts along each variable, beyond what the host has added. */
 typedef wb_value chunk_origins[WB_MAX_VARIABLES];
@@ -297,6 +298,23 @@ static void build_fused(wb_builder *b) {
     }
 }
 
+/* Left alone, a multiprocessor would take all the blocks that fit. That costs it L1, and has more
+ * half-written sectors in flight than L2 can hold back.
+ *
+ * Launches of one wave all take the same carve-out instead. One that starts early with another
+ * carve-out can only use idle multiprocessors, and would pile all its blocks on those few. */
+static void set_residency(const wb_order *order, wb_source *source) {
+    const wb_machine *machine = order->machine;
+    const wb_pass *pass = &order->route->passes[order->pass];
+    const int blocks = order->segment->blocks_per_processor[order->pass - order->segment->first];
+    const bool one_wave = !order->segment->fused &&
+                          wb_tile_count(pass, &pass->tile) <= (int64_t)blocks * machine->processors;
+    source->carveout = one_wave ? machine->shared_per_processor
+                                : wb_carveout(machine, blocks, source->shared_bytes);
+    source->least_shared_bytes =
+        one_wave ? 0 : wb_crowding_bytes(machine, source->carveout, blocks + 1);
+}
+
 wingbeat_status wb_generate(const wb_order *order, wb_source *source) {
     const wb_segment *segment = order->segment;
     const wb_pass *pass = &order->route->passes[order->pass];
@@ -307,6 +325,7 @@ wingbeat_status wb_generate(const wb_order *order, wb_source *source) {
         source->shared_bytes =
             (int)wb_max(source->shared_bytes, wb_round_up(pass[i].tile.shared_bytes, 16));
     source->shared_bytes += segment->fused ? WB_TICKET_BYTES : 0;
+    set_residency(order, source);
 
     wb_ir ir = {0};
     wb_builder b = {order, source, &ir, .real = pass->wide ? WB_F64 : WB_F32};

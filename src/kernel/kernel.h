@@ -65,7 +65,8 @@ typedef struct wb_slot {
 
 typedef struct wb_source {
     wb_text ptx;
-    int threads, shared_bytes; /* callbacks' shared memory comes after these bytes */
+    int threads, shared_bytes;        /* callbacks' shared memory comes after these bytes */
+    int carveout, least_shared_bytes; /* these hold a multiprocessor to the planned blocks */
     int slot_count, table_count;
     wb_slot slots[WB_MAX_SLOTS];
     wb_table tables[WB_MAX_SLOTS];

@@ -43,11 +43,6 @@ static void unfold(wb_builder *b, wb_site *site) {
         const int weight = pass->tile.digits[i].frequency / half->radix * half->extent;
         bin = wb_index_add(ir, bin, weight, site->digits[i]);
     }
-    if (wb_copies_whole_lines(pass, &pass->tile, WB_TARGET)) {
-        bin = wb_index_add(ir, bin, -1, wb_row_phase(b, site, WB_TARGET));
-        site->present = wb_both(ir, site->present, wb_not(ir, wb_index_below(ir, bin, 0)));
-        bin = wb_index_affine(wb_index_at_most(ir, wb_index_affine(bin, -1, 0), 0), -1, 0);
-    }
     site->present = wb_both(ir, site->present, wb_index_below(ir, bin, pass->dims[0].n / 2 + 1));
     bin = wb_index_at_most(ir, bin, pass->dims[0].n / 2);
 

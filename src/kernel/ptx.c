@@ -153,15 +153,16 @@ static void print_operation(const printer *p, const wb_node *node, const char *r
 
 /* ---- Memory ---------------------------------------------------------------------------------- */
 
-/* A load that takes part of a line has L2 fetch the rest, which a neighbour is about to ask for. */
+/* A load has L2 fetch its surroundings too, which a neighbour is about to ask for. A fused launch
+ * has less of L2 to spare. */
 static const char *space_of(const printer *p, const wb_node *node) {
-    const bool fetches_line = node->op == WB_OP_LOAD && p->order->machine->architecture >= 75;
+    const bool ahead = node->op == WB_OP_LOAD && p->order->machine->architecture >= 80;
     switch (node->space) {
-    case WB_SPACE_STREAM: return fetches_line ? "global.cs.L2::128B" : "global.cs";
+    case WB_SPACE_STREAM: return ahead ? "global.cs.L2::128B" : "global.cs";
     case WB_SPACE_EXCHANGE: return "global.cg";
     case WB_SPACE_TABLE: return "global.nc.L1::evict_last";
     case WB_SPACE_SHARED: return "shared";
-    default: return fetches_line ? "global.L2::128B" : "global";
+    default: return ahead ? "global.L2::256B" : "global";
     }
 }
 
@@ -346,6 +347,8 @@ static void print_heading(const printer *p, const wb_source *source) {
     const wb_order *order = p->order;
     wb_print(p->text, ".version 7.8\n.target sm_%d\n.address_size 64\n",
              (int)wb_min(order->machine->architecture, NEWEST_TARGET));
+    /* Plans that share a text share a kernel, and a kernel has one carve-out. */
+    wb_print(p->text, "// carve-out %d\n", source->carveout);
     declare_callback(p, WB_OP_CALL_LOAD);
     declare_callback(p, WB_OP_CALL_STORE);
     wb_print(p->text,

@@ -15,38 +15,38 @@
 #define MOST_RAGGED 0.3 /* past this, more shared sectors cost DRAM no more */
 
 const wb_model wb_default_model = {
-    .copy_efficiency = 0.933,
-    .run_bytes = {10.1, 0.857},
-    .partial_lines = 0.0961,
-    .crowded_l1 = 0.0229,
-    .ragged_reads = 0.0948,
-    .ragged_writes = 6.82,
-    .lone_block = 0.0654,
-    .sector_cycles = {0.0552, 1.33},
-    .line_cycles = {1.64, 1.12},
-    .l1_line_cycles = 0.872,
-    .wavefront_cycles = 1.11,
-    .table_share = 0.682,
-    .table_cycles = 0.841,
-    .table_latency = 3580,
-    .issue_cycles = 0.217,
-    .long_code = 0.000175,
-    .index_instructions = 6.06,
-    .order_instructions = 0.231,
-    .spill_instructions = 22.4,
-    .dispatch_cycles = 1.52,
-    .block_latency = 679,
-    .stage_latency = 92.6,
-    .batch_latency = 1200,
-    .instruction_latency = {0.569, 2.14},
-    .serial_share = 0.278,
-    .fused_latency = 3830,
-    .l2_fits = 0.329,
-    .l2_overflows = 0.846,
-    .fused_traffic = 0.119,
-    .ring_traffic = 0.463,
-    .stall = 0.299,
-    .fused_seconds = 5.55e-05,
+    .copy_efficiency = 0.961,
+    .run_bytes = {13.6, 3.04},
+    .partial_lines = 0.0872,
+    .crowded_l1 = 0.0327,
+    .ragged_reads = 0.0498,
+    .ragged_writes = 6.04,
+    .lone_block = 0.0218,
+    .sector_cycles = {0.657, 1.31},
+    .line_cycles = {1.4, 1.68},
+    .l1_line_cycles = 0.909,
+    .wavefront_cycles = 0.972,
+    .table_share = 0.414,
+    .table_cycles = 0.604,
+    .table_latency = 2140,
+    .issue_cycles = 0.206,
+    .long_code = 0.000146,
+    .index_instructions = 11,
+    .order_instructions = 2.11,
+    .spill_instructions = 38.8,
+    .dispatch_cycles = 1.4,
+    .block_latency = 1570,
+    .stage_latency = 391,
+    .batch_latency = 1130,
+    .instruction_latency = {1.17, 1.94},
+    .serial_share = 0.357,
+    .fused_latency = 1680,
+    .l2_fits = 0.355,
+    .l2_overflows = 0.748,
+    .fused_traffic = 0.0879,
+    .ring_traffic = 0.296,
+    .stall = 0.336,
+    .fused_seconds = 1.42e-05,
 };
 
 /* fmin and fmax are calls into the library, which the search cannot afford. */
@@ -150,9 +150,7 @@ static void add_port(const wb_model *model, const wb_pass *pass, const wb_tile *
 
     /* L1 merges the reads of a tile's warps, but every write goes through to L2 as it is. */
     const double dealt = smaller(run_bytes(pass, tile, port, stage), WARP * element);
-    const bool whole_lines =
-        is_in_order(pass, tile, port, stage) && wb_copies_whole_lines(pass, tile, port);
-    const double dealt_aligned = whole_lines ? LINE : alignment(pass, port, dealt);
+    const double dealt_aligned = alignment(pass, port, dealt);
     const double span = dealt * (skips_elements(pass, tile, port, stage) ? 2 : 1);
     const double lines = bytes / dealt * units(span, dealt_aligned, LINE);
     const double touched = bytes / dealt * units(span, dealt_aligned, SECTOR);
@@ -315,8 +313,8 @@ static double load_seconds(const wb_model *model, const wb_machine *machine, con
     const double serial = model->serial_share * (total->l2 + total->l1 + total->issue);
     const double life = (total->latency + serial) / total->tiles;
     const double busy = share * norm4(total->l2, norm4(total->l1, total->issue));
-    /* The last blocks run alone, with nothing to hide their latency. */
     const double dispatch = model->dispatch_cycles * total->tiles;
+    /* The last blocks run alone, with nothing to hide their latency. */
     const double steady =
         norm4(norm4(dram, norm4(busy, dispatch)), life * larger(0, each / resident - 1));
     return (steady + life) / machine->clock;

@@ -25,14 +25,6 @@ bool wb_copies_in_order(const wb_pass *pass, int port) {
     return (folded || wb_is_shuffled(pass, port)) && !map->reach && map->n == pass->dims[0].n;
 }
 
-/* A row of a real transform has n/h - 1 more threads than bins, h being its half digit's radix. */
-bool wb_copies_whole_lines(const wb_pass *pass, const wb_tile *tile, int port) {
-    const wb_port *side = &pass->ports[port];
-    return wb_copies_in_order(pass, port) && pass->rank == 1 && !side->map.r2r &&
-           !side->array.callback && pass->dims[0].links[port].stride == 1 &&
-           tile->digits[0].time % WB_LINE_ELEMENTS == 0;
-}
-
 int wb_digit_range(const wb_pass *pass, const wb_tile *tile, int stage, int digit) {
     const wb_stage *s = &tile->stages[stage];
     const wb_digit *d = &tile->digits[digit];

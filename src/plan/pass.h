@@ -26,7 +26,6 @@
 #define WB_MAX_DIMS (WB_MAX_VARIABLES + WB_MAX_PARTS - 1)
 #define WB_MAX_TILE_RANK 4
 #define WB_MAX_DIGITS 14
-#define WB_LINE_ELEMENTS 16 /* complex floats in a line of cache */
 #define WB_MAX_STAGES (2 * WB_MAX_DIGITS + 1)
 
 typedef enum wb_flow {
@@ -153,9 +152,6 @@ bool wb_is_shuffled(const wb_pass *pass, int port);
 
 /* Whether a copy undoes that shuffle, or the folding of a half digit, to cross a port in order. */
 bool wb_copies_in_order(const wb_pass *pass, int port);
-
-/* Whether that copy can also start each warp on a line of cache, wherever the row begins. */
-bool wb_copies_whole_lines(const wb_pass *pass, const wb_tile *tile, int port);
 
 /* The port that a stage reads, or writes; -1 stands for shared memory. */
 static inline int wb_stage_source(int stage) { return stage == 0 ? WB_SOURCE : -1; }

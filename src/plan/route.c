@@ -191,8 +191,15 @@ static bool find_route(journey *j, wb_route *route) {
     return keep_if_faster(j, &nest, bytes, route);
 }
 
+/* Padding may fill the tile's carve-out, and a little of it may even take the next one. */
+static int room_for_tile(const wb_search *search, const wb_pass *pass, int blocks) {
+    const int generous = pass->tile.shared_bytes / 8 * 9 + WB_TICKET_BYTES;
+    const int carveout = wb_carveout(search->machine, blocks, generous);
+    const int budget = wb_shared_budget(search->machine, carveout, blocks);
+    return (int)wb_min(budget, wb_most_shared_bytes(search)) - WB_TICKET_BYTES;
+}
+
 static wingbeat_status finish(const wb_search *search, wb_route *route) {
-    const wb_machine *machine = search->machine;
     if (isinf(route->seconds))
         return wb_fail(WINGBEAT_ERROR_SIZE, "shape is too long for this GPU's shared memory");
     for (int s = 0; s < route->segment_count; s++) {
@@ -205,12 +212,7 @@ static wingbeat_status finish(const wb_search *search, wb_route *route) {
             wb_pass *pass = &route->passes[segment->first + i];
             if (wb_tile_count(pass, &pass->tile) > INT32_MAX)
                 return wb_fail(WINGBEAT_ERROR_SIZE, "batch_shape is too large for one GPU");
-            const int blocks = segment->blocks_per_processor[i];
-            const int carveout =
-                wb_carveout(machine, blocks, pass->tile.shared_bytes + WB_TICKET_BYTES);
-            const int budget = wb_shared_budget(machine, carveout, blocks);
-            wb_lay_out_tile(pass,
-                            (int)wb_min(budget, wb_most_shared_bytes(search)) - WB_TICKET_BYTES);
+            wb_lay_out_tile(pass, room_for_tile(search, pass, segment->blocks_per_processor[i]));
         }
     }
     return WINGBEAT_OK;
