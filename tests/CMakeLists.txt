@@ -1,6 +1,8 @@
 # Each folder with a CMakeLists.txt holds the tests of one part. Test programs land in build/tests.
 
 find_library(CMOCKA cmocka REQUIRED)
+# The reference is linked statically, so that the programs run on machines that lack it.
+find_library(FFTW_LONG_DOUBLE libfftw3l.a REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 set(CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR}/lib)
 set(WINGBEAT_FUZZ_SECONDS 30 CACHE STRING "How long each fuzzer runs")
