@@ -188,7 +188,7 @@ static bool take_line(const char *line, int *family_cell, case_list *list, case_
 }
 
 bool case_list_read(FILE *file, case_list *list, case_text *why) {
-    char line[MAX_LINE_BYTES + 1];
+    char line[MAX_LINE_BYTES + 1] = "";
     int family_cell = -1;
     case_text cause;
     for (long number = 1; !feof(file); number++)

@@ -194,9 +194,11 @@ int report_summary(const results *r) {
     if (several && (r->s->rig->gpu || r->contenders[1] || r->contenders[2]))
         print_means(to, r);
     for (int i = 1; several && i < CONTENDERS; i++)
-        print_beside(to, r, i);
+        if (r->contenders[i])
+            print_beside(to, r, i);
     for (int i = 1; several && i < CONTENDERS; i++)
-        print_losses(to, r, i);
+        if (r->contenders[i])
+            print_losses(to, r, i);
     int failed = 0;
     for (int k = 0; k < r->s->list.count; k++)
         if (!r->outcomes[k].scores[0].right)

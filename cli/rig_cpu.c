@@ -44,6 +44,7 @@ static double distance(const array *a, const void *other) {
     return apart == 0 ? 0 : sqrt(apart / size);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define MULTIPLY(real)                                                                             \
     for (real *x = a->data, *end = x + a->count; x < end;)                                         \
         for (const real *h = by, *stop = h + 2 * period; h < stop; h += 2, x += 2) {               \
@@ -51,6 +52,7 @@ static double distance(const array *a, const void *other) {
             x[1] = x[0] * h[1] + x[1] * h[0];                                                      \
             x[0] = re;                                                                             \
         }
+// NOLINTEND(bugprone-macro-parentheses)
 
 static void multiply(const array *a, const void *by, int64_t period) {
     if (a->precision == WINGBEAT_F32)

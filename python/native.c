@@ -64,7 +64,7 @@ static void destroy(PyObject *capsule) {
 static PyObject *wrap(const job *made) {
     job *j = PyMem_Malloc(sizeof *j);
     PyObject *capsule = j ? PyCapsule_New(j, CAPSULE, destroy) : PyErr_NoMemory();
-    if (capsule) {
+    if (j && capsule) {
         *j = *made;
     } else {
         release(made);

@@ -18,7 +18,7 @@ class SpectralLayer(nn.Module):  # type: ignore[misc, unused-ignore]
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         spectrum = torch.fft.rfft2(x)
         mixed = torch.zeros_like(spectrum)
-        for weights, rows in zip(self.weights, (slice(MODES), slice(-MODES, None))):
+        for weights, rows in zip(self.weights, (slice(MODES), slice(-MODES, None)), strict=True):
             mixed[..., rows, :MODES] = torch.einsum(
                 "bixy,ioxy->boxy", spectrum[..., rows, :MODES], weights
             )

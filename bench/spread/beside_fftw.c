@@ -100,7 +100,7 @@ static void compare(int me, int processes) {
     ptrdiff_t planes, first_plane;
     const size_t room = (size_t)FFTW(mpi_local_size_3d)(n, n, n, world, &planes, &first_plane);
     FFTW(complex) *array = FFTW(alloc_complex)(room), *other = FFTW(alloc_complex)(room);
-    const FFTW(plan) in_place = plan_fftw(array, array), out_of_place = plan_fftw(other, array);
+    FFTW(plan) in_place = plan_fftw(array, array), out_of_place = plan_fftw(other, array);
     double times[3][ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         times[0][round] = run_fftw(in_place, *array);

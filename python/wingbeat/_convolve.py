@@ -51,9 +51,9 @@ class Convolution:
             for each, operand in zip((a, b), self.operands, strict=True)
         ]
         what = MODES.index(mode), not is_complex, double, arrays.device, threads
-        lengths = [a.shape[i] for i in chosen], [b.shape[i] for i in chosen]
+        shape, filter_shape = [a.shape[i] for i in chosen], [b.shape[i] for i in chosen]
         layout = split_axes(self.shape, chosen, *strides, packed(self.shape))
-        self.job = _native.convolution(*what, *lengths, *layout)
+        self.job = _native.convolution(*what, shape, filter_shape, *layout)
 
     def apply(self, arrays: Host, *inputs: Array) -> Array:
         x, h = (

@@ -12,6 +12,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static wb_gpu_plan *plans; /* among the idle ones, the longest idle comes last */
 
 static bool serves(const wb_program *program, const wb_problem *problem) {
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-*,cert-exp42-c,cert-flp37-c): padding is zero
     return problem ? memcmp(&program->problem, problem, sizeof *problem) == 0 : !program->launches;
 }
 

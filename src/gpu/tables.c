@@ -128,7 +128,9 @@ static wingbeat_status fill(const wb_table *table, void *entries) {
 wingbeat_status wb_tables_upload(const wb_tables *tables, wb_context *context, void **device) {
     WB_TRY(wb_device_alloc(context, tables->bytes, device));
     char *host = calloc(tables->bytes, 1);
-    wingbeat_status status = host ? WINGBEAT_OK : no_room();
+    if (!host)
+        return no_room();
+    wingbeat_status status = WINGBEAT_OK;
     size_t offset = 0;
     for (int i = 0; i < tables->count && status == WINGBEAT_OK; i++) {
         status = fill(&tables->list[i], host + offset);

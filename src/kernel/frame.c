@@ -99,7 +99,7 @@ static wb_value bound_dim(wb_builder *b, int dim, wb_value origin, const chunk_o
 static void do_tile(wb_builder *b, wb_value tile, const chunk_origins chunk, wb_value inside) {
     wb_ir *ir = b->ir;
     const wb_pass *pass = b->pass;
-    int order[WB_MAX_DIMS];
+    int order[WB_MAX_DIMS] = {0};
     const int moving = order_dims(pass, order);
     for (int i = 0; i < pass->dim_count - pass->rank; i++) {
         const int dim = order[i];

@@ -259,7 +259,7 @@ static void run_batch(const stage *s, int round, int count, task *tasks) {
 
 void wb_build_tile(wb_builder *b) {
     const wb_tile *tile = &b->pass->tile;
-    task *tasks = malloc(MOST_IN_BATCH * sizeof *tasks);
+    task *tasks = calloc(MOST_IN_BATCH, sizeof *tasks);
     b->ir->failed = b->ir->failed || !tasks;
     for (int number = 0; number < tile->stage_count && !b->ir->failed; number++) {
         const stage s = stage_of(b, number);

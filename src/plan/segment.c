@@ -72,7 +72,7 @@ static bool schedule(contest *c, double running_blocks) {
             all += tiles[i];
             tickets += wb_ceil_div(tiles[i], slices);
         }
-        if (tickets * slices * 32 <= all * 33)
+        if (slices == 1 || tickets * slices * 32 <= all * 33)
             break;
     }
     const double running = running_blocks / (double)tickets;
@@ -100,8 +100,10 @@ static void try_fused_launch(contest *c) {
             c->trial->passes[i].tile = choices[i][class].tile;
             segment->blocks_per_processor[i] = choices[i][class].resident;
         }
-        const double running = c->search->machine->processors * choices[0][class].resident;
-        for (int quarters = 4; possible && quarters >= 2; quarters--)
+        if (!possible)
+            continue;
+        const double running = c->search->machine->processors * segment->blocks_per_processor[0];
+        for (int quarters = 4; quarters >= 2; quarters--)
             if (schedule(c, running * quarters / 4))
                 submit(c);
     }

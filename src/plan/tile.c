@@ -148,7 +148,7 @@ static int forward_sequence(const trial *t, int *sequence) {
 static void try_stages(trial *t, int points) {
     const wb_pass *pass = t->pass;
     wb_tile *tile = &t->tile;
-    int sequence[WB_MAX_DIGITS];
+    int sequence[WB_MAX_DIGITS] = {0};
     const int count = forward_sequence(t, sequence), turn = sequence[count - 1];
     const int first = pass->flow == WB_BACKWARD ? turn : sequence[0];
     const int last = pass->flow == WB_FORWARD ? turn : sequence[0];

@@ -66,6 +66,7 @@ static const wb_box *turn(planner *p, const wb_box *boxes, int gained, int lost)
 }
 
 static wb_box cell(const planner *p, int across, int along, int rows, int member) {
+    // NOLINTNEXTLINE(clang-analyzer-core.*): there is a member, and so a row
     const int columns = p->journey->members / rows;
     const wb_box row = wb_box_slice(p->whole, across, member / columns, rows);
     return wb_box_slice(row, along, member % columns, columns);

@@ -14,8 +14,8 @@ static const char *const cases[] = {"c2c f32 360 5", "r2c f64 131 3 inplace", "c
 
 typedef struct task {
     pthread_t thread;
-    int number;
     const rig *models; /* one for each case, already run */
+    int number;
     bool shares_plans, good;
 } task;
 

@@ -6,7 +6,7 @@
 enum { N = 8, BYTES = 4 * N * sizeof(cufftDoubleComplex) };
 
 #define IS(text) (strcmp(call, text) == 0)
-#define STARTS(text) (strncmp(call, text, sizeof text - 1) == 0)
+#define STARTS(text) (strncmp(call, text, sizeof(text) - 1) == 0)
 
 static cufftHandle planned(cufftType type) {
     cufftHandle handle;

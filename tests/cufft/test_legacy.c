@@ -58,8 +58,8 @@ static double note(void *info, void *shared) {
 
 CALLBACKS(cufftComplex, float, C)
 CALLBACKS(cufftDoubleComplex, double, Z)
-CALLBACKS(cufftReal, float, R)
-CALLBACKS(cufftDoubleReal, double, D)
+CALLBACKS(cufftReal, float, R)        // NOLINT(bugprone-sizeof-expression): one part
+CALLBACKS(cufftDoubleReal, double, D) // NOLINT(bugprone-sizeof-expression)
 
 /* In the order of cufftXtCallbackType. */
 static void *functions[] = {loadC, loadZ, loadR, loadD, storeC, storeZ, storeR, storeD};

@@ -19,7 +19,8 @@ static bool fails(size_t bytes) {
 
 static void *counted(void *block, long sign) {
     heap.blocks += block ? sign : 0;
-    const long bytes = heap.bytes += sign * (long)malloc_usable_size(block);
+    const long change = sign * (long)malloc_usable_size(block);
+    const long bytes = atomic_fetch_add(&heap.bytes, change) + change;
     if (bytes > heap.peak_bytes)
         heap.peak_bytes = bytes;
     return block;

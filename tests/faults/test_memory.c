@@ -14,7 +14,8 @@ static wingbeat_status plan_row(wingbeat_kind kind, int64_t n, int64_t batch,
 
 /* The most host memory that planning takes, plus the work area. */
 static long bytes_for(int64_t n, int64_t batch) {
-    const long before = heap.peak_bytes = heap.bytes;
+    const long before = heap.bytes;
+    heap.peak_bytes = before;
     wingbeat_plan *plan;
     assert_ok(plan_row(WINGBEAT_C2C, n, batch, &plan));
     const long bytes = heap.peak_bytes - before + (long)wingbeat_plan_work_size(plan);

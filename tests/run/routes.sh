@@ -68,6 +68,7 @@ expect rival env LD_PRELOAD="$PWD/rival/libcufft.so.11" ./probe
 expect 12000 env LD_PRELOAD="$PWD/rival/libcufft.so.11" "$wingbeat" run ./probe
 
 # Children, and `wingbeat run` within itself.
+# shellcheck disable=SC2016
 wins 11401 sh -c 'cd / && "$0" libcufft.so.11' "$PWD/probe"
 expect 11401 "$wingbeat" run "$wingbeat" run -- ./probe libcufft.so.11
 

@@ -27,6 +27,7 @@ static void check(bool holds, const char *text, int line) {
         return;
     fprintf(stderr, "process %d, line %d: %s\n%s\n", me, line, text, wingbeat_cufft_last_error());
     MPI_Abort(MPI_COMM_WORLD, 1);
+    abort(); /* MPI_Abort only makes its best attempt */
 }
 
 static cufftType type_of(const grid *g, int direction) {
@@ -221,7 +222,7 @@ static void a_huge_piece_arrives(void) {
     OK(cufftMpCreateReshape(&handle));
     OK(cufftMpMakeReshape(handle, 1, 2, BOX(*in), BOX(*out), &world, CUFFT_COMM_MPI));
     OK(cufftMpExecReshapeAsync(handle, data, data, NULL, NULL));
-    for (size_t row = 0; row < ROWS && me == 1; row++) {
+    for (size_t row = 0; data && row < ROWS && me == 1; row++) {
         const unsigned char *at = data + row * ROW;
         CHECK(at[0] == 1 + row % 251 && memcmp(at, at + 1, ROW - 1) == 0);
     }

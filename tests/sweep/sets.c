@@ -68,7 +68,7 @@ static void add_length(sweep *s, const options *o, int64_t n) {
 }
 
 static unsigned draw(rng *r, unsigned mask, const char *const *names) {
-    int count = 0;
+    int count = 1;
     while (names[count])
         count++;
     for (;;) {
