@@ -132,8 +132,10 @@ struct Plan {
         CHECK(cufftXtSetCallback(handle, &table[checking][type], type, &info));
 #else
         const char *const words[] = {"Complex", "DoubleComplex", "Real", "DoubleReal"};
-        const std::string name = std::string(checking ? "check" : "timed") +
-                                 (type < 4 ? "Load" : "Store") + words[type % 4];
+        static std::string names[2][8]; /* NVIDIA's library reads a name only when it plans */
+        std::string &name = names[checking][type];
+        name = std::string(checking ? "check" : "timed") + (type < 4 ? "Load" : "Store") +
+               words[type % 4];
         CHECK(cufftXtSetJITCallback(handle, name.c_str(), type < 4 ? loads : stores,
                                     type < 4 ? sizeof loads : sizeof stores, type, &info));
 #endif

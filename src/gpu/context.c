@@ -64,19 +64,25 @@ int wb_context_ordinal(const wb_context *context) { return context->ordinal; }
 
 /* ---- Visits ---------------------------------------------------------------------------------- */
 
-/* A null handle asks about the current context. */
 static bool is_context(void *handle, const wb_context *context) {
     unsigned long long id;
     return wb_cuda.cuCtxGetId(handle, &id) == WB_CU_SUCCESS && id == context->id;
 }
 
+/* Asking for the id of no context would do, but debuggers report every driver call that fails. */
+static bool is_current(const wb_context *context) {
+    void *current = NULL;
+    wb_cuda.cuCtxGetCurrent(&current);
+    return current && is_context(current, context);
+}
+
 bool wb_context_is_alive(const wb_context *context) {
-    return is_context(NULL, context) || is_context(context->handle, context);
+    return is_current(context) || is_context(context->handle, context);
 }
 
 wingbeat_status wb_enter(const wb_context *context, wb_visit *visit) {
     *visit = (wb_visit){0};
-    if (is_context(NULL, context))
+    if (is_current(context))
         return WINGBEAT_OK;
     if (!is_context(context->handle, context))
         return wb_fail(WINGBEAT_ERROR_DRIVER,
@@ -100,7 +106,7 @@ bool wb_enter_if_alive(const wb_context *context, wb_visit *visit) {
         return false;
     *visit = (wb_visit){.capture_mode = WB_CU_STREAM_CAPTURE_MODE_RELAXED};
     visit->pushed =
-        !is_context(NULL, context) && wb_cuda.cuCtxPushCurrent(context->handle) == WB_CU_SUCCESS;
+        !is_current(context) && wb_cuda.cuCtxPushCurrent(context->handle) == WB_CU_SUCCESS;
     visit->relaxed =
         wb_cuda.cuThreadExchangeStreamCaptureMode(&visit->capture_mode) == WB_CU_SUCCESS;
     return true;

@@ -1,6 +1,6 @@
-/* usage: wingbeat_errors f32|f64 LENGTH
+/* usage: wingbeat_errors LENGTH...
  *
- * Prints one row of docs/accuracy.tsv: the relative L2 error of a complex transform in Wingbeat on
+ * Prints rows of docs/accuracy.tsv: the relative L2 error of a complex transform in Wingbeat on
  * the GPU and on the CPU, in cuFFT and in FFTW. All get the same input from the same harness. One
  * that is missing here gets nan. */
 #include "support/verify.h"
@@ -14,6 +14,7 @@
 /* Short transforms come in a batch of this many points, which steadies the figure. */
 #define LEAST_POINTS 16384
 
+#define USAGE "usage: wingbeat_errors LENGTH..."
 #define BIND(pointer, library, name) ((*(void **)&(pointer) = dlsym(library, name)) != NULL)
 
 /* A peer's error may pass our bound, and still counts. */
@@ -75,17 +76,26 @@ static double cufft_error(trial t) {
     return error_of(verify_with(&t, run_cufft, &c, 0));
 }
 
-int main(int argc, char **argv) {
-    char text[TRIAL_TEXT_BYTES] = "";
+static void print_row(const char *precision, const char *length) {
+    char text[TRIAL_TEXT_BYTES];
+    snprintf(text, sizeof text, "c2c %s %s 1", precision, length);
     trial t;
-    if (argc == 3)
-        snprintf(text, sizeof text, "c2c %s %s 1", argv[1], argv[2]);
     if (!trial_parse(text, &t) || t.rank != 1 || t.precision > WINGBEAT_F64 || t.length[1] < 1 ||
         t.length[1] > INT32_MAX)
-        errx(2, "usage: wingbeat_errors f32|f64 LENGTH");
+        errx(2, USAGE);
     t.length[0] = (LEAST_POINTS + t.length[1] - 1) / t.length[1];
-    printf("%s\t%s\t%.3g\t%.3g\t%.3g\t%.3g\n", argv[1], argv[2],
+    printf("%s\t%s\t%.3g\t%.3g\t%.3g\t%.3g\n", precision, length,
            wingbeat_error(t, WINGBEAT_DEVICE_CUDA), wingbeat_error(t, WINGBEAT_DEVICE_CPU),
            cufft_error(t), fftw_error(t));
+    fflush(stdout);
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2)
+        errx(2, USAGE);
+    for (int i = 1; i < argc; i++) {
+        print_row("f32", argv[i]);
+        print_row("f64", argv[i]);
+    }
     return 0;
 }
