@@ -16,16 +16,8 @@ static bool is_open(const contender *self, const settings *s) { return (void)sel
 static bool offers_all(const fft_case *c) { return (void)c, true; }
 
 static void *plan(request *r) {
-    /* The peers' C2R destroys its input too. Planning is timed for both placements, since a cuFFT
-     * handle must serve both. */
-    wingbeat_problem problem = settings_problem(r->s);
-    problem.flags = r->c.kind == WINGBEAT_C2R ? WINGBEAT_MAY_DESTROY_INPUT : 0;
-    if (r->c.layout == LAYOUT_IN_PLACE)
-        problem.flags |= WINGBEAT_ONLY_IN_PLACE;
-    else if (!r->s->planning)
-        problem.flags |= WINGBEAT_ONLY_OUT_OF_PLACE;
     wingbeat_plan *made;
-    if (!succeeded(case_plan(&r->c, problem, &made), r->why))
+    if (!succeeded(settings_plan(r->s, &r->c, &made), r->why))
         return NULL;
     r->work_bytes = wingbeat_plan_work_size(made);
     our_plan *p = must(malloc(sizeof *p));

@@ -5,11 +5,8 @@ static const char usage[] = "Usage: wingbeat plan [OPTION...] CASE|FILE\n"
                             "Shows the passes of each transform, and why they were chosen.\n";
 
 static bool show_plan(const settings *s, const fft_case *c) {
-    wingbeat_problem problem = settings_problem(s);
-    problem.flags =
-        c->layout == LAYOUT_IN_PLACE ? WINGBEAT_ONLY_IN_PLACE : WINGBEAT_ONLY_OUT_OF_PLACE;
     wingbeat_plan *plan;
-    if (case_plan(c, problem, &plan) != WINGBEAT_OK) {
+    if (settings_plan(s, c, &plan) != WINGBEAT_OK) {
         warnx("%s: %s", case_name(c).text, wingbeat_last_error());
         return false;
     }

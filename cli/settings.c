@@ -167,6 +167,15 @@ void settings_read(int argc, char **argv, const char *usage, const char *accepte
         keep_families(s);
 }
 
-wingbeat_problem settings_problem(const settings *s) {
-    return (wingbeat_problem){.device = s->device.device, .threads = s->threads};
+wingbeat_status settings_plan(const settings *s, const fft_case *c, wingbeat_plan **plan) {
+    /* The peers' C2R destroys its input too. Planning is timed for both placements, since a cuFFT
+     * handle must serve both. */
+    unsigned flags = c->kind == WINGBEAT_C2R ? WINGBEAT_MAY_DESTROY_INPUT : 0;
+    if (c->layout == LAYOUT_IN_PLACE)
+        flags |= WINGBEAT_ONLY_IN_PLACE;
+    else if (!s->planning)
+        flags |= WINGBEAT_ONLY_OUT_OF_PLACE;
+    return case_plan(
+        c, (wingbeat_problem){.device = s->device.device, .flags = flags, .threads = s->threads},
+        plan);
 }

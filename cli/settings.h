@@ -22,7 +22,7 @@ typedef struct settings {
  * holds a C. `s` comes in with the defaults. Exits on --help and on any mistake. */
 void settings_read(int argc, char **argv, const char *usage, const char *accepted, settings *s);
 
-/* The device and the threads, for case_plan. */
-wingbeat_problem settings_problem(const settings *s);
+/* The plan that `wingbeat plan` shows and `wingbeat bench` times. */
+wingbeat_status settings_plan(const settings *s, const fft_case *c, wingbeat_plan **plan);
 
 #endif
