@@ -2,8 +2,9 @@
  * name starts with PREFIX, by any path, and our folder has its counterpart, it gets that instead.
  *
  * The counterpart has the same stem and major version. libcufft.so.11.2.1.3 is served by
- * libcufft.so.11, and so is libcufft-0a1b2c3d.so.11, as Python wheels rename what they bundle. A name
- * without a version gets the NEWEST: in a wheel our link for it is a copy, with state of its own. */
+ * libcufft.so.11, and so is libcufft-0a1b2c3d.so.11, as Python wheels rename what they bundle. A
+ * name without a version gets the NEWEST: in a wheel our link for it is a copy, with state of its
+ * own. */
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
