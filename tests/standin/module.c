@@ -173,6 +173,9 @@ static int check_limits(const launch *l) {
     if (l->blocks == 0 || l->blocks > INT_MAX || l->threads == 0 || l->threads > most)
         return complain(INVALID_VALUE, "module %d: %u blocks of %u threads, of at most %u",
                         m->number, l->blocks, l->threads, most);
+    if (l->blocks % k->cluster_size)
+        return complain(INVALID_CLUSTER_SIZE, "module %d: %u blocks in clusters of %u", m->number,
+                        l->blocks, k->cluster_size);
     if (l->shared_bytes > (unsigned)k->allowed_shared_bytes)
         return complain(INVALID_VALUE, "module %d: %u bytes of shared memory, of at most %d",
                         m->number, l->shared_bytes, k->allowed_shared_bytes);

@@ -13,7 +13,7 @@ enum { BLOCKS = 8, THREADS = 64, WORDS = BLOCKS * THREADS, SHARED_BYTES = 8192 }
 static const char frame[] =
     ".version 7.8\n.target sm_90\n.address_size 64\n"
     ".extern .shared .align 16 .b8 tile[];\n"
-    ".visible .entry k(.param .align 8 .b8 args[16]) .maxntid 64 {\n"
+    ".visible .entry k(.param .align 8 .b8 args[16]) .maxntid 64 .reqnctapercluster %d, 1, 1 {\n"
     ".reg .pred %%p<4>; .reg .b16 %%h<4>; .reg .b32 %%r<12>; .reg .b64 %%d<6>; .reg .f32 %%f<4>;\n"
     "mov.u32 %%r0, %%tid.x; mov.u32 %%r1, %%ctaid.x; mov.u32 %%r2, tile;\n"
     "mad.lo.u32 %%r2, %%r0, 4, %%r2; mad.lo.u32 %%r3, %%r1, 64, %%r0; setp.eq.u32 %%p0, %%r0, 0;\n"
@@ -21,11 +21,12 @@ static const char frame[] =
     "%s\nret;\n}\n";
 
 static uint32_t result[WORDS];
+static int cluster_size = 1;
 
 /* Returns the fault, or "". */
 static const char *run_kernel(const char *body, bool early) {
     char ptx[4096];
-    snprintf(ptx, sizeof ptx, frame, body);
+    snprintf(ptx, sizeof ptx, frame, cluster_size, body);
     void *module, *function, *arrays[2], *parameter = arrays;
     assert_int_equal(cuModuleLoadData(&module, ptx), 0);
     assert_int_equal(cuModuleGetFunction(&function, module, "k"), 0);
@@ -153,6 +154,50 @@ TEST(finds_races_between_blocks) {
     assert_non_null(strstr(relay("mov.u32 %r6, %r1", wait, load, signal), "deadlock"));
 }
 
+#define ARRIVE "barrier.cluster.arrive;"
+#define RELAXED "barrier.cluster.arrive.relaxed;"
+#define WAIT "barrier.cluster.wait;"
+#define MAP "mapa.shared::cluster.u32 %r6, %r2, 1;"
+#define PUT_OWN "st.shared.u32 [%r2], %r3;"
+#define GET_FAR MAP "ld.shared::cluster.u32 %r4, [%r6];"
+#define PUT_FAR                                                                                    \
+    MAP "and.b32 %r7, %r1, 3; mad.lo.u32 %r6, %r7, 256, %r6; st.shared::cluster.u32 [%r6], %r3;"
+
+TEST(clusters_share_memory) {
+    cluster_size = 4;
+    passes(PUT_OWN ARRIVE WAIT GET_FAR ARRIVE KEEP WAIT PUT);
+    for (uint32_t i = 0; i < WORDS; i++)
+        assert_int_equal(result[i], (i / THREADS / 4 * 4 + 1) * THREADS + i % THREADS);
+    passes(RELAXED WAIT PUT_FAR ARRIVE WAIT MAP
+           "ld.shared::cluster.u32 %r4, [%r6+768];" ARRIVE WAIT KEEP);
+    assert_int_equal(result[5], 3 * THREADS + 5);
+    passes("st.global.u32 [%d2], 1;" ARRIVE WAIT
+           "xor.b64 %d3, %d2, 256; ld.global.u32 %r4, [%d3];");
+
+    faults(PUT_OWN RELAXED WAIT GET_FAR ARRIVE WAIT, "wrote it");
+    faults(PUT_OWN ARRIVE WAIT GET_FAR RELAXED WAIT PUT ARRIVE WAIT, "read it");
+    faults(PUT ARRIVE GET_ACROSS WAIT, "wrote it");
+    faults(ARRIVE PUT_OWN WAIT GET_FAR ARRIVE WAIT, "race");
+    faults(ARRIVE WAIT GET_FAR ARRIVE WAIT KEEP, "value is unset");
+    faults(ARRIVE PUT_FAR WAIT ARRIVE WAIT, "may not have started");
+    faults(PUT_OWN ARRIVE WAIT GET_FAR, "may have exited");
+    faults(ARRIVE WAIT PUT_FAR RELAXED WAIT, "may have exited");
+    faults(ARRIVE WAIT MAP "st.shared::cluster.u32 [%r6+8192], 1;", "outside 8192 of shared");
+    faults(ARRIVE WAIT MAP "st.shared.u32 [%r6], 1;", "outside 8192 of shared");
+    faults(ARRIVE ARRIVE, "arrives twice");
+    faults(WAIT, "deadlock");
+    cluster_size = 1;
+    faults(ARRIVE WAIT GET_FAR, "outside a cluster of 1");
+}
+
+TEST(clusters_need_sm_90) {
+    void *module;
+    assert_int_not_equal(
+        cuModuleLoadData(&module, ".version 7.8 .target sm_89 .entry k() .reqnctapercluster 2 {}"),
+        0);
+    assert_non_null(strstr(standin_take_fault(), "clusters need"));
+}
+
 TEST(early_launches_must_wait) {
     assert_string_equal(run_kernel("griddepcontrol.wait; st.global.u32 [%d2], 1;", true), "");
     assert_non_null(strstr(run_kernel("st.global.u32 [%d2], 1;", true), "early launch"));
@@ -216,6 +261,8 @@ int main(void) {
         cmocka_unit_test(follows_unset_values),
         cmocka_unit_test(finds_races_in_a_block),
         cmocka_unit_test(finds_races_between_blocks),
+        cmocka_unit_test(clusters_share_memory),
+        cmocka_unit_test(clusters_need_sm_90),
         cmocka_unit_test(early_launches_must_wait),
         cmocka_unit_test(counts_sectors_and_conflicts),
         cmocka_unit_test(work_waits_until_it_is_needed),

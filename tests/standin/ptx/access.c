@@ -103,16 +103,17 @@ static int count_conflicts(const uint64_t *addresses, mask active, size_t width)
 }
 
 /* A vector with some unset part is checked an element at a time, so that the rest stays good. */
-static void check_elements(warp *w, const instruction *in, mask active, const uint64_t *addresses) {
+static void check_elements(warp *w, const instruction *in, mask active, block *const *owners,
+                           const uint64_t *addresses) {
     for (int i = 0; i < in->count; i++) {
         const operand o = in->operands[i];
         const mask stored = in->op == OP_STORE ? w->validity[o.reg].set : ~0u;
         mask set = active;
         int origin = 0;
         FOR_LANES(lane, active) {
-            const int found =
-                check_shared(w, in, lane, addresses[lane] - SHARED_BASE + (size_t)i * in->bytes,
-                             in->bytes, stored >> lane & 1 ? 0 : origin_of(w, in, o));
+            const int found = check_shared(w, in, lane, owners[lane],
+                                           addresses[lane] - SHARED_BASE + (size_t)i * in->bytes,
+                                           in->bytes, stored >> lane & 1 ? 0 : origin_of(w, in, o));
             set &= ~((mask)(found != 0) << lane);
             origin = found ? found : origin;
         }
@@ -121,18 +122,24 @@ static void check_elements(warp *w, const instruction *in, mask active, const ui
     }
 }
 
-static void access_shared(warp *w, const instruction *in, mask active, const uint64_t *addresses) {
+static void access_shared(warp *w, const instruction *in, mask active, uint64_t *addresses) {
     const grid *g = w->block->grid;
     const size_t width = width_of(in);
     unsigned char *places[WARP];
+    block *owners[WARP];
     FOR_LANES(lane, active) {
+        owners[lane] = w->block;
+        if (in->space == SPACE_CLUSTER && addresses[lane] >> RANK_SHIFT) {
+            owners[lane] = visit_block(w, in, lane, (unsigned)(addresses[lane] >> RANK_SHIFT) - 1);
+            addresses[lane] %= 1u << RANK_SHIFT;
+        }
         const uint64_t at = addresses[lane] - SHARED_BASE;
         if (at >= g->shared_bytes || at + width > g->shared_bytes)
             fault(w, in, lane, "byte %" PRId64 " is outside %u of shared memory", (int64_t)at,
                   g->shared_bytes);
-        places[lane] = w->block->shared + at;
+        places[lane] = owners[lane]->shared + at;
     }
-    check_elements(w, in, active, addresses);
+    check_elements(w, in, active, owners, addresses);
     transfer(w, in, active, places);
     g->counts->shared_accesses++;
     g->counts->bank_conflicts += count_conflicts(addresses, active, width);
@@ -234,7 +241,7 @@ void access_memory(warp *w, const instruction *in, mask active) {
     find_addresses(w, in, active, addresses);
     if (in->space == SPACE_GLOBAL)
         access_global(w, in, active, addresses);
-    else if (in->space == SPACE_SHARED)
+    else if (in->space == SPACE_SHARED || in->space == SPACE_CLUSTER)
         access_shared(w, in, active, addresses);
     else
         access_parameters(w, in, active, addresses);

@@ -147,8 +147,32 @@ static void decode_arithmetic(parser *p, instruction *in, const char *name) {
     in->compute = f->compute;
 }
 
+static void map_to_rank(lanes *d, const lanes *address, const lanes *rank, const lanes *unused) {
+    (void)unused;
+    for (int i = 0; i < WARP; i++)
+        d->u32[i] = address->u32[i] % (1u << RANK_SHIFT) | (rank->u32[i] + 1) << RANK_SHIFT;
+}
+
+static void decode_cluster(parser *p, instruction *in, const char *name) {
+    require_clusters(p);
+    if (!strcmp(name, "mapa.shared::cluster.u32")) {
+        decode_arithmetic(p, in, "add.u32"); /* which has the same operands */
+        in->compute = map_to_rank;
+    } else if (has(name, "barrier.cluster.arrive")) {
+        in->op = OP_CLUSTER_ARRIVE;
+        in->flags = has(name, "relaxed") ? 0 : RELEASE;
+    } else if (has(name, "barrier.cluster.wait"))
+        in->op = OP_CLUSTER_WAIT;
+    else
+        refuse(p, "the stand-in does not know '%s'", name);
+}
+
 static void decode_qualifiers(parser *p, instruction *in, const char *name) {
     in->space = has(name, "shared") ? SPACE_SHARED : has(name, "param") ? SPACE_PARAMETER : 0;
+    if (has(name, "shared::cluster")) {
+        require_clusters(p);
+        in->space = SPACE_CLUSTER;
+    }
     in->bytes = (uint8_t)(strtol(strrchr(name, '.') + 2, NULL, 10) / 8);
     if (in->bytes < 2 || in->bytes > 8 || has(name, "local") || has(name, "const"))
         refuse(p, "the stand-in does not know '%s'", name);
@@ -162,7 +186,7 @@ static void decode_qualifiers(parser *p, instruction *in, const char *name) {
         in->flags &= ~(ACQUIRE | RELEASE);
     if (has(name, "nc"))
         in->flags |= READ_ONLY;
-    p->kernel->narrow_shared |= in->space == SPACE_SHARED && in->bytes == 2;
+    p->kernel->narrow_shared |= strstr(name, ".shared") && in->bytes == 2;
 }
 
 static void decode_transfer(parser *p, instruction *in, const char *name) {
@@ -275,6 +299,8 @@ void decode_instruction(parser *p) {
         decode_transfer(p, &in, name);
     else if (!strncmp(name, "atom.", 5) || !strncmp(name, "red.", 4))
         decode_atomic(p, &in, name);
+    else if (has(name, "mapa") || has(name, "barrier.cluster"))
+        decode_cluster(p, &in, name);
     else if (has(name, "call"))
         decode_call(p, &in);
     else if (has(name, "mov") && take(p, "{"))

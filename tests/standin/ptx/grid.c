@@ -1,5 +1,5 @@
-/* Runs a grid as unkindly as a GPU may: blocks start in shuffled order, only a few are resident at
- * once, and they take turns at random. */
+/* Runs a grid as unkindly as a GPU may: clusters start in shuffled order, only a few are resident
+ * at once, and their blocks take turns at random. */
 #include "machine.h"
 
 #include <fenv.h>
@@ -29,8 +29,11 @@ static size_t cell_bytes(const grid *g) {
     return ((g->shared_bytes >> g->shared_shift) + 1) * sizeof(shared_cell);
 }
 
-static void make_block(grid *g, block *b) {
+static void make_block(grid *g, cluster *c, unsigned rank) {
+    block *b = &c->blocks[rank];
     *b = (block){.grid = g,
+                 .cluster = c,
+                 .rank = rank,
                  .warps = calloc(g->warp_count, sizeof *b->warps),
                  .shared = calloc(g->shared_bytes + 1, 1),
                  .cells = malloc(cell_bytes(g))};
@@ -77,11 +80,20 @@ static void start_block(block *b, unsigned index) {
     forget_block(b);
     b->index = index;
     b->number = b->grid->first_block + index;
-    b->phase = 0;
+    b->phase = b->arrivals = b->waits = 0;
+    memset(b->over, 0, sizeof b->over);
+    memset(b->visited, 0, sizeof b->visited);
     b->barrier = -1;
     memset(b->cells, 0, cell_bytes(b->grid));
     for (unsigned i = 0; i < b->grid->warp_count; i++)
         start_warp(&b->warps[i]);
+}
+
+static void start_cluster(const grid *g, cluster *c, unsigned index) {
+    c->running = g->kernel->cluster_size;
+    memset(c->released, 0, sizeof c->released);
+    for (unsigned rank = 0; rank < c->running; rank++)
+        start_block(&c->blocks[rank], index * c->running + rank);
 }
 
 /* Runs each warp once, and opens the barrier if all have reached it. Returns false at the end. */
@@ -101,11 +113,17 @@ static bool take_turn(block *b) {
                   "deadlock: every resident block is waiting for one that has not started");
         return true;
     }
-    g->idle_turns = 0;
-    if (b->barrier < 0)
+    if (b->barrier < 0) {
+        g->idle_turns = 0;
         return false;
+    }
+    const instruction *barrier = &g->kernel->code[b->barrier];
+    if (barrier->op == OP_BARRIER)
+        pass_barrier(b);
+    else if (!pass_cluster_barrier(b, barrier))
+        return true;
+    g->idle_turns = 0;
     b->barrier = -1;
-    pass_barrier(b);
     for (warp *w = b->warps; w < b->warps + g->warp_count; w++) {
         w->runnable = w->waiting;
         w->waiting = 0;
@@ -113,25 +131,30 @@ static bool take_turn(block *b) {
     return true;
 }
 
-static void run_blocks(grid *g, block *resident, unsigned resident_count, unsigned *unstarted) {
-    unsigned left = g->launch->blocks;
+static void run_blocks(grid *g, cluster *resident, unsigned resident_count, unsigned *unstarted) {
+    const unsigned size = g->kernel->cluster_size;
+    unsigned left = g->launch->blocks / size;
     for (unsigned i = 0; i < left; i++)
         unstarted[i] = i;
-    for (unsigned unfinished = left; unfinished > 0;) {
-        block *b = &resident[random_below(resident_count)];
-        if (b->number == NOBODY && left > 0) {
+    for (unsigned unfinished = g->launch->blocks; unfinished > 0;) {
+        const unsigned turn = random_below(resident_count * size);
+        cluster *c = &resident[turn / size];
+        if (c->running == 0 && left > 0) {
             unsigned *chosen = &unstarted[random_below(left)];
-            start_block(b, *chosen);
+            start_cluster(g, c, *chosen);
             *chosen = unstarted[--left];
         }
+        block *b = &c->blocks[turn % size];
         if (b->number != NOBODY && !take_turn(b)) {
+            check_exit(b);
             b->number = NOBODY;
+            c->running--;
             unfinished--;
         }
     }
 }
 
-static bool try_blocks(grid *g, block *resident, unsigned resident_count, unsigned *unstarted) {
+static bool try_blocks(grid *g, cluster *resident, unsigned resident_count, unsigned *unstarted) {
     if (setjmp(g->faulted))
         return false;
     run_blocks(g, resident, resident_count, unstarted);
@@ -152,12 +175,13 @@ bool run_launch(const launch *l, standin_counts *counts, char *message, size_t m
               .fault_bytes = message_bytes};
     next_block += l->blocks;
     unsigned resident_count = setting("STANDIN_RESIDENT", DEFAULT_RESIDENT);
-    if (resident_count == 0 || resident_count > l->blocks)
-        resident_count = l->blocks;
-    block *resident = malloc(resident_count * sizeof *resident);
-    unsigned *unstarted = malloc(l->blocks * sizeof *unstarted);
-    for (unsigned i = 0; i < resident_count; i++)
-        make_block(&g, &resident[i]);
+    const unsigned size = l->kernel->cluster_size, clusters = l->blocks / size;
+    if (resident_count == 0 || resident_count > clusters)
+        resident_count = clusters;
+    cluster *resident = calloc(resident_count, sizeof *resident);
+    unsigned *unstarted = malloc(clusters * sizeof *unstarted);
+    for (unsigned i = 0; i < resident_count * size; i++)
+        make_block(&g, &resident[i / size], i % size);
 
     fenv_t host; /* a GPU neither traps nor raises the host's flags */
     fegetenv(&host);
@@ -165,8 +189,8 @@ bool run_launch(const launch *l, standin_counts *counts, char *message, size_t m
     const bool ran = try_blocks(&g, resident, resident_count, unstarted);
     fesetenv(&host);
 
-    for (unsigned i = 0; i < resident_count; i++)
-        free_block(&resident[i]);
+    for (unsigned i = 0; i < resident_count * size; i++)
+        free_block(&resident[i / size].blocks[i % size]);
     forget_grid(&g);
     free(resident);
     free(unstarted);

@@ -38,14 +38,16 @@ typedef struct warp {
     _Alignas(16) unsigned char slots[WARP][CALL_SLOTS * CALL_SLOT_BYTES];
 } warp;
 
+/* Each access is (phase + 1) << 14 | rank << 11 | thread, or 0. */
 typedef struct shared_cell {
-    uint32_t write, read; /* (phase + 1) << 11 | thread, or 0 */
-    int origin;           /* not 0 if an unset value was written */
+    uint32_t write, read[2]; /* by the block itself, and by the rest of its cluster */
+    int origin;              /* not 0 if an unset value was written */
 } shared_cell;
 
 typedef struct block {
     struct grid *grid;
-    unsigned index;
+    struct cluster *cluster;
+    unsigned index, rank;
     uint32_t number, phase; /* as in a stamp; number is NOBODY for a vacant block */
     int barrier;            /* the instruction at which threads are waiting, or -1 */
     warp *warps;
@@ -54,7 +56,19 @@ typedef struct block {
     knowledge known;    /* to every thread */
     knowledge acquired; /* to some threads, and to all after the next barrier */
     knowledge seen;     /* by relaxed reads, and acquired at the next fence */
+    /* By rank in the cluster: how many of that block's phases every thread here knows to be over,
+     * and how many it had begun when it last touched this block's shared memory. */
+    uint32_t over[MAX_CLUSTER], visited[MAX_CLUSTER];
+    unsigned arrivals, waits; /* at the cluster's barrier */
 } block;
+
+/* Blocks that are resident together. In a kernel that asks for no clusters, each has one block. */
+typedef struct cluster {
+    block blocks[MAX_CLUSTER];
+    unsigned running;
+    uint32_t released[2]
+                     [MAX_CLUSTER]; /* as a block's `over`, by even and odd uses of the barrier */
+} cluster;
 
 typedef struct signal_word {
     struct signal_word *next;
@@ -109,12 +123,19 @@ void call_back(warp *w, const instruction *in, mask active);
  * the second takes the origin of an unset value being stored, and returns that of one loaded. */
 bool check_global(warp *w, const instruction *in, unsigned lane, allocation *a, size_t at,
                   size_t bytes);
-int check_shared(warp *w, const instruction *in, unsigned lane, size_t at, size_t bytes,
-                 int origin);
+int check_shared(warp *w, const instruction *in, unsigned lane, const block *owner, size_t at,
+                 size_t bytes, int origin);
 void synchronize(warp *w, const instruction *in, unsigned lane, uint64_t address);
 void pass_fence(warp *w, mask active);
 void pass_barrier(block *b);
 void forget_block(block *b);
 void forget_grid(grid *g);
+
+/* Called once every thread of the block is at its arrive or wait. Returns whether they go on. */
+bool pass_cluster_barrier(block *b, const instruction *in);
+/* The block whose shared memory a mapped address names, which must be sure to be running. */
+block *visit_block(warp *w, const instruction *in, unsigned lane, unsigned rank);
+/* Faults if another block may still be using the shared memory of this one, which has ended. */
+void check_exit(const block *b);
 
 #endif

@@ -7,6 +7,7 @@
  * the last barrier. It can miss a race with a read, since a cell remembers only one reader. */
 #include "machine.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static void learn(const grid *g, knowledge *to, const uint32_t *from) {
@@ -37,7 +38,9 @@ static void release(warp *w, unsigned lane, uint64_t address) {
     learn(g, &s->released, b->known);
     if (w->acquired >> lane & 1)
         learn(g, &s->released, b->acquired);
-    s->released[b->index] = b->phase;
+    uint32_t *peers = s->released + b->index - b->rank;
+    for (unsigned rank = 0; rank < g->kernel->cluster_size; rank++)
+        peers[rank] = peers[rank] > b->over[rank] ? peers[rank] : b->over[rank];
 }
 
 void synchronize(warp *w, const instruction *in, unsigned lane, uint64_t address) {
@@ -62,7 +65,7 @@ void pass_barrier(block *b) {
     learn(b->grid, &b->known, b->acquired);
     free(b->acquired);
     b->acquired = NULL;
-    b->phase++;
+    b->over[b->rank] = ++b->phase;
     bool may_touch = false;
     for (unsigned i = 0; i < b->grid->warp_count; i++)
         may_touch |= b->warps[i].may_touch;
@@ -94,8 +97,11 @@ static inline bool precedes(stamp earlier, const warp *w, unsigned lane) {
     const block *b = w->block;
     if (earlier.block < b->grid->first_block)
         return true;
-    if (earlier.block == b->number)
-        return earlier.phase < b->phase || earlier.thread == w->first_thread + lane;
+    if (earlier.block == b->number && earlier.thread == w->first_thread + lane)
+        return true;
+    const uint32_t rank = earlier.block - (b->number - b->rank);
+    if (rank < b->grid->kernel->cluster_size && earlier.phase < b->over[rank])
+        return true;
     const uint32_t other = earlier.block - b->grid->first_block;
     return (b->known && earlier.phase < b->known[other]) ||
            (b->acquired && w->acquired >> lane & 1 && earlier.phase < b->acquired[other]);
@@ -144,30 +150,46 @@ bool check_global(warp *w, const instruction *in, unsigned lane, allocation *a, 
 
 /* ---- Shared memory --------------------------------------------------------------------------- */
 
-int check_shared(warp *w, const instruction *in, unsigned lane, size_t at, size_t bytes,
-                 int origin) {
+enum { THREAD_BITS = 11, WHO_BITS = 14 };
+
+static inline unsigned rank_of(uint32_t access) { return (access >> THREAD_BITS) % MAX_CLUSTER; }
+
+static inline bool unordered(uint32_t earlier, uint32_t now, const block *b) {
+    return earlier >> WHO_BITS > b->over[rank_of(earlier)] && (earlier ^ now) % (1u << WHO_BITS);
+}
+
+static _Noreturn void shared_race(const warp *w, const instruction *in, unsigned lane,
+                                  const block *owner, size_t at, uint32_t other, const char *did) {
+    char who[32] = "more than one thread";
+    if ((other & SEVERAL) != SEVERAL)
+        snprintf(who, sizeof who, "thread %u", other & SEVERAL);
+    fault(w, in, lane,
+          "race on byte %zu of the shared memory of block %u: %s of block %u %s it after %u "
+          "barriers, and nothing orders the two",
+          at, owner->index, who, owner->index - owner->rank + rank_of(other), did,
+          (other >> WHO_BITS) - 1);
+}
+
+int check_shared(warp *w, const instruction *in, unsigned lane, const block *owner, size_t at,
+                 size_t bytes, int origin) {
     const block *b = w->block;
     const int shift = b->grid->shared_shift;
-    const uint32_t phase = (b->phase + 1) << 11, now = phase | (w->first_thread + lane);
-    for (shared_cell *c = b->cells + (at >> shift), *end = c + (bytes >> shift); c < end; c++) {
-        const bool others_read = c->read >= phase && c->read != now;
-        if (c->write >= phase && c->write != now)
-            fault(w, in, lane,
-                  "race on byte %zu of shared memory: thread %u wrote it, with no "
-                  "barrier since",
-                  at, c->write & SEVERAL);
+    const uint32_t now =
+        (b->phase + 1) << WHO_BITS | b->rank << THREAD_BITS | (w->first_thread + lane);
+    for (shared_cell *c = owner->cells + (at >> shift), *end = c + (bytes >> shift); c < end; c++) {
+        if (unordered(c->write, now, b))
+            shared_race(w, in, lane, owner, at, c->write, "wrote");
         if (in->op == OP_LOAD) {
-            c->read = others_read ? phase | SEVERAL : now;
+            uint32_t *read = &c->read[owner != b];
+            *read = unordered(*read, now, b) ? now | SEVERAL : now;
             origin = !c->write ? in->line : c->origin ? c->origin : origin;
-        } else if (others_read)
-            fault(w, in, lane,
-                  "race on byte %zu of shared memory: another thread read it, with "
-                  "no barrier since",
-                  at);
-        else {
-            c->write = now;
-            c->origin = origin;
+            continue;
         }
+        for (int i = 0; i < 2; i++)
+            if (unordered(c->read[i], now, b))
+                shared_race(w, in, lane, owner, at, c->read[i], "read");
+        c->write = now;
+        c->origin = origin;
     }
     return origin;
 }

@@ -154,6 +154,21 @@ static void parse_call_slot(parser *p) {
     expect(p, ";");
 }
 
+void require_clusters(parser *p) {
+    if (p->program->architecture < 90 || p->version < 78)
+        refuse(p, "clusters need sm_90 and PTX 7.8");
+}
+
+static void parse_cluster_size(parser *p, kernel *k) {
+    require_clusters(p);
+    const int64_t size = take_number(p);
+    if (size < 1 || size > MAX_CLUSTER)
+        refuse(p, "a cluster has 1 to %d blocks", MAX_CLUSTER);
+    k->cluster_size = (unsigned)size;
+    while (take(p, ","))
+        expect(p, "1");
+}
+
 static void parse_signature(parser *p, kernel *k) {
     snprintf(k->name, sizeof k->name, "%s", p->token);
     advance(p);
@@ -172,6 +187,8 @@ static void parse_signature(parser *p, kernel *k) {
             k->max_registers = (int)take_number(p);
         else if (take(p, ".minnctapersm"))
             take_number(p);
+        else if (take(p, ".reqnctapercluster"))
+            parse_cluster_size(p, k);
         else
             expect(p, "{");
     }
@@ -205,6 +222,7 @@ static void parse_kernel(parser *p) {
                   .source = p->program->source,
                   .constants = calloc(1, sizeof(lanes)),
                   .constant_count = 1, /* zero, so that a blank operand means 0 */
+                  .cluster_size = 1,
                   .register_count = FIRST_DECLARED,
                   .fixed_shared_bytes = p->fixed_shared_bytes};
     p->program->kernels = k;
@@ -223,9 +241,14 @@ static void parse_kernel(parser *p) {
 static void parse_module(parser *p) {
     for (advance(p); p->token[0];) {
         int dynamic_bytes = 0;
-        if (take(p, ".version") || take(p, ".address_size"))
+        if (take(p, ".address_size"))
             advance(p);
-        else if (take(p, ".target")) {
+        else if (take(p, ".version")) {
+            char *dot;
+            p->version = 10 * (int)strtol(p->token, &dot, 10);
+            p->version += *dot ? dot[1] - '0' : 0;
+            advance(p);
+        } else if (take(p, ".target")) {
             p->program->architecture = (int)strtol(p->token + strlen("sm_"), NULL, 10);
             advance(p);
         } else if (take(p, ".extern")) {

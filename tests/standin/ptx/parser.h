@@ -25,6 +25,7 @@ typedef struct parser {
     program *program;
     kernel *kernel;
     symbol *symbols;
+    int version; /* of PTX, times 10 */
     int symbol_count, slots_declared, fixed_shared_bytes;
     char *log;
     size_t log_bytes;
@@ -36,6 +37,9 @@ void advance(parser *p);
 bool take(parser *p, const char *token);
 void expect(parser *p, const char *token);
 int64_t take_number(parser *p);
+
+/* Refuses a module whose target or PTX version has no clusters. */
+void require_clusters(parser *p);
 
 /* The latest symbol that the current token names, or null. *index is its place in a range. */
 symbol *find_symbol(parser *p, int *index);

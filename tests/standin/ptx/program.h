@@ -10,6 +10,8 @@ enum { WARP = 32, MAX_OPERANDS = 6, MAX_PARAMETERS = 16, NAME_BYTES = 256 };
 
 /* As on a GPU, shared memory does not begin at address 0. */
 enum { SHARED_BASE = 1024 };
+/* The most blocks in a cluster. mapa puts a block's rank, plus 1, in the top byte of an address. */
+enum { MAX_CLUSTER = 8, RANK_SHIFT = 24 };
 /* What cvta adds to an address in shared memory. */
 #define SHARED_WINDOW (UINT64_C(1) << 44)
 
@@ -46,6 +48,8 @@ typedef enum opcode {
     OP_DISCARD,
     OP_FENCE,
     OP_BARRIER,
+    OP_CLUSTER_ARRIVE,
+    OP_CLUSTER_WAIT,
     OP_BRANCH,
     OP_CALL,
     OP_CLOCK,
@@ -53,7 +57,7 @@ typedef enum opcode {
     OP_EXIT
 } opcode;
 
-typedef enum space { SPACE_GLOBAL, SPACE_SHARED, SPACE_PARAMETER, SPACE_CALL } space;
+typedef enum space { SPACE_GLOBAL, SPACE_SHARED, SPACE_CLUSTER, SPACE_PARAMETER, SPACE_CALL } space;
 
 enum { STRONG = 1, ACQUIRE = 2, RELEASE = 4, READ_ONLY = 8, EXCHANGE = 16, INCREMENT = 32 };
 
@@ -85,6 +89,7 @@ typedef struct kernel {
     int parameter_count, parameter_offset[MAX_PARAMETERS], parameter_size[MAX_PARAMETERS];
     int parameter_bytes, fixed_shared_bytes;
     int max_threads, max_registers; /* 0 where it does not say */
+    unsigned cluster_size;          /* in blocks */
     bool narrow_shared;             /* it has 16-bit accesses to shared memory */
     int allowed_shared_bytes;
 } kernel;

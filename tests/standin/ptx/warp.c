@@ -136,7 +136,9 @@ static bool run_group(warp *w, mask group, int pc, int stop) {
         case OP_CALL: call_back(w, in, active); continue;
         case OP_CLOCK: read_clock(w, in, active); continue;
         case OP_AWAIT_GRID: w->may_touch = true; continue;
-        case OP_BARRIER: arrive(w, in, active, pc); break;
+        case OP_BARRIER:
+        case OP_CLUSTER_ARRIVE:
+        case OP_CLUSTER_WAIT: arrive(w, in, active, pc); break;
         case OP_EXIT: w->runnable &= ~active; break;
         case OP_BRANCH:
             park(w, active, in->target);
