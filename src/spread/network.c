@@ -42,10 +42,6 @@ wingbeat_status wb_network_agree(const wingbeat_network *network, wingbeat_statu
 
 /* ---- Planning -------------------------------------------------------------------------------- */
 
-static int group_size(const wingbeat_spread *plan) {
-    return (int)wb_max(1, wb_min(plan->network.processes - 1, WINGBEAT_MAX_MESSAGES));
-}
-
 static wingbeat_status agree_on_problem(const wingbeat_spread *plan) {
     const wb_journey *journey = &plan->journey;
     const int64_t facts[] = {journey->kind, journey->axes, journey->transformed, journey->folded,
@@ -67,11 +63,10 @@ static wingbeat_status agree_on_messages(wingbeat_spread *plan) {
     int64_t wish = 0;
     const wingbeat_status read = wb_environment_count("WINGBEAT_MESSAGE_BYTES", &wish);
     if (wish == 0)
-        wish =
-            (plan->shares->context ? GPU_BYTES_IN_FLIGHT : CPU_BYTES_IN_FLIGHT) / group_size(plan);
+        wish = plan->shares->context ? GPU_BYTES_IN_FLIGHT : CPU_BYTES_IN_FLIGHT;
     int64_t negated = -wb_max(plan->element_bytes, wb_min(wish, MAX_MESSAGE_BYTES));
     WB_TRY(maximum(&plan->network, &negated));
-    plan->message_bytes = -negated;
+    plan->bytes_in_flight = -negated;
     return read;
 }
 
@@ -92,7 +87,19 @@ static bool is_staged(const wingbeat_spread *plan) {
     return plan->shares->context && !plan->network.carries_gpu_memory;
 }
 
+/* Small pieces go to many peers at once, to hide the latency. Large ones go to few, since MPI holds
+ * buffers for each message in flight: with 15 peers, Open MPI's shared memory added 13 MiB to each
+ * process. This uses only what all processes know, so they choose alike. */
+static void choose_messages(wingbeat_spread *plan) {
+    const int64_t processes = plan->network.processes;
+    const int64_t points = wb_max(wb_box_volume(&plan->journey.whole) / processes / processes, 1);
+    const int64_t pieces = plan->bytes_in_flight / (points * plan->element_bytes);
+    plan->group = (int)wb_max(1, wb_min(pieces, wb_min(processes - 1, WINGBEAT_MAX_MESSAGES)));
+    plan->message_bytes = plan->bytes_in_flight / plan->group;
+}
+
 wingbeat_status wb_network_connect(wingbeat_spread *plan) {
+    choose_messages(plan);
     int64_t points = 0;
     for (const wb_step *step = plan->route.steps; step < plan->route.steps + plan->route.count;
          step++)
@@ -100,7 +107,7 @@ wingbeat_status wb_network_connect(wingbeat_spread *plan) {
                                        wb_box_volume(&step->to.boxes[plan->first])));
     const int64_t largest = wb_min(plan->message_bytes, points * plan->element_bytes);
     plan->slot_bytes = wb_round_up(largest + 1, WB_SPREAD_ALIGNMENT);
-    const size_t bytes = plan->slot_bytes * 2 * group_size(plan);
+    const size_t bytes = plan->slot_bytes * 2 * plan->group;
     return is_staged(plan) ? wb_pinned_alloc(plan->shares->context, bytes, (void **)&plan->slots)
                            : wingbeat_malloc(plan->shares->device, bytes, (void **)&plan->slots);
 }
@@ -131,7 +138,7 @@ enum { RECEIVE = -1, SEND = 1 };
 
 static void find_batch(const wingbeat_spread *plan, const wb_step *step, int way, int nearest,
                        int64_t part, batch *found) {
-    const int processes = plan->network.processes, group = group_size(plan);
+    const int processes = plan->network.processes, group = plan->group;
     const wb_view own = wb_spread_view(plan, 0, way == SEND ? &step->from : &step->to);
     const wb_box *theirs = way == SEND ? step->to.boxes : step->from.boxes;
     char *slot = plan->slots + (way == SEND ? 0 : plan->slot_bytes * group);
@@ -182,7 +189,7 @@ static wingbeat_status exchange(run *r, const batch *sends, const batch *receive
 
 static wingbeat_status reshape(run *r, const wb_step *step) {
     const wingbeat_spread *plan = r->plan;
-    for (int nearest = 1; nearest < plan->network.processes; nearest += group_size(plan))
+    for (int nearest = 1; nearest < plan->network.processes; nearest += plan->group)
         for (int64_t part = 0;; part++) {
             batch sends, receives;
             find_batch(plan, step, SEND, nearest, part, &sends);

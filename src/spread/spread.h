@@ -43,7 +43,9 @@ struct wingbeat_spread {
     double scale;
 
     wingbeat_network network; /* all zero if there is none */
-    int64_t message_bytes;    /* the most in one message, the same for all processes */
+    int64_t bytes_in_flight;  /* each way; this and the next two are the same for all processes */
+    int64_t message_bytes;    /* the most in one message */
+    int group;                /* the most peers that are sent to at once */
     size_t slot_bytes;
     char *slots; /* room for the messages in flight */
 };
