@@ -182,7 +182,11 @@ static void all_hear_of_a_bad_call(void) {
     CHECK(cufftXtExecDescriptor(plan, data, last ? NULL : data, 1) == CUFFT_INVALID_VALUE);
     CHECK(processes == 1 ||
           cufftXtExecDescriptor(plan, data, data, last ? 1 : -1) == CUFFT_INVALID_VALUE);
-    OK(cufftXtSetWorkArea(plan, (void *[]){last ? NULL : data->descriptor->data[0]}));
+    void *own = data->descriptor->data[0];
+    if (!last)
+        OK(cufftXtSetSubformatDefault(plan, CUFFT_XT_FORMAT_INPLACE, CUFFT_XT_FORMAT_INPLACE));
+    CHECK(cufftXtExec(plan, own, own, CUFFT_FORWARD) == CUFFT_INTERNAL_ERROR);
+    OK(cufftXtSetWorkArea(plan, (void *[]){last ? NULL : own}));
     CHECK(processes == 1 || cufftXtExecDescriptor(plan, data, data, 1) == CUFFT_NO_WORKSPACE);
     OK(cufftXtFree(data));
     OK(cufftDestroy(plan));

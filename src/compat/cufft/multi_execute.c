@@ -41,7 +41,9 @@ static cufftResult run(wb_cufft_handle *handle, cufftResult checked, const reque
 cufftResult wb_cufft_multi_execute(wb_cufft_handle *handle, const wingbeat_call *call) {
     const wb_cufft_multi *multi = (const wb_cufft_multi *)handle->spread;
     if (!multi->has_default_formats)
-        return wb_cufft_fail(CUFFT_INTERNAL_ERROR, "a spread plan takes descriptors, not pointers");
+        return wb_cufft_agree(
+            multi->network,
+            wb_cufft_fail(CUFFT_INTERNAL_ERROR, "a spread plan takes descriptors, not pointers"));
     void *input = (void *)call->input;
     request r = {.inputs = &input, .outputs = &call->output};
     const cufftResult read = wb_cufft_read_direction(handle, call->direction, &r.direction);
