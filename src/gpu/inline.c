@@ -14,6 +14,9 @@
 /* A kernel has up to 64 calls, so this bounds what it gains at a megabyte of PTX. */
 #define MAX_BODY_BYTES 16384
 
+/* A branch keeps later loads from being issued early, so only this many sites are worth one. */
+#define SHORTEST_RUN 16
+
 enum { LOAD, STORE, SIDES };
 enum { GUARD, DATA, OFFSET, INFO, SHARED, X, Y, OPERANDS };
 
@@ -153,7 +156,9 @@ static void print_body(wb_text *module, span wrapper) {
     print_span(module, rest.begin, rest.end);
 }
 
-static void print_site(wb_text *module, const site *s, span wrapper) {
+static bool is_guarded(const site *s) { return strcmp(s->operands[GUARD], "-") != 0; }
+
+static void print_site(wb_text *module, const site *s, span wrapper, bool guarded) {
     wb_print(module,
              "{\n.reg .b64 wingbeat_data, wingbeat_offset, wingbeat_info, wingbeat_shared;\n"
              ".reg .%s wingbeat_x, wingbeat_y;\n",
@@ -162,7 +167,7 @@ static void print_site(wb_text *module, const site *s, span wrapper) {
         wb_print(module, "mov.b64 wingbeat_%s, %s;\n", operand_names[i], s->operands[i]);
     for (int i = X; i <= X + s->pair && s->side == STORE; i++)
         wb_print(module, "mov.%s wingbeat_%s, %s;\n", s->type, operand_names[i], s->operands[i]);
-    if (strcmp(s->operands[GUARD], "-") != 0)
+    if (guarded)
         wb_print(module, "@!%s bra $wingbeat_skipped;\n", s->operands[GUARD]);
     print_body(module, wrapper);
     wb_print(module, "\n$wingbeat_done:\n");
@@ -170,6 +175,42 @@ static void print_site(wb_text *module, const site *s, span wrapper) {
         wb_print(module, "mov.%s %s, wingbeat_%s;\n", s->type, s->operands[i], operand_names[i]);
     wb_print(module, "$wingbeat_skipped:\n}");
 }
+
+/* ---- Runs of sites under one guard ----------------------------------------------------------- */
+
+/* Whether kernel code may stand in both arms of a branch: it has no label, jump or barrier. */
+static bool is_straight(span code) {
+    return !find_in(code, ":\n") && !find_in(code, "bra ") && !find_in(code, ".sync");
+}
+
+/* From `first` to the last of the like sites that straight code joins to it, if they are enough. */
+static span find_run(const site *first) {
+    span run = first->block;
+    int count = 1;
+    for (site s; is_guarded(first) && next_site(run.end, &s); run.end = s.block.end, count++)
+        if (s.side != first->side || strcmp(s.operands[GUARD], first->operands[GUARD]) != 0 ||
+            !is_straight((span){run.end, s.block.begin}))
+            break;
+    return count >= SHORTEST_RUN ? run : (span){0};
+}
+
+/* Given a guard at each site, ptxas predicates every instruction. Idle warps then issue them all,
+ * and what the sites have in common, such as a load from `info`, is done again at each. So the run
+ * stands twice behind one branch: with its sites, and without them. */
+static void print_run(wb_text *module, span run, const char *guard, span wrapper) {
+    site s;
+    wb_print(module, "{\n@!%s bra $wingbeat_idle;\n", guard);
+    for (const char *at = run.begin; at < run.end && next_site(at, &s); at = s.block.end) {
+        print_span(module, at, s.block.begin);
+        print_site(module, &s, wrapper, false);
+    }
+    wb_print(module, "\nbra $wingbeat_joined;\n$wingbeat_idle:\n");
+    for (const char *at = run.begin; at < run.end && next_site(at, &s); at = s.block.end)
+        print_span(module, at, s.block.begin);
+    wb_print(module, "$wingbeat_joined:\n}");
+}
+
+/* ---- The module ------------------------------------------------------------------------------ */
 
 /* What the callbacks refer to, under the header of their compiler, which is never older than ours.
  * The wrappers themselves are left out, as their registers are declared nowhere. */
@@ -190,11 +231,16 @@ bool wb_print_inlined(wb_text *module, const char *kernel, const char *wrappers)
     const span found[SIDES] = {find_wrapper(wrappers, LOAD), find_wrapper(wrappers, STORE)};
     print_surroundings(module, wrappers, found);
     const char *at = strstr(kernel, end_of_header) + strlen(end_of_header);
-    for (site s; next_site(at, &s); at = s.block.end) {
+    for (site s; next_site(at, &s);) {
         if (!may_be_copied(found[s.side]))
             return false;
         print_span(module, at, s.block.begin);
-        print_site(module, &s, found[s.side]);
+        const span run = find_run(&s);
+        if (run.begin)
+            print_run(module, run, s.operands[GUARD], found[s.side]);
+        else
+            print_site(module, &s, found[s.side], is_guarded(&s));
+        at = run.begin ? run.end : s.block.end;
     }
     wb_print(module, "%s", at);
     return !module->failed;

@@ -20,6 +20,7 @@ enum { ARCHITECTURE = 90, DRIVER_VERSION = 13000 };
     "__device__ void keep(void *out, unsigned long long k, double x, void *, void *) {"            \
     "    if (x < limit) ((double *)out)[k] = x; }"
 
+#define FOUR(text) text text text text
 #define LOAD_SITE(mark, guard)                                                                     \
     WB_CALLBACK_MARK "load f32 2 " mark " %d0 %d1 %d0 0 %f0 %f1\n"                                 \
                      ".param .b64 a; .param .b64 b; .param .align 8 .b8 z[8];\n"                   \
@@ -39,6 +40,8 @@ static const char kernel[] =
     "ld.param.b64 %d0, [data]; ld.param.b64 %d1, [offset]; setp.lt.u64 %p, %d1, 9;\n"
     LOAD_SITE("-", "")
     LOAD_SITE("%p", "@%p")
+    "bar.sync 0;\n"
+    FOUR(FOUR(LOAD_SITE("%p", "@%p") "add.u64 %d1, %d1, 1;\n"))
     "add.f32 %f0, %f0, %f1; cvt.f64.f32 %x, %f0;\n"
     WB_CALLBACK_MARK "store f64 1 - %d0 %d1 %d0 %d0 %x -\n"
     ".param .b64 a; .param .b64 b; .param .f64 x;\n"
@@ -96,6 +99,28 @@ TEST(callbacks_are_inlined) {
                      INLINED);
 }
 
+static int occurrences(const char *text, const char *word) {
+    int count = 0;
+    for (; (text = strstr(text, word)); text++)
+        count++;
+    return count;
+}
+
+/* The barrier must stay outside, and threads that skip the run still need what lies within it. */
+TEST(a_run_of_guarded_sites_has_one_branch) {
+    wb_text module = {0};
+    assert_true(wb_print_inlined(&module, kernel,
+                                 ".visible .entry wingbeat_load() { loading; }"
+                                 ".visible .entry wingbeat_store() { storing; }"));
+    assert_int_equal(occurrences(module.data, "loading"), 18);
+    assert_int_equal(occurrences(module.data, "@!%p bra"), 2);
+    assert_int_equal(occurrences(module.data, "bar.sync"), 1);
+    const char *skipping = strstr(module.data, "$wingbeat_idle:");
+    assert_int_equal(occurrences(skipping, "loading"), 0);
+    assert_int_equal(occurrences(skipping, "add.u64"), 16);
+    wb_text_free(&module);
+}
+
 TEST(what_cannot_be_copied_is_called) {
     assert_int_equal(link_source(LOAD_SOURCE("__shared__ volatile float seen[32]; seen[k] = 1;"
                                              "return {seen[k ^ 1], 0};")),
@@ -114,6 +139,7 @@ TEST(faults_in_an_image_are_explained) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(callbacks_are_inlined),
+                                       cmocka_unit_test(a_run_of_guarded_sites_has_one_branch),
                                        cmocka_unit_test(what_cannot_be_copied_is_called),
                                        cmocka_unit_test(faults_in_an_image_are_explained)};
     wb_nvjitlink linker;
