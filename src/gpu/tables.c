@@ -19,7 +19,8 @@ static size_t bytes_of(const wb_table *table) {
 
 wingbeat_status wb_tables_add(wb_tables *tables, const wb_table *table, int64_t *offset) {
     *offset = 0;
-    for (const wb_table *old = tables->list; old < tables->list + tables->count; old++) {
+    for (int i = 0; i < tables->count; i++) {
+        const wb_table *old = &tables->list[i];
         if (wb_tables_agree(old, table) && old->count >= table->count)
             return WINGBEAT_OK;
         *offset += (int64_t)bytes_of(old);
