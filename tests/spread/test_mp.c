@@ -169,6 +169,13 @@ static void all_hear_of_a_bad_plan(void) {
     }
     g.shape[1] *= !last;
     check_refused(&g, NULL, NULL, CUFFT_INVALID_SIZE);
+
+    cufftHandle plan;
+    size_t size;
+    OK(cufftCreate(&plan));
+    OK(cufftMpAttachComm(plan, CUFFT_COMM_MPI, &world));
+    CHECK(cufftGetSize2d(plan, 8, last ? 0 : 8, CUFFT_C2C, &size) == CUFFT_INVALID_SIZE);
+    OK(cufftDestroy(plan));
 }
 
 static void all_hear_of_a_bad_call(void) {

@@ -18,7 +18,7 @@ typedef struct wb_cufft_engine {
     cufftResult (*plan)(wb_cufft_handle *handle, cufftResult checked, size_t *sizes);
     /* What planning would report. cufftGetSize passes &handle->transform. */
     cufftResult (*measure)(const wb_cufft_handle *handle, const wb_cufft_transform *transform,
-                           size_t *sizes);
+                           cufftResult checked, size_t *sizes);
     /* A plain Exec call. It brings the handle's stream, scale and work area. */
     cufftResult (*execute)(wb_cufft_handle *handle, const wingbeat_call *call);
     void (*destroy)(struct wb_cufft_engine *engine);

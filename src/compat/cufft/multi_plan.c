@@ -125,14 +125,14 @@ static cufftResult plan_handle(wb_cufft_handle *handle, cufftResult checked, siz
 }
 
 static cufftResult measure(const wb_cufft_handle *handle, const wb_cufft_transform *transform,
-                           size_t *sizes) {
+                           cufftResult checked, size_t *sizes) {
     const wb_cufft_multi *multi = (const wb_cufft_multi *)handle->spread;
     if (transform == &handle->transform) {
         report_sizes(multi, &multi->plans, sizes);
         return CUFFT_SUCCESS;
     }
     wb_cufft_plans plans = {0};
-    const cufftResult result = make_plans(multi, transform, CUFFT_SUCCESS, &plans);
+    const cufftResult result = make_plans(multi, transform, checked, &plans);
     if (result == CUFFT_SUCCESS)
         report_sizes(multi, &plans, sizes);
     free_plans(multi, &plans);

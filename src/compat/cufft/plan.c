@@ -46,9 +46,10 @@ static cufftResult create_and_plan(cufftHandle *id, const wb_cufft_arguments *gi
 static cufftResult measure(const wb_cufft_handle *handle, const wb_cufft_arguments *given,
                            size_t *work_size) {
     wb_cufft_transform transform;
-    TRY(read_call(given, work_size, &transform));
-    return handle->spread ? handle->spread->measure(handle, &transform, work_size)
-                          : wb_cufft_measure(handle, &transform, work_size);
+    const cufftResult checked = read_call(given, work_size, &transform);
+    if (handle->spread)
+        return handle->spread->measure(handle, &transform, checked, work_size);
+    return checked == CUFFT_SUCCESS ? wb_cufft_measure(handle, &transform, work_size) : checked;
 }
 
 static cufftResult traced(const char *function, cufftResult result, cufftHandle id,

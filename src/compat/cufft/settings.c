@@ -36,7 +36,7 @@ static cufftResult get_size(cufftHandle id, size_t *work_size) {
     if (!work_size)
         return wb_cufft_null("workSize");
     if (handle->spread)
-        return handle->spread->measure(handle, &handle->transform, work_size);
+        return handle->spread->measure(handle, &handle->transform, CUFFT_SUCCESS, work_size);
     *work_size = handle->work_size;
     return CUFFT_SUCCESS;
 }
