@@ -1,7 +1,13 @@
 wingbeat_test(convolution SOURCES test_convolution.c LIBRARIES wingbeat_support wingbeat
   ENVIRONMENT WINGBEAT_DEVICE=cpu)
-add_dependencies(test_convolution standin)
+wingbeat_also_on_standin(convolution h100)
 
-# Every real-to-real kind and both filters, at each short length.
+wingbeat_test(kinds_traffic SOURCES test_traffic.c LIBRARIES wingbeat_support wingbeat standin
+  ENVIRONMENT WINGBEAT_DEVICE=cuda STANDIN_GPUS=h100)
+
+# Every real-to-real kind and both filters, at each short length, and in random layouts.
 set(sweep wingbeat_sweep --kinds r2r,filter,rfilter)
 add_test(NAME kinds COMMAND ${sweep} --device cpu --points 600 lengths 1 64)
+add_test(NAME kinds_standin COMMAND ${sweep} --device cuda --points 200 lengths 1 16 random 300)
+set_property(TEST kinds_standin
+  PROPERTY ENVIRONMENT STANDIN_GPUS=h100 LD_LIBRARY_PATH=$<TARGET_FILE_DIR:standin>)

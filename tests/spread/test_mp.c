@@ -1,7 +1,7 @@
 /* usage: mpirun -n PROCESSES test_spread_mp [TRIALS | huge]
  *
- * Tests libcufftMp; `huge` needs 4 GiB. A failed check ends all processes, which is why this is no
- * cmocka program: the others would wait for the one that has moved on. */
+ * Tests libcufftMp; `huge` needs 2.3 GiB. A failed check ends all processes, which is why this is
+ * no cmocka program: the others would wait for the one that has moved on. */
 #include "grid.h"
 
 #include <cufftMp.h>
@@ -220,22 +220,23 @@ static void all_hear_of_a_work_area_that_does_not_fit(void) {
     setrlimit(RLIMIT_AS, &limit);
 }
 
-/* Process 0 sends process 1 more than 2^31 elements, in rows that each hold their own number. */
+/* Process 0 sends process 1 more than 2^31 elements, in rows of zeros that start with their own
+ * number. The zeros are never written, and so take no memory at the sender. */
 static void a_huge_piece_arrives(void) {
     enum { ROWS = 32771, ROW = 65537 };
     const part all = {{0}, {ROWS, ROW}, {ROW, 1}}, none = {0};
     const part *in = me == 0 ? &all : &none, *out = me == 1 ? &all : &none;
     unsigned char *data = me < 2 ? calloc(ROWS, ROW) : NULL;
     CHECK(processes > 1 && (data || me > 1));
-    for (size_t row = 0; row < ROWS && me == 0; row++)
-        memset(data + row * ROW, (int)(1 + row % 251), ROW);
+    for (size_t row = 0; data && row < ROWS; row++)
+        memset(data + row * ROW, me ? 255 : (int)(1 + row % 251), me ? ROW : 1);
     cufftReshapeHandle handle;
     OK(cufftMpCreateReshape(&handle));
     OK(cufftMpMakeReshape(handle, 1, 2, BOX(*in), BOX(*out), &world, CUFFT_COMM_MPI));
     OK(cufftMpExecReshapeAsync(handle, data, data, NULL, NULL));
     for (size_t row = 0; data && row < ROWS && me == 1; row++) {
         const unsigned char *at = data + row * ROW;
-        CHECK(at[0] == 1 + row % 251 && memcmp(at, at + 1, ROW - 1) == 0);
+        CHECK(at[0] == 1 + row % 251 && at[1] == 0 && memcmp(at + 1, at + 2, ROW - 2) == 0);
     }
     OK(cufftMpDestroyReshape(handle));
     free(data);
