@@ -38,6 +38,7 @@ bool case_refuse(case_text *why, const char *format, ...) __attribute__((format(
 bool case_parse(int count, const char *const *words, fft_case *c, case_text *why);
 bool case_is_kind(const char *word);
 bool case_is_precision(const char *word);
+bool case_is_layout(const char *word);
 case_text case_name(const fft_case *c);
 
 /* The points of one transform, and the bytes of one real number. */

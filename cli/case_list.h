@@ -3,11 +3,11 @@
 #define WINGBEAT_CLI_CASE_LIST_H
 
 #include "case.h"
+#include "row.h"
 
 #include <stdio.h>
 
 #define MAX_CASES 100000
-#define MAX_LINE_BYTES 4096
 
 typedef struct case_list {
     fft_case *cases;

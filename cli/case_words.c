@@ -40,7 +40,8 @@ static const term precisions[] = {
     {"f32", WINGBEAT_F32},     {"f64", WINGBEAT_F64},       {"f16", WINGBEAT_F16},
     {"bf16", WINGBEAT_BF16},   {"fp32", WINGBEAT_F32},      {"fp64", WINGBEAT_F64},
     {"fp16", WINGBEAT_F16},    {"float32", WINGBEAT_F32},   {"float64", WINGBEAT_F64},
-    {"float16", WINGBEAT_F16}, {"bfloat16", WINGBEAT_BF16}, {NULL, 0}};
+    {"float16", WINGBEAT_F16}, {"bfloat16", WINGBEAT_BF16}, {"float", WINGBEAT_F32},
+    {"double", WINGBEAT_F64},  {"half", WINGBEAT_F16},      {NULL, 0}};
 
 static const term layouts[] = {{"packed", LAYOUT_PACKED},         {"columns", LAYOUT_COLUMNS},
                                {"transposed", LAYOUT_TRANSPOSED}, {"inplace", LAYOUT_IN_PLACE},
@@ -61,6 +62,7 @@ static const char *word_for(const term *table, int value) {
 
 bool case_is_kind(const char *word) { return value_of(kinds, word) >= 0; }
 bool case_is_precision(const char *word) { return value_of(precisions, word) >= 0; }
+bool case_is_layout(const char *word) { return value_of(layouts, word) >= 0; }
 
 bool case_refuse(case_text *why, const char *format, ...) {
     va_list arguments;
@@ -75,16 +77,16 @@ static bool refuse(case_text *why, const char *word, const char *reason) {
 }
 
 /* Reads 1024, 2^10, or 1024.0 as a spreadsheet saves it. Returns 0 if there is no such number, and
- * something above WINGBEAT_MAX_POINTS if it is too large. */
+ * something above WINGBEAT_MAX_POINTS if it is too large. The 024 of "1 024" is no number. */
 static int64_t read_length(const char **text) {
-    if (!isdigit((unsigned char)**text))
+    if (**text < '1' || **text > '9')
         return 0;
     char *end;
     const int64_t base = strtoll(*text, &end, 10);
     int64_t length = base;
     if (end[0] == '^' && isdigit((unsigned char)end[1])) {
         int64_t exponent = strtoll(end + 1, &end, 10);
-        for (length = base ? 1 : 0; base > 1 && exponent > 0; exponent--)
+        for (length = 1; base > 1 && exponent > 0; exponent--)
             if (__builtin_mul_overflow(length, base, &length))
                 return *text = end, INT64_MAX;
     } else if (!strcmp(end, ".0") || !strcmp(end, ".00")) {

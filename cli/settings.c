@@ -95,9 +95,13 @@ static void read_file(const char *path, case_list *list) {
     fclose(file);
 }
 
-/* One argument is a file, or a case in quotes. Several are the words of a case. */
+static bool names_file(const char *argument) {
+    return !strpbrk(argument, " ,") || strpbrk(argument, "./") || access(argument, F_OK) == 0;
+}
+
+/* One argument is a file, or a whole case. Several are the words of a case. */
 static void read_cases(int count, char **arguments, case_list *list) {
-    if (count == 1 && (!strchr(arguments[0], ' ') || access(arguments[0], F_OK) == 0)) {
+    if (count == 1 && names_file(arguments[0])) {
         read_file(arguments[0], list);
         return;
     }

@@ -19,6 +19,8 @@ command_test(tsv "wingbeat_error.*\npow2\tc2c f[0-9]+ [0-9]+ 1\t[0-9]"
 command_test(planning "Wingbeat, median and worst.*200 random real lengths"
   bench --planning --no-peer --device cpu r2c f32 100)
 command_test(mistake "'f33' is not a precision" bench c2c f33 8)
+command_test(commas "^c2c f32 64 4\n" plan c2c,f32,64,4)
+command_test(absent "No such file" plan "my cases.tsv")
 command_test(too_large "2\\^40" plan c2c f32 2^41)
 
 wingbeat_fuzzer(cases SOURCES fuzz_cases.c LIBRARIES wingbeat_cli)

@@ -42,6 +42,9 @@ static void every_form_of_a_file_reads_alike(void **state) {
         "family\tcase\tus\n2d\tr2c f32 1080x1920 32\t1,5\nfamily\tcase\tus\n"
         "single\tc2c f64 1024 1 inplace\t2\n",
         "family,case,us\n2d,r2c f32 1080x1920 32,356.2\nsingle,c2c f64 1024 1 inplace,4\n",
+        "Batch size,Shape,Family,Precision,Kind,Note,Placement\n32,1080x1920,2d,float,r2c,a;b,\n"
+        ",2**10,single,double,c2c,\"c\td\",inplace\n",
+        "# aligned\n2d\t\tr2c\t\tf32\t\t1080x1920\t\t32\t# big\nsingle\tc2c\tf64\t1024\t1\tinplace",
     };
     for (int i = 0; i < COUNT(forms); i++)
         assert_string_equal(read_text(forms[i]),
@@ -56,6 +59,14 @@ static void a_refusal_names_the_cause(void **state) {
         {"c2c f32 64 1,024", "'1,024' is not a batch"},
         {"c2c f32 64 1.024", "'1.024' is not a batch"},
         {"c2c f32 64 1 024", "'024' is not a layout"},
+        {"c2c f32 1 024", "'024' is not a batch"},
+        {"c2c f32 65\u202f536", "is not a shape"},
+        {"r2c f32 1080,1920 32", "'1080,1920' is not a shape"},
+        {"c2c,f32,64,#N/A", "'#n/a' is not a batch"},
+        {"kind,precision,shape,batch\nc2c,f32,,16", "line 2: the shape is missing"},
+        {"kind;precision;shape;batch\nc2c;f32;65 536;", "the shape is '65 536'"},
+        {"kind,precision,shape,batch\nc2c,f32,64,1,200", "'200' lies past"},
+        {"family,case\npow2,fft 1024\npow2,c2c f32 8", "line 2: there is no case here"},
         {"c2c f32 8 1\n\nc2z f32 8 1", "line 3: 'c2z' is not a kind"},
         {"c2c f33 8 1", "'f33' is not a precision"},
         {"c2c f32", "ends the case too soon"},
