@@ -11,6 +11,8 @@ if(SKBUILD)
   return()
 endif()
 
+file(MAKE_DIRECTORY ${package})
+file(CREATE_LINK ../../bin ${package}/bin SYMBOLIC)
 file(GLOB sources CONFIGURE_DEPENDS wingbeat/*.py*)
 foreach(source IN LISTS sources)
   get_filename_component(name ${source} NAME)

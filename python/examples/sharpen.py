@@ -33,17 +33,22 @@ def blurred_chart(radius: float) -> Picture:
     return filtered(chart, gaussian_response(chart, radius))
 
 
+def read_picture(path: str) -> Picture:
+    pixels = np.atleast_3d(imread(path))[..., :3]
+    return np.asarray(pixels / (np.iinfo(pixels.dtype).max if pixels.dtype.kind == "u" else 1))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("picture", nargs="?")
     parser.add_argument("--radius", type=float, default=3, help="of the blur, in pixels")
     parser.add_argument("--output", default="sharpened.png")
     arguments = parser.parse_args()
-    if arguments.picture:
-        pixels = np.atleast_3d(imread(arguments.picture))[..., :3]
-        picture = pixels / (255 if pixels.dtype == np.uint8 else 1)
-    else:
-        picture = blurred_chart(arguments.radius)
+    try:
+        path = arguments.picture
+        picture = read_picture(path) if path else blurred_chart(arguments.radius)
+    except (OSError, SyntaxError) as error:  # the latter is Pillow's word for a false PNG
+        parser.error(f"{path}: {error}")
 
     blur = gaussian_response(picture, arguments.radius)
     sharp = filtered(picture, (1 + NOISE) * blur / (blur**2 + NOISE))

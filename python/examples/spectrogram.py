@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from scipy.io import wavfile
 
-WINDOW, HOP = 512, 64
+WINDOW, COLUMNS = 512, 1000
 
 
 def bird_call(rate: int) -> NDArray[np.float64]:
@@ -19,17 +19,28 @@ def bird_call(rate: int) -> NDArray[np.float64]:
     return np.asarray(call + 0.01 * np.random.default_rng(0).standard_normal(t.size))
 
 
+def read_sound(path: str) -> tuple[int, NDArray[np.float64]]:
+    rate, sound = wavfile.read(path)
+    if len(sound) < WINDOW:
+        raise ValueError(f"it has {len(sound)} samples, and a window takes {WINDOW}")
+    mono = sound.reshape(len(sound), -1).mean(axis=1)
+    return rate, mono - mono.mean()  # 8-bit sound swings about 128
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sound", nargs="?")
     parser.add_argument("--output", default="spectrogram.png")
     arguments = parser.parse_args()
-    rate, sound = wavfile.read(arguments.sound) if arguments.sound else (22050, bird_call(22050))
-    mono = sound.reshape(len(sound), -1).mean(axis=1)
+    try:
+        rate, mono = read_sound(arguments.sound) if arguments.sound else (22050, bird_call(22050))
+    except (OSError, ValueError) as error:
+        parser.error(f"{arguments.sound}: {error}")
 
-    frames = np.lib.stride_tricks.sliding_window_view(mono, WINDOW)[::HOP]
+    hop = min(1 + len(mono) // COLUMNS, WINDOW // 2)
+    frames = np.lib.stride_tricks.sliding_window_view(mono, WINDOW)[::hop]
     power = np.abs(wingbeat.rfft(frames * np.hanning(WINDOW))) ** 2
-    decibels = 10 * np.log10(power / power.max() + 1e-7)
+    decibels = 10 * np.log10(power / (power.max() or 1) + 1e-7)
 
     figure = Figure(figsize=(9, 4), layout="constrained")
     axes = figure.subplots()

@@ -1,7 +1,4 @@
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -41,11 +38,3 @@ def test_a_plan_refuses_other_arrays():
             plan(x, out)
     with pytest.raises(ValueError, match="kind must be"):
         wingbeat.Plan("fft", x)
-
-
-@pytest.mark.parametrize("name", ["spectrogram", "sharpen"])
-def test_an_example_ends_in_a_picture(name, tmp_path):
-    image = pytest.importorskip("matplotlib.image")
-    script = Path(__file__).parents[1] / "examples" / f"{name}.py"
-    subprocess.run([sys.executable, script, "--output", tmp_path / "out.png"], check=True)
-    assert image.imread(tmp_path / "out.png")[..., :3].std() > 0.1

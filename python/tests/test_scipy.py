@@ -192,7 +192,7 @@ def test_the_global_backend_leaves_to_scipy_what_we_lack(rng):
     x = noise(rng, 512, "f8")
 
     def transforms():
-        many_axes, wide = x.reshape((2,) * 9), x.astype(np.longdouble)
+        many_axes, wide = x.reshape((2,) * 9), list(x.astype(np.longdouble))
         return scipy.fft.fftn(many_axes), scipy.fft.fft(wide), scipy.fft.fht(x, 0.1, 0)
 
     expected = transforms()

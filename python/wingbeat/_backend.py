@@ -22,6 +22,8 @@ def is_offered(x: Any) -> bool:
 def call(method: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     scipy_fft = sys.modules["scipy.fft"]
     function = getattr(_functions, method.__name__, None)
+    if args and isinstance(args[0], list | tuple):
+        args = (np.asarray(args[0]), *args[1:])
     if function is None or not is_offered(args[0] if args else kwargs.get("x")):
         # Returning NotImplemented would fail under set_global_backend, which displaces SciPy's own.
         with scipy_fft.set_backend("scipy", only=True):
