@@ -12,9 +12,13 @@ find_package(MPI COMPONENTS C) # for libcufftMp alone
 
 add_subdirectory(src)
 add_subdirectory(cli)
-add_subdirectory(examples)
-add_subdirectory(bench/callbacks)
 include(cmake/Install.cmake)
+
+# A project that fetches Wingbeat may have a target of its own called `demo`.
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT SKBUILD)
+  add_subdirectory(examples)
+  add_subdirectory(bench/callbacks)
+endif()
 
 if(WINGBEAT_PYTHON OR SKBUILD)
   find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)

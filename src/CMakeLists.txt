@@ -11,10 +11,8 @@ function(wingbeat_layer name)
 endfunction()
 
 foreach(layer IN LISTS layers)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)
-    add_subdirectory(${layer})
-    list(APPEND objects wb_${layer})
-  endif()
+  add_subdirectory(${layer})
+  list(APPEND objects wb_${layer})
 endforeach()
 
 add_library(wingbeat SHARED)

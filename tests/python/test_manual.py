@@ -3,6 +3,8 @@
 - A `c` block with a main() is built against the drop-in or native library, and must exit with 0.
 - The `python` blocks of a page run in order, as one program. Those for a GPU need one.
 - In an `sh` block, each line that asks the wingbeat command about one case must succeed.
+- An `sh` block that starts with `cc`, and a `cmake` block that finds the package, build a program
+  against a fresh installation.
 """
 
 import os
@@ -45,6 +47,34 @@ def test_c(source, tmp_path):
     command = ["cc", "-Wall", "-Werror", "snippet.c", *flags, "-lwingbeat", "-lm"]
     subprocess.run(command, cwd=tmp_path, check=True)
     subprocess.run(["./a.out"], cwd=tmp_path, check=True)
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """A folder with the programs that the manual names, where Wingbeat is installed."""
+    prefix = tmp_path / "prefix"
+    subprocess.run(["cmake", "--install", BUILD, "--prefix", prefix], check=True)
+    monkeypatch.setenv("PATH", str(prefix / "bin"), os.pathsep)
+    monkeypatch.setenv("CMAKE_PREFIX_PATH", str(prefix))
+    monkeypatch.setenv("PKG_CONFIG_PATH", str(next(prefix.rglob("pkgconfig"))))
+    (tmp_path / "tone.c").write_text(blocks(ROOT / "docs/getting-started.md", "c")[0])
+    (tmp_path / "program.c").symlink_to(ROOT / "tests/install/consumer/drop_in.c")
+    (tmp_path / "include").symlink_to(ROOT / "include")
+    (tmp_path / "build").symlink_to(BUILD)
+    return tmp_path
+
+
+@pytest.mark.parametrize("block", each("sh", r"\Acc "))
+def test_compiling(block, project):
+    subprocess.run(["sh", "-ec", block], cwd=project, check=True)
+
+
+@pytest.mark.parametrize("block", each("cmake", r"^find_package\(wingbeat"))
+def test_cmake(block, project):
+    start = "cmake_minimum_required(VERSION 3.18)\nproject(tone C)\n"
+    (project / "CMakeLists.txt").write_text(start + block)
+    script = "cmake -S . -B built; cmake --build built; built/tone"
+    subprocess.run(["sh", "-ec", script], cwd=project, check=True)
 
 
 def can_run(block):

@@ -13,3 +13,5 @@ add_executable(native native.c)
 target_link_libraries(native PRIVATE wingbeat::wingbeat)
 add_executable(drop_in drop_in.c)
 target_link_libraries(drop_in PRIVATE wingbeat::cufft)
+add_executable(demo fftw.c) # a name that Wingbeat's own build uses
+target_link_libraries(demo PRIVATE wingbeat::fftw3)
