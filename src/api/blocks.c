@@ -34,9 +34,9 @@ static int64_t block_length(int64_t taps) {
     return doubled_to(roomy, 4 * taps);
 }
 
-static wb_run block_for(int64_t s, int64_t e, int64_t n, int64_t taps, bool correlate) {
+static wb_like_blocks block_for(int64_t s, int64_t e, int64_t n, int64_t taps, bool correlate) {
     const int64_t a = wb_max(s - taps + 1, 0), b = wb_min(e, n);
-    return (wb_run){
+    return (wb_like_blocks){
         .blocks = 1,
         .in_offset = a,
         .in_first = correlate ? a - (s - taps + 1) : 0,
@@ -67,7 +67,7 @@ wb_blocks wb_choose_blocks(int64_t n, int64_t taps, wingbeat_mode mode, bool cor
                      .outputs = end - first};
     const int64_t hop = cut ? all.length - taps + 1 : all.outputs;
     for (int64_t s = first; s < end;) {
-        wb_run run = block_for(s, wb_min(s + hop, end), n, taps, correlate);
+        wb_like_blocks run = block_for(s, wb_min(s + hop, end), n, taps, correlate);
         run.out_offset = s - first;
         if (cut && run.in_count == all.length)
             run.blocks = (n - s) / hop;

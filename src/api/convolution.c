@@ -18,7 +18,7 @@ typedef struct piece {
 struct wingbeat_convolution {
     wingbeat_plan *prepare;
     int piece_count;
-    piece pieces[WB_MAX_RUNS];
+    piece pieces[WB_MAX_BLOCK_RUNS];
     bool correlate, runs_in_place;
     double normalization;
     size_t work_size, spectrum_size;
@@ -77,7 +77,7 @@ static wingbeat_status choose_blocks(geometry *g) {
 
 static wingbeat_status lay_out_signals(geometry *g) {
     const wingbeat_convolution_problem *problem = &g->problem;
-    wb_array array = {
+    wb_given_array array = {
         .name = "input",
         .rank = problem->rank,
         .batch_rank = problem->batch_rank,
@@ -111,7 +111,7 @@ static wingbeat_status lay_out_filters(geometry *g) {
         g->spectrum.batch_strides[i] = shared ? 0 : g->spectrum_points;
         g->spectrum_points *= g->filters[i];
     }
-    const wb_array array = {
+    const wb_given_array array = {
         .name = "filter",
         .rank = problem->rank,
         .batch_rank = problem->batch_rank,
@@ -159,12 +159,12 @@ static wingbeat_status plan_preparation(const geometry *g, wingbeat_plan **plan)
 }
 
 /* The blocks of the run become the innermost batch axis. */
-static wingbeat_status plan_piece(const geometry *g, const wb_run *run, piece *result) {
+static wingbeat_status plan_piece(const geometry *g, const wb_like_blocks *run, piece *result) {
     wingbeat_problem problem = block_problem(g, g->real ? WINGBEAT_FILTER_REAL : WINGBEAT_FILTER);
     int64_t in_first[WINGBEAT_MAX_RANK], in_count[WINGBEAT_MAX_RANK];
     int64_t out_first[WINGBEAT_MAX_RANK], out_count[WINGBEAT_MAX_RANK];
     for (int i = 0; i < problem.rank; i++) {
-        const wb_run *along = i == g->longest ? run : &g->axes[i].runs[0];
+        const wb_like_blocks *along = i == g->longest ? run : &g->axes[i].runs[0];
         in_first[i] = along->in_first;
         in_count[i] = along->in_count;
         out_first[i] = along->out_first;

@@ -29,7 +29,7 @@ typedef struct extent {
     int64_t packed; /* the stride of a further axis that has none given */
 } extent;
 
-static wingbeat_status add_axis(const wb_array *array, bool batch, int i, extent *inner,
+static wingbeat_status add_axis(const wb_given_array *array, bool batch, int i, extent *inner,
                                 int64_t *result) {
     const int64_t length = batch ? array->batch_shape[i] : array->shape[i];
     const int64_t *given = batch ? array->batch_strides : array->strides;
@@ -52,7 +52,7 @@ static wingbeat_status add_axis(const wb_array *array, bool batch, int i, extent
     return WINGBEAT_OK;
 }
 
-wingbeat_status wb_lay_out(const wb_array *array, wb_layout *layout) {
+wingbeat_status wb_lay_out(const wb_given_array *array, wb_layout *layout) {
     extent inner = {.span = 1, .packed = 1};
     for (int i = array->rank - 1; i >= 0; i--) {
         WB_TRY(add_axis(array, false, i, &inner, &layout->strides[i]));

@@ -93,7 +93,7 @@ static wingbeat_status lay_out(const wingbeat_problem *given, bool output, wb_pr
     for (int i = 0; i < given->rank; i++)
         counts[i] = output ? problem->axes[i].out_count : problem->axes[i].in_count;
     const bool padded = problem->in_place && given->kind == (output ? WINGBEAT_C2R : WINGBEAT_R2C);
-    const wb_array array = {
+    const wb_given_array array = {
         .name = output ? "output" : "input",
         .written = output,
         .rank = given->rank,
@@ -114,7 +114,7 @@ static wingbeat_status lay_out(const wingbeat_problem *given, bool output, wb_pr
 }
 
 static wingbeat_status lay_out_spectra(const wingbeat_problem *given, wb_problem *problem) {
-    const wb_array array = {
+    const wb_given_array array = {
         .name = "spectrum",
         .batch_rank = given->batch_rank,
         .batch_shape = given->batch_shape,

@@ -3,7 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-int wb_factor(int64_t n, int64_t factors[WB_MAX_FACTORS]) {
+#define MAX_FACTORS 64
+
+/* Writes the prime factors of n >= 1 in rising order, with repeats, and returns their count. */
+static int factor(int64_t n, int64_t factors[MAX_FACTORS]) {
     int count = 0;
     for (int64_t p = 2; p <= n / p; p += p == 2 ? 1 : 2)
         for (; n % p == 0; n /= p)
@@ -14,8 +17,8 @@ int wb_factor(int64_t n, int64_t factors[WB_MAX_FACTORS]) {
 }
 
 int64_t wb_largest_factor(int64_t n) {
-    int64_t factors[WB_MAX_FACTORS];
-    const int count = wb_factor(n, factors);
+    int64_t factors[MAX_FACTORS];
+    const int count = factor(n, factors);
     return count ? factors[count - 1] : 1;
 }
 
@@ -28,24 +31,24 @@ int64_t wb_gcd(int64_t a, int64_t b) {
     return a;
 }
 
-int64_t wb_mul_mod(int64_t a, int64_t b, int64_t modulus) {
+static int64_t mul_mod(int64_t a, int64_t b, int64_t modulus) {
     return (int64_t)(__extension__(__int128) a * b % modulus);
 }
 
-int64_t wb_pow_mod(int64_t base, int64_t exponent, int64_t modulus) {
+static int64_t pow_mod(int64_t base, int64_t exponent, int64_t modulus) {
     int64_t result = 1 % modulus;
-    for (; exponent; exponent >>= 1, base = wb_mul_mod(base, base, modulus))
+    for (; exponent; exponent >>= 1, base = mul_mod(base, base, modulus))
         if (exponent & 1)
-            result = wb_mul_mod(result, base, modulus);
+            result = mul_mod(result, base, modulus);
     return result;
 }
 
 int64_t wb_primitive_root(int64_t prime) {
-    int64_t factors[WB_MAX_FACTORS];
-    const int count = wb_factor(prime - 1, factors);
+    int64_t factors[MAX_FACTORS];
+    const int count = factor(prime - 1, factors);
     for (int64_t g = 2;; g++) {
         int i = 0;
-        while (i < count && wb_pow_mod(g, (prime - 1) / factors[i], prime) != 1)
+        while (i < count && pow_mod(g, (prime - 1) / factors[i], prime) != 1)
             i++;
         if (i == count)
             return g;

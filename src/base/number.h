@@ -5,14 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define WB_MAX_FACTORS 64
-
-/* Writes the prime factors of n >= 1 in rising order, with repeats, and returns their count. */
-int wb_factor(int64_t n, int64_t factors[WB_MAX_FACTORS]);
 int64_t wb_largest_factor(int64_t n);
 int64_t wb_gcd(int64_t a, int64_t b);
-int64_t wb_mul_mod(int64_t a, int64_t b, int64_t modulus);
-int64_t wb_pow_mod(int64_t base, int64_t exponent, int64_t modulus);
 
 /* The smallest generator of the multiplicative group modulo an odd prime. */
 int64_t wb_primitive_root(int64_t prime);

@@ -16,7 +16,6 @@ typedef struct wb_kernel wb_kernel;
 wingbeat_status wb_context_find(wingbeat_device device, wb_context **context);
 const wb_machine *wb_context_machine(const wb_context *context);
 int wb_context_ordinal(const wb_context *context);
-bool wb_context_is_alive(const wb_context *context);
 
 /* Freeing waits for work in flight. It does nothing once the context or the driver is gone. */
 wingbeat_status wb_device_alloc(wb_context *context, size_t bytes, void **pointer);

@@ -39,7 +39,8 @@ static wb_complex times_constant(wb_ir *ir, wb_complex z, wb_root w) {
     return wb_complex_mul(ir, z, (wb_complex){re, constant_like(ir, z, w.im)});
 }
 
-wb_complex wb_rotate(wb_ir *ir, wb_complex z, int64_t k, int64_t n) {
+/* z exp(-2 pi i k / n) */
+static wb_complex rotate(wb_ir *ir, wb_complex z, int64_t k, int64_t n) {
     // NOLINTNEXTLINE(clang-analyzer-core.*): n is positive
     return k % n ? times_constant(ir, z, wb_root_of_unity(k, n)) : z;
 }
@@ -81,7 +82,7 @@ static int target_of(split s, int i, int k) {
 }
 
 static wb_complex twiddle(wb_ir *ir, split s, wb_complex z, int i, int k) {
-    return s.coprime ? z : wb_rotate(ir, z, (int64_t)i * k, s.n);
+    return s.coprime ? z : rotate(ir, z, (int64_t)i * k, s.n);
 }
 
 /* ---- Primes ---------------------------------------------------------------------------------- */

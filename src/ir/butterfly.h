@@ -16,9 +16,6 @@ wb_complex wb_complex_add(wb_ir *ir, wb_complex a, wb_complex b);
 wb_complex wb_complex_sub(wb_ir *ir, wb_complex a, wb_complex b);
 wb_complex wb_complex_mul(wb_ir *ir, wb_complex a, wb_complex b);
 
-/* z exp(-2 pi i k / n) */
-wb_complex wb_rotate(wb_ir *ir, wb_complex z, int64_t k, int64_t n);
-
 /* These work in place on x[0..n), for any n up to WB_MAX_RADIX, with the forward sign:
  * X[k] = sum of x[j] exp(-2 pi i j k / n). Conjugating is free, and gives the inverse. Inputs that
  * are constant zeros, and outputs that nothing uses, prune the code. */

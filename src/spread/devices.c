@@ -8,9 +8,10 @@
 
 wingbeat_status wb_devices_connect(wingbeat_spread *plan) {
     plan->journey.direct = true;
-    for (wb_share *share = plan->shares; share < plan->shares + plan->count; share++) {
+    for (wb_spread_share *share = plan->shares; share < plan->shares + plan->count; share++) {
         bool leads = share->context != NULL, alone = true;
-        for (const wb_share *peer = plan->shares; peer < plan->shares + plan->count; peer++) {
+        for (const wb_spread_share *peer = plan->shares; peer < plan->shares + plan->count;
+             peer++) {
             if (peer->context == share->context) {
                 leads &= peer >= share;
                 continue;
@@ -26,7 +27,7 @@ wingbeat_status wb_devices_connect(wingbeat_spread *plan) {
 }
 
 static wingbeat_status wait_for_all(const wingbeat_spread *plan) {
-    for (const wb_share *share = plan->shares; share < plan->shares + plan->count; share++)
+    for (const wb_spread_share *share = plan->shares; share < plan->shares + plan->count; share++)
         if (share->context)
             WB_TRY(wb_stream_wait(share->context, share->stream));
     return WINGBEAT_OK;
@@ -34,15 +35,15 @@ static wingbeat_status wait_for_all(const wingbeat_spread *plan) {
 
 /* What any device is given next follows all that any has been given so far. */
 static wingbeat_status fence(const wingbeat_spread *plan) {
-    const wb_share *shares = plan->shares, *end = shares + plan->count;
-    for (const wb_share *share = shares; share < end; share++) {
+    const wb_spread_share *shares = plan->shares, *end = shares + plan->count;
+    for (const wb_spread_share *share = shares; share < end; share++) {
         if (!share->context)
             return wait_for_all(plan);
         if (share->event)
             WB_TRY(wb_event_record(share->context, share->event, share->stream));
     }
-    for (const wb_share *share = shares; share < end; share++)
-        for (const wb_share *peer = shares; peer < end && share->event; peer++)
+    for (const wb_spread_share *share = shares; share < end; share++)
+        for (const wb_spread_share *peer = shares; peer < end && share->event; peer++)
             if (peer != share && peer->event)
                 WB_TRY(wb_event_await(share->context, peer->event, share->stream));
     return WINGBEAT_OK;
@@ -66,7 +67,7 @@ static wingbeat_status run_step(const wingbeat_spread *plan, int step) {
 static wb_context *assign_streams(wingbeat_spread *plan, wingbeat_stream stream) {
     wb_context *any = NULL;
     bool used = false;
-    for (wb_share *share = plan->shares; share < plan->shares + plan->count; share++) {
+    for (wb_spread_share *share = plan->shares; share < plan->shares + plan->count; share++) {
         const bool belongs = share->context && wb_stream_belongs(share->context, stream);
         share->stream = belongs ? stream : NULL;
         any = share->context ? share->context : any;

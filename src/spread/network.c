@@ -101,8 +101,8 @@ static void choose_messages(wingbeat_spread *plan) {
 wingbeat_status wb_network_connect(wingbeat_spread *plan) {
     choose_messages(plan);
     int64_t points = 0;
-    for (const wb_step *step = plan->route.steps; step < plan->route.steps + plan->route.count;
-         step++)
+    for (const wb_spread_step *step = plan->route.steps;
+         step < plan->route.steps + plan->route.count; step++)
         points = wb_max(points, wb_max(wb_box_volume(&step->from.boxes[plan->first]),
                                        wb_box_volume(&step->to.boxes[plan->first])));
     const int64_t largest = wb_min(plan->message_bytes, points * plan->element_bytes);
@@ -136,8 +136,8 @@ typedef struct batch {
 
 enum { RECEIVE = -1, SEND = 1 };
 
-static void find_batch(const wingbeat_spread *plan, const wb_step *step, int way, int nearest,
-                       int64_t part, batch *found) {
+static void find_batch(const wingbeat_spread *plan, const wb_spread_step *step, int way,
+                       int nearest, int64_t part, batch *found) {
     const int processes = plan->network.processes, group = plan->group;
     const wb_view own = wb_spread_view(plan, 0, way == SEND ? &step->from : &step->to);
     const wb_box *theirs = way == SEND ? step->to.boxes : step->from.boxes;
@@ -160,7 +160,7 @@ static void find_batch(const wingbeat_spread *plan, const wb_step *step, int way
 }
 
 /* Packs what is to be sent, or unpacks what was received. */
-static wingbeat_status copy_batch(const wb_share *share, const batch *all, int way) {
+static wingbeat_status copy_batch(const wb_spread_share *share, const batch *all, int way) {
     for (int i = 0; i < all->count; i++) {
         const wb_view *part = &all->parts[i];
         const wb_view slot = {all->messages[i].data, part->box, wb_box_packed(&part->box),
@@ -174,7 +174,7 @@ static wingbeat_status copy_batch(const wb_share *share, const batch *all, int w
 
 static wingbeat_status exchange(run *r, const batch *sends, const batch *receives) {
     const wingbeat_network *network = &r->plan->network;
-    const wb_share *share = r->plan->shares;
+    const wb_spread_share *share = r->plan->shares;
     if (!r->failure)
         r->failure = copy_batch(share, sends, SEND);
     /* This also waits for the unpacking of the previous exchange, whose slots are used again. */
@@ -187,7 +187,7 @@ static wingbeat_status exchange(run *r, const batch *sends, const batch *receive
     return WINGBEAT_OK;
 }
 
-static wingbeat_status reshape(run *r, const wb_step *step) {
+static wingbeat_status reshape(run *r, const wb_spread_step *step) {
     const wingbeat_spread *plan = r->plan;
     for (int nearest = 1; nearest < plan->network.processes; nearest += plan->group)
         for (int64_t part = 0;; part++) {

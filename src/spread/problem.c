@@ -126,7 +126,7 @@ static wingbeat_status read_strides(const wb_journey *journey, side which, const
     return WINGBEAT_OK;
 }
 
-static wingbeat_status read_device(int64_t given, wb_share *share) {
+static wingbeat_status read_device(int64_t given, wb_spread_share *share) {
     share->device = (wingbeat_device)wb_max(-1, wb_min(given, INT32_MAX));
     WB_TRY(wb_resolve_device(&share->device));
     if (share->device == WINGBEAT_DEVICE_CPU)
@@ -159,7 +159,7 @@ static bool is_row_major(const wb_box *box, const wb_strides *strides) {
 
 static wingbeat_status read_share(const wingbeat_share *given, wingbeat_spread *plan, int index) {
     wb_journey *journey = &plan->journey;
-    wb_share *share = &plan->shares[index];
+    wb_spread_share *share = &plan->shares[index];
     wb_box *input = &plan->boxes[plan->first + index], *output = input + journey->members;
     WB_TRY(read_box(journey, INPUT, given->input_lower, given->input_upper, input));
     WB_TRY(read_box(journey, OUTPUT, given->output_lower, given->output_upper, output));

@@ -158,9 +158,9 @@ static void find_stops(planner *p, const wb_box *near, const wb_box *far) {
 
 /* ---- The buffers ----------------------------------------------------------------------------- */
 
-static void add_step(wb_spread_route *route, wb_action action, unsigned axes, wb_place from,
-                     wb_place to) {
-    route->steps[route->count++] = (wb_step){action, axes, from, to};
+static void add_step(wb_spread_route *route, wb_spread_action action, unsigned axes,
+                     wb_spread_place from, wb_spread_place to) {
+    route->steps[route->count++] = (wb_spread_step){action, axes, from, to};
 }
 
 /* With one reshape, the axes that are whole at both ends can be transformed by plans that store
@@ -176,30 +176,31 @@ static unsigned carried_axes(const planner *p) {
 /* A reshape needs two buffers, and a transform needs one but may as well change buffers. Stops
  * between the ends are in the work area. At the ends the array stays in the caller's buffer where
  * it can, so that slabs and pencils need a work area of only one share. */
-static void find_steps(const planner *p, wb_place near, wb_place far, wb_spread_route *route) {
+static void find_steps(const planner *p, wb_spread_place near, wb_spread_place far,
+                       wb_spread_route *route) {
     const wb_journey *journey = p->journey;
     const int last = p->count - 1;
     const unsigned carried = carried_axes(p);
     const bool ends_in_work =
         p->stops[last].axes && (journey->transposed || carried || (last == 1 && !p->stops[0].axes));
     const bool starts_in_work = (near.real && !journey->padded) || (last == 1 && !ends_in_work);
-    wb_place at = near;
+    wb_spread_place at = near;
     for (int i = 0; i <= last; i++) {
         const stop *here = &p->stops[i];
         if (i > 0) {
-            const wb_buffer free = at.buffer == WB_WORK_A ? WB_WORK_B : WB_WORK_A;
-            const wb_place work = {here->arriving, free, WB_PACKED, at.real};
-            const wb_place next = i < last || ends_in_work ? work : far;
+            const wb_spread_buffer free = at.buffer == WB_WORK_A ? WB_WORK_B : WB_WORK_A;
+            const wb_spread_place work = {here->arriving, free, WB_PACKED, at.real};
+            const wb_spread_place next = i < last || ends_in_work ? work : far;
             add_step(route, WB_RESHAPE, carried, at, next);
             at = next;
         }
         if (!(here->axes & ~carried))
             continue;
-        wb_place next = {here->leaving, at.buffer, at.order, false};
+        wb_spread_place next = {here->leaving, at.buffer, at.order, false};
         if (i == last)
             next = far;
         else if (i == 0 && starts_in_work)
-            next = (wb_place){here->leaving, WB_WORK_A, WB_PACKED, false};
+            next = (wb_spread_place){here->leaving, WB_WORK_A, WB_PACKED, false};
         else if (i == 0 && at.real)
             next.order = WB_OVER_REAL;
         add_step(route, WB_TRANSFORM, here->axes & ~carried, at, next);
@@ -212,7 +213,7 @@ static void find_steps(const planner *p, wb_place near, wb_place far, wb_spread_
 static void walk_backwards(wb_spread_route *route) {
     const wb_spread_route forwards = *route;
     route->count = 0;
-    for (const wb_step *step = forwards.steps + forwards.count; step-- > forwards.steps;)
+    for (const wb_spread_step *step = forwards.steps + forwards.count; step-- > forwards.steps;)
         add_step(route, step->action, step->axes, step->to, step->from);
 }
 
@@ -224,9 +225,9 @@ bool wb_spread_route_find(const wb_journey *journey, wb_spread_route *route) {
     const bool real = journey->kind != WINGBEAT_C2C, backwards = journey->kind == WINGBEAT_C2R;
     planner p = {journey, journey->whole, journey->transformed, .spare = route->boxes};
     p.first = real ? 1u << (journey->axes - 1) : journey->folded;
-    const wb_place input = {journey->input, WB_OUTPUT, WB_AS_INPUT, real && !backwards};
-    const wb_place output = {journey->output, WB_OUTPUT, WB_AS_OUTPUT, backwards};
-    const wb_place near = backwards ? output : input, far = backwards ? input : output;
+    const wb_spread_place input = {journey->input, WB_OUTPUT, WB_AS_INPUT, real && !backwards};
+    const wb_spread_place output = {journey->output, WB_OUTPUT, WB_AS_OUTPUT, backwards};
+    const wb_spread_place near = backwards ? output : input, far = backwards ? input : output;
     find_stops(&p, near.boxes, far.boxes);
     find_steps(&p, near, far, route);
     if (backwards)

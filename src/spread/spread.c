@@ -41,8 +41,8 @@ static void log_route(const wingbeat_spread *plan) {
     static const char *const actions[] = {"transform", "twiddle", "reshape"};
     static const char *const buffers[] = {"input", "output", "work A", "work B"};
     wb_text text = {0};
-    for (const wb_step *step = plan->route.steps; step < plan->route.steps + plan->route.count;
-         step++) {
+    for (const wb_spread_step *step = plan->route.steps;
+         step < plan->route.steps + plan->route.count; step++) {
         wb_print(&text, "\n  %s, %s to %s, box", actions[step->action], buffers[step->from.buffer],
                  buffers[step->to.buffer]);
         const wb_box *box = &step->to.boxes[plan->first];
@@ -113,14 +113,14 @@ void wingbeat_spread_destroy(wingbeat_spread *plan) {
 size_t wingbeat_spread_work_size(const wingbeat_spread *plan, int share) {
     if (!plan || share < 0 || share >= plan->count)
         return 0;
-    const wb_share *own = &plan->shares[share];
+    const wb_spread_share *own = &plan->shares[share];
     const size_t bytes = own->work_a_bytes + own->work_b_bytes + own->scratch_bytes;
     return bytes ? bytes + WB_SPREAD_ALIGNMENT : 0;
 }
 
 /* ---- Execution ------------------------------------------------------------------------------- */
 
-static wingbeat_status check_buffer(const wb_share *share, bool needed, const void *pointer,
+static wingbeat_status check_buffer(const wb_spread_share *share, bool needed, const void *pointer,
                                     const char *name) {
     if (!needed)
         return WINGBEAT_OK;
@@ -131,7 +131,7 @@ static wingbeat_status check_buffer(const wb_share *share, bool needed, const vo
 static wingbeat_status take_buffers(wingbeat_spread *plan, int s, char *input, char *output,
                                     char *work) {
     const wb_journey *journey = &plan->journey;
-    wb_share *share = &plan->shares[s];
+    wb_spread_share *share = &plan->shares[s];
     const bool reads = wb_box_volume(&journey->input[plan->first + s]) > 0;
     const bool writes = wb_box_volume(&journey->output[plan->first + s]) > 0;
     const size_t work_size = wingbeat_spread_work_size(plan, s);

@@ -9,7 +9,7 @@
 
 #define WB_SPREAD_ALIGNMENT 256
 
-typedef struct wb_share {
+typedef struct wb_spread_share {
     wingbeat_device device; /* WINGBEAT_DEVICE_CPU or WINGBEAT_DEVICE_GPU(i) */
     wb_context *context;    /* null on the CPU */
     wb_strides input_strides, output_strides;
@@ -20,7 +20,7 @@ typedef struct wb_share {
     /* Of the call in progress. */
     char *buffers[WB_BUFFERS], *scratch;
     wingbeat_stream stream;
-} wb_share;
+} wb_spread_share;
 
 struct wingbeat_spread {
     wb_journey journey;
@@ -31,7 +31,7 @@ struct wingbeat_spread {
     wb_spread_route route;
 
     int first, count; /* this process's shares among the members */
-    wb_share *shares;
+    wb_spread_share *shares;
 
     /* For each step that has any: one for each share, or in a reshape for each pair of shares.
      * Null where there are no points. */
@@ -60,7 +60,7 @@ wingbeat_status wb_spread_check_tiling(wingbeat_spread *plan);
 
 /* ---- step.c ---- */
 
-wb_view wb_spread_view(const wingbeat_spread *plan, int share, const wb_place *place);
+wb_view wb_spread_view(const wingbeat_spread *plan, int share, const wb_spread_place *place);
 
 wingbeat_status wb_step_prepare(wingbeat_spread *plan, int index);
 void wb_step_release(wingbeat_spread *plan, int step);

@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-wb_view wb_spread_view(const wingbeat_spread *plan, int share, const wb_place *place) {
-    const wb_share *own = &plan->shares[share];
+wb_view wb_spread_view(const wingbeat_spread *plan, int share, const wb_spread_place *place) {
+    const wb_spread_share *own = &plan->shares[share];
     const int last = plan->journey.axes - 1;
     wb_view view = {own->buffers[place->buffer], place->boxes[plan->first + share],
                     .element = place->real ? plan->element_bytes / 2 : plan->element_bytes};
@@ -29,13 +29,13 @@ wb_view wb_spread_view(const wingbeat_spread *plan, int share, const wb_place *p
     return view;
 }
 
-static int targets_of(const wingbeat_spread *plan, const wb_step *step) {
+static int targets_of(const wingbeat_spread *plan, const wb_spread_step *step) {
     return step->action == WB_RESHAPE ? plan->count : 1;
 }
 
 /* What a share reads and writes in a step. False if that is nothing. */
-static bool find_views(const wingbeat_spread *plan, const wb_step *step, int share, int target,
-                       wb_view *from, wb_view *to) {
+static bool find_views(const wingbeat_spread *plan, const wb_spread_step *step, int share,
+                       int target, wb_view *from, wb_view *to) {
     *from = wb_spread_view(plan, share, &step->from);
     *to = wb_spread_view(plan, step->action == WB_RESHAPE ? target : share, &step->to);
     if (step->action != WB_RESHAPE)
@@ -55,8 +55,8 @@ typedef struct axis_list {
     int64_t lengths[WB_AXES], from[WB_AXES], to[WB_AXES];
 } axis_list;
 
-static unsigned flags_of(const wb_step *step) {
-    const wb_buffer from = step->from.buffer, to = step->to.buffer;
+static unsigned flags_of(const wb_spread_step *step) {
+    const wb_spread_buffer from = step->from.buffer, to = step->to.buffer;
     if (from == WB_INPUT)
         return to == WB_OUTPUT ? 0 : WINGBEAT_ONLY_OUT_OF_PLACE;
     if (from == to)
@@ -64,9 +64,9 @@ static unsigned flags_of(const wb_step *step) {
     return WINGBEAT_ONLY_OUT_OF_PLACE | (step->to.real ? WINGBEAT_MAY_DESTROY_INPUT : 0);
 }
 
-static wingbeat_status plan_views(const wingbeat_spread *plan, const wb_step *step,
-                                  const wb_share *share, const wb_view *from, const wb_view *to,
-                                  wingbeat_plan **native) {
+static wingbeat_status plan_views(const wingbeat_spread *plan, const wb_spread_step *step,
+                                  const wb_spread_share *share, const wb_view *from,
+                                  const wb_view *to, wingbeat_plan **native) {
     const wb_box *box = step->to.real ? &to->box : &from->box;
     axis_list axes = {0}, loops = {0};
     for (int a = 0; a < plan->journey.axes; a++) {
@@ -114,7 +114,7 @@ static void fill_twiddles(const wb_roots *roots, const wb_box *box, bool wide, v
 }
 
 static wingbeat_status make_twiddles(const wingbeat_spread *plan, const wb_box *box,
-                                     wb_share *share) {
+                                     wb_spread_share *share) {
     const size_t bytes = (size_t)(wb_box_volume(box) * plan->element_bytes);
     WB_TRY(wingbeat_malloc(share->device, bytes, &share->twiddles));
     wb_roots roots;
@@ -134,8 +134,8 @@ static wingbeat_status make_twiddles(const wingbeat_spread *plan, const wb_box *
 }
 
 /* Every place in the work area is the end of some step. */
-static void reserve_work(wingbeat_spread *plan, const wb_place *place, int index) {
-    wb_share *share = &plan->shares[index];
+static void reserve_work(wingbeat_spread *plan, const wb_spread_place *place, int index) {
+    wb_spread_share *share = &plan->shares[index];
     const wb_view view = wb_spread_view(plan, index, place);
     const int64_t bytes = wb_box_room(&view.box, &view.strides) * view.element;
     size_t *part = place->buffer == WB_WORK_A ? &share->work_a_bytes : &share->work_b_bytes;
@@ -144,7 +144,7 @@ static void reserve_work(wingbeat_spread *plan, const wb_place *place, int index
 }
 
 wingbeat_status wb_step_prepare(wingbeat_spread *plan, int index) {
-    const wb_step *step = &plan->route.steps[index];
+    const wb_spread_step *step = &plan->route.steps[index];
     for (int s = 0; s < plan->count; s++)
         reserve_work(plan, &step->to, s);
     if (step->axes)
@@ -158,7 +158,7 @@ wingbeat_status wb_step_prepare(wingbeat_spread *plan, int index) {
     plan->plans[index] = native;
     for (int s = 0; s < plan->count; s++)
         for (int target = 0; target < targets; target++, native++) {
-            wb_share *share = &plan->shares[s];
+            wb_spread_share *share = &plan->shares[s];
             wb_view from, to;
             if (!find_views(plan, step, s, target, &from, &to))
                 continue;
@@ -182,13 +182,13 @@ void wb_step_release(wingbeat_spread *plan, int step) {
 /* ---- Running --------------------------------------------------------------------------------- */
 
 wingbeat_status wb_step_run(const wingbeat_spread *plan, int index, int s, int target) {
-    const wb_step *step = &plan->route.steps[index];
-    const wb_share *share = &plan->shares[s];
+    const wb_spread_step *step = &plan->route.steps[index];
+    const wb_spread_share *share = &plan->shares[s];
     wb_view from, to;
     if (!find_views(plan, step, s, target, &from, &to))
         return WINGBEAT_OK;
     if (!plan->plans[index]) {
-        const wb_share *mover = share->context ? share : &plan->shares[target];
+        const wb_spread_share *mover = share->context ? share : &plan->shares[target];
         return wb_view_copy(mover->context, &to, &from, mover->stream);
     }
     wingbeat_call call = {sizeof call, from.data, to.data, share->scratch, .stream = share->stream};

@@ -64,7 +64,7 @@ static costs route_of(wb_box whole, const int from[3], const int to[3]) {
     wb_spread_route route;
     assert_true(wb_spread_route_find(&journey, &route));
     costs found = {0};
-    for (const wb_step *step = route.steps; step < route.steps + route.count; step++) {
+    for (const wb_spread_step *step = route.steps; step < route.steps + route.count; step++) {
         assert_int_equal(wb_box_volume(step->to.boxes), wb_box_volume(input));
         int peers = 0;
         for (int m = 0; m < journey.members; m++) {
