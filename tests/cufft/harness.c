@@ -52,15 +52,12 @@ void device_free(void *pointer) {
 }
 
 trial trial_of(const char *format, ...) {
-    char text[TRIAL_TEXT_BYTES];
+    trial t;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    const bool parsed = trial_format(&t, WINGBEAT_DEVICE_DEFAULT, format, arguments);
     va_end(arguments);
-    trial t;
-    if (!trial_parse(text, &t))
-        fail_msg("not a case: %s", text);
-    t.device = WINGBEAT_DEVICE_DEFAULT;
+    assert_true(parsed);
     return t;
 }
 

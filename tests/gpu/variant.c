@@ -15,15 +15,12 @@ static void succeed(wingbeat_status status) {
 void *driver_symbol(const char *name) { return dlsym(dlopen("libcuda.so.1", RTLD_LAZY), name); }
 
 trial gpu_trial(const char *format, ...) {
-    char text[TRIAL_TEXT_BYTES];
+    trial t;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    const bool parsed = trial_format(&t, WINGBEAT_DEVICE_CUDA, format, arguments);
     va_end(arguments);
-    trial t;
-    if (!trial_parse(text, &t))
-        fail_msg("not a case: %s", text);
-    t.device = WINGBEAT_DEVICE_CUDA;
+    assert_true(parsed);
     if (t.placement != BOTH_PLACEMENTS)
         t.flags |= t.placement == IN_PLACE ? WINGBEAT_ONLY_IN_PLACE : WINGBEAT_ONLY_OUT_OF_PLACE;
     return t;

@@ -6,6 +6,8 @@
 #include "support/rng.h"
 #include "wingbeat.h"
 
+#include <stdarg.h>
+
 #define TRIAL_MAX_AXES (WINGBEAT_MAX_BATCH_RANK + WINGBEAT_MAX_RANK)
 #define TRIAL_TEXT_BYTES 2048
 
@@ -73,6 +75,8 @@ wingbeat_problem trial_problem(const trial *t);
  * A layout is columns, transposed, inplace, or both: one plan run in each placement. A batch of -
  * has no axes. */
 bool trial_parse(const char *text, trial *t);
+/* The same from a format, for a device. It prints a text that is no case. */
+bool trial_format(trial *t, wingbeat_device device, const char *format, va_list arguments);
 void trial_print(const trial *t, char text[TRIAL_TEXT_BYTES]);
 
 /* The names in that text, each list ending in a null pointer, and a name's place in one, or -1. */

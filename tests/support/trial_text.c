@@ -168,3 +168,13 @@ void trial_print(const trial *t, char text[TRIAL_TEXT_BYTES]) {
         print_list(out, "threads", &t->threads, 1);
     fclose(out);
 }
+
+bool trial_format(trial *t, wingbeat_device device, const char *format, va_list arguments) {
+    char text[TRIAL_TEXT_BYTES];
+    vsnprintf(text, sizeof text, format, arguments);
+    const bool parsed = trial_parse(text, t);
+    if (!parsed)
+        fprintf(stderr, "not a case: %s\n", text);
+    t->device = device;
+    return parsed;
+}

@@ -267,16 +267,10 @@ bool trial_passes(const trial *t) {
 }
 
 bool case_passes(wingbeat_device device, const char *format, ...) {
-    char text[TRIAL_TEXT_BYTES];
+    trial t;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    const bool parsed = trial_format(&t, device, format, arguments);
     va_end(arguments);
-    trial t;
-    if (!trial_parse(text, &t)) {
-        fprintf(stderr, "not a case: %s\n", text);
-        return false;
-    }
-    t.device = device;
-    return trial_passes(&t);
+    return parsed && trial_passes(&t);
 }
