@@ -3,7 +3,7 @@
 #include "planning.h"
 
 #include "commands.h"
-#include "supervisor.h"
+#include "report.h"
 
 #include <ftw.h>
 #include <math.h>
@@ -84,7 +84,11 @@ static void print_cases(const settings *s, const figures *f) {
         }
     for (int k = 0; k < s->list.count; k++) {
         const fft_case *c = &s->list.cases[k];
-        printf(s->tsv ? "\n%s\t%s" : "\n%-8s %-36s", c->family, case_name(c).text);
+        putchar('\n');
+        if (s->tsv)
+            report_tsv_case(c);
+        else
+            printf("%-8s %-36s", c->family, case_name(c).text);
         for (int i = 0; i < CONTENDERS; i++)
             for (moment m = COLD; f->contenders[i] && m < MOMENTS; m++)
                 printf(s->tsv ? "\t%.3f" : " %20.3f", f->ms[k][m][i]);

@@ -29,10 +29,14 @@ static bool has_error(const results *r, const outcome *o, int i) {
     return holds(o, i) && !r->contenders[i]->yardstick;
 }
 
-static void print_tsv_row(const results *r, const fft_case *c, const outcome *o) {
-    /* A family is the user's text, which a spreadsheet must not take for a formula. */
+/* A family is the user's text, which a spreadsheet must not take for a formula. */
+void report_tsv_case(const fft_case *c) {
     const bool formula = strchr("=+-@", c->family[0]) && c->family[1];
     printf("%s%s\t%s", formula ? "'" : "", c->family, case_name(c).text);
+}
+
+static void print_tsv_row(const results *r, const fft_case *c, const outcome *o) {
+    report_tsv_case(c);
     if (r->s->rig->gpu)
         printf("\t%.2f", holds(o, 0) ? o->floor_us : NAN);
     for (int i = 0; i < CONTENDERS; i++) {

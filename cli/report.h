@@ -10,4 +10,7 @@ void report_case(const results *r, int index);
 /* Geometric means, the cases lost and the cases that failed. Returns how many failed. */
 int report_summary(const results *r);
 
+/* The first two cells of a row of TSV. */
+void report_tsv_case(const fft_case *c);
+
 #endif

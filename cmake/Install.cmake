@@ -59,6 +59,7 @@ install(FILES ${generated}/wingbeatConfigVersion.cmake DESTINATION ${libdir}/cma
 
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
   set(CPACK_STRIP_FILES ON)
   set(CPACK_PACKAGE_CONTACT "The Wingbeat project")
   set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Fast Fourier transforms on NVIDIA GPUs and on the CPU")

@@ -18,6 +18,8 @@ command_test(tsv "wingbeat_error.*\npow2\tc2c f[0-9]+ [0-9]+ 1\t[0-9]"
   bench --random 2 --family pow2 --tsv --no-peer --device cpu --rounds 1)
 command_test(planning "Wingbeat, median and worst.*200 random real lengths"
   bench --planning --no-peer --device cpu r2c f32 100)
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/formula.txt "=1+1 c2c f32 8")
+command_test(formula "\n'=1\\+1\tc2c" bench --planning --tsv --no-peer --device cpu formula.txt)
 command_test(mistake "'f33' is not a precision" bench c2c f33 8)
 command_test(commas "^c2c f32 64 4\n" plan c2c,f32,64,4)
 command_test(absent "No such file" plan "my cases.tsv")
