@@ -106,6 +106,10 @@ WINGBEAT_API int wingbeat_gpu_count(void);
 WINGBEAT_API wingbeat_status wingbeat_device_query(wingbeat_device device,
                                                    wingbeat_device_info *info);
 
+/* Gives a value that stands, on any thread, for the context that `device` means here and now. Once
+ * that context is destroyed or reset, wingbeat_free does nothing with it: the memory went too. */
+WINGBEAT_API wingbeat_status wingbeat_device_bind(wingbeat_device device, wingbeat_device *bound);
+
 /* A CUstream or cudaStream_t. Null is the default stream. The CPU ignores it. */
 typedef void *wingbeat_stream;
 

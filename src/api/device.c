@@ -78,6 +78,11 @@ static wingbeat_status query_cpu(wingbeat_device_info *info) {
 static wingbeat_status query(wingbeat_device device, wingbeat_device_info *info) {
     WB_TRY(wb_check_struct(info, "info"));
     WB_TRY(wb_resolve_device(&device));
+    if (device >= WB_FIRST_BOUND_DEVICE) {
+        wb_context *context;
+        WB_TRY(wb_context_find(device, &context));
+        device = WINGBEAT_DEVICE_GPU(wb_context_ordinal(context));
+    }
     wingbeat_device_info found = {.size = sizeof found};
     WB_TRY(device == WINGBEAT_DEVICE_CPU ? query_cpu(&found) : wb_gpu_query(device, &found));
     found.size = info->size;
@@ -91,6 +96,14 @@ static wingbeat_status find_context(wingbeat_device device, wb_context **context
     *context = NULL;
     WB_TRY(wb_resolve_device(&device));
     return device == WINGBEAT_DEVICE_CPU ? WINGBEAT_OK : wb_context_find(device, context);
+}
+
+static wingbeat_status bind_device(wingbeat_device device, wingbeat_device *bound) {
+    WB_TRY(wb_check_not_null(bound, "bound"));
+    wb_context *context;
+    WB_TRY(find_context(device, &context));
+    *bound = context ? wb_context_device(context) : WINGBEAT_DEVICE_CPU;
+    return WINGBEAT_OK;
 }
 
 static wingbeat_status allocate(wingbeat_device device, size_t bytes, void **pointer) {
@@ -112,6 +125,8 @@ static wingbeat_status release(wingbeat_device device, void *pointer) {
         return WINGBEAT_OK;
     wb_context *context;
     WB_TRY(find_context(device, &context));
+    if (context && !wb_context_is_alive(context))
+        return WINGBEAT_OK;
     WB_TRY(wb_check_location(context ? WINGBEAT_DEVICE_CUDA : WINGBEAT_DEVICE_CPU, pointer,
                              "pointer"));
     if (context)
@@ -146,6 +161,13 @@ static wingbeat_status synchronize(wingbeat_device device, wingbeat_stream strea
 wingbeat_status wingbeat_device_query(wingbeat_device device, wingbeat_device_info *info) {
     const wingbeat_status status = query(device, info);
     WB_TRACE("wingbeat_device_query(device %d) = %s", device, wingbeat_status_name(status));
+    return status;
+}
+
+wingbeat_status wingbeat_device_bind(wingbeat_device device, wingbeat_device *bound) {
+    const wingbeat_status status = bind_device(device, bound);
+    WB_TRACE("wingbeat_device_bind(device %d) = %s, device %d", device,
+             wingbeat_status_name(status), status == WINGBEAT_OK ? *bound : 0);
     return status;
 }
 

@@ -13,6 +13,7 @@ struct wb_context {
     void *handle;
     unsigned long long id;
     int ordinal;
+    wingbeat_device device;
     bool retained; /* we hold one reference to this primary context, for good */
     wb_machine machine;
 };
@@ -30,6 +31,7 @@ static wingbeat_status find_record(void *handle, int ordinal, wb_context **conte
     *context = malloc(sizeof found);
     if (!*context)
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room to record a context");
+    found.device = contexts ? contexts->device + 1 : WB_FIRST_BOUND_DEVICE;
     **context = found;
     contexts = *context;
     return WINGBEAT_OK;
@@ -47,7 +49,18 @@ static wingbeat_status find_primary(int ordinal, wb_context **context) {
     return status;
 }
 
+static wingbeat_status find_bound(wingbeat_device device, wb_context **context) {
+    pthread_mutex_lock(&lock);
+    for (*context = contexts; *context && (*context)->device != device;)
+        *context = (*context)->next;
+    pthread_mutex_unlock(&lock);
+    return *context ? WINGBEAT_OK
+                    : wb_fail(WINGBEAT_ERROR_DEVICE, "device is %d, which was never bound", device);
+}
+
 wingbeat_status wb_context_find(wingbeat_device device, wb_context **context) {
+    if (device >= WB_FIRST_BOUND_DEVICE)
+        return find_bound(device, context);
     int ordinal;
     void *current;
     WB_TRY(wb_gpu_find(device, &ordinal, &current));
@@ -57,6 +70,8 @@ wingbeat_status wb_context_find(wingbeat_device device, wb_context **context) {
     pthread_mutex_unlock(&lock);
     return status;
 }
+
+wingbeat_device wb_context_device(const wb_context *context) { return context->device; }
 
 const wb_machine *wb_context_machine(const wb_context *context) { return &context->machine; }
 

@@ -12,8 +12,12 @@
 typedef struct wb_context wb_context;
 typedef struct wb_kernel wb_kernel;
 
-/* `device` is WINGBEAT_DEVICE_CUDA or WINGBEAT_DEVICE_GPU(i). */
+/* From here up, a device is the number of one context's record. */
+#define WB_FIRST_BOUND_DEVICE (1 << 30)
+
+/* `device` is WINGBEAT_DEVICE_CUDA, WINGBEAT_DEVICE_GPU(i), or from wb_context_device. */
 wingbeat_status wb_context_find(wingbeat_device device, wb_context **context);
+wingbeat_device wb_context_device(const wb_context *context);
 const wb_machine *wb_context_machine(const wb_context *context);
 int wb_context_ordinal(const wb_context *context);
 

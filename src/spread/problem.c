@@ -132,7 +132,7 @@ static wingbeat_status read_device(int64_t given, wb_spread_share *share) {
     if (share->device == WINGBEAT_DEVICE_CPU)
         return WINGBEAT_OK;
     WB_TRY(wb_context_find(share->device, &share->context));
-    share->device = WINGBEAT_DEVICE_GPU(wb_context_ordinal(share->context));
+    share->device = wb_context_device(share->context);
     return WINGBEAT_OK;
 }
 

@@ -10,7 +10,7 @@
 #define WB_SPREAD_ALIGNMENT 256
 
 typedef struct wb_spread_share {
-    wingbeat_device device; /* WINGBEAT_DEVICE_CPU or WINGBEAT_DEVICE_GPU(i) */
+    wingbeat_device device; /* WINGBEAT_DEVICE_CPU, or bound to `context` */
     wb_context *context;    /* null on the CPU */
     wb_strides input_strides, output_strides;
     size_t work_a_bytes, work_b_bytes, scratch_bytes; /* the parts of the work area */

@@ -1,5 +1,6 @@
 /* Plans as programs make them: each form of the call, each client's layouts, and each setting. */
 #include "harness.h"
+#include "standin/standin.h"
 
 #include <math.h>
 #include <string.h>
@@ -191,6 +192,37 @@ TEST(refusals_name_the_argument) {
     check(h, "c2c f32 2 1");
 }
 
+/* After a reset, the addresses that the handle held may belong to the program. */
+TEST(destroying_after_a_reset_frees_nothing) {
+    if (!on_gpu())
+        skip();
+    size_t size;
+    void *later[8];
+    const cufftHandle h = new_handle();
+    assert_int_equal(DRIVER(cuDevicePrimaryCtxReset_v2)(0), 0);
+    assert_success(cufftMakePlan1d(h, 8209, CUFFT_Z2Z, 1, &size));
+    assert_true(size > 0);
+    assert_int_equal(DRIVER(cuDevicePrimaryCtxReset_v2)(0), 0);
+    for (size_t i = 0; i < COUNT(later); i++)
+        later[i] = device_zeros(size);
+    assert_result(cufftExecZ2Z(h, later[0], later[1], CUFFT_FORWARD), CUFFT_EXEC_FAILED);
+    assert_success(cufftDestroy(h));
+    for (size_t i = 0; i < COUNT(later); i++)
+        device_free(later[i]);
+}
+
+TEST(a_handle_stays_in_the_context_of_its_planning) {
+    if (!on_gpu())
+        skip();
+    cufftHandle h;
+    void *other;
+    assert_success(cufftPlan1d(&h, 16, CUFFT_R2C, 3));
+    assert_int_equal(DRIVER(cuCtxCreate_v2)(&other, 0, 0), 0);
+    assert_success(cufftSetCompatibilityMode(h, CUFFT_COMPATIBILITY_NATIVE)); /* plans again */
+    assert_int_equal(DRIVER(cuCtxDestroy_v2)(other), 0);
+    check(h, "r2c f32 16 3 both in=16,1");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_type_and_rank),
@@ -203,6 +235,8 @@ int main(void) {
         cmocka_unit_test(in_place_layouts_that_collide_are_refused),
         cmocka_unit_test(a_gpu_plan_takes_turns_with_the_cpu),
         cmocka_unit_test(refusals_name_the_argument),
+        cmocka_unit_test(destroying_after_a_reset_frees_nothing),
+        cmocka_unit_test(a_handle_stays_in_the_context_of_its_planning),
     };
     return device_is_there() ? cmocka_run_group_tests(tests, NULL, NULL) : 77;
 }

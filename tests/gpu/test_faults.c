@@ -119,8 +119,6 @@ static void through_cufft(const trial *t, void *input, void *output) {
     PERSIST(cufft_failed,
             cufftMakePlan1d(handle, (int)t->length[1], CUFFT_C2C, (int)t->length[0], &bytes));
     PERSIST(cufft_failed, cufftExecC2C(handle, input, output, CUFFT_FORWARD));
-    /* Freeing the work area takes a few questions to the driver, and there is no second try. */
-    outcome->happened = DRIVER(standin_fail_call)(0, 0);
     REQUIRE(cufftDestroy(handle) == CUFFT_SUCCESS);
 }
 

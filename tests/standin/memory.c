@@ -1,15 +1,17 @@
-/* Memory. Device addresses are made up and never reused, so the host crashes if it follows one,
- * and a kernel faults on one that has been freed. */
+/* Memory. Device addresses are made up, so the host crashes if it follows one. They are not reused,
+ * so a kernel faults on one that has been freed, until a context ends and leaves nothing alive. */
 #include "driver.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#define FIRST_ADDRESS (UINT64_C(1) << 45)
+
 enum { ALIGNMENT = 256, GAP = 1 << 20, COARSE = 2, FINE = 1, MEMORY_TYPE_HOST = 1 };
 enum { ATTRIBUTE_CONTEXT = 1, ATTRIBUTE_DEVICE_ORDINAL = 9 };
 
 static allocation *allocations;
-static uint64_t next_address = UINT64_C(1) << 45;
+static uint64_t next_address = FIRST_ADDRESS;
 static size_t memory_limit;
 
 /* What is found moves to the front, as thousands of plans may each hold a table. */
@@ -102,6 +104,8 @@ void destroy_allocations(const context *c) {
             destroy(link);
         else
             link = &(*link)->next;
+    if (!allocations)
+        next_address = FIRST_ADDRESS;
 }
 
 int cuMemFree_v2(void *pointer) {
@@ -192,7 +196,7 @@ static int check_range(const void *pointer, size_t bytes, bool *pageable) {
     const uint64_t address = (uintptr_t)pointer;
     const allocation *a = find_allocation(address);
     *pageable = !a;
-    const bool stale = address >= UINT64_C(1) << 45 && address < next_address;
+    const bool stale = address >= FIRST_ADDRESS && address < next_address;
     if (a ? bytes > a->bytes - (address - a->address) : stale || !pointer)
         return complain(INVALID_VALUE, "%zu bytes at %p are outside every array", bytes, pointer);
     return SUCCESS;

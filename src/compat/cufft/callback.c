@@ -107,7 +107,7 @@ cufftResult wb_cufft_set_lto_callback(const char *function, wb_cufft_offset_type
 /* ---- Legacy callbacks ------------------------------------------------------------------------ */
 
 static bool on_cpu(const wb_cufft_handle *handle) {
-    return handle->main.plan && wingbeat_plan_device(handle->main.plan) == WINGBEAT_DEVICE_CPU;
+    return handle->main.device == WINGBEAT_DEVICE_CPU;
 }
 
 /* NVIDIA's shared library answers NOT_IMPLEMENTED whatever the handle. Ours excepts CPU plans. */

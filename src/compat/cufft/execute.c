@@ -35,7 +35,7 @@ static wingbeat_status run(const wb_cufft_handle *handle, const wb_cufft_runner 
         call.work = runner->work;
     if (runner->spare && call.input == call.output) {
         const wingbeat_status status =
-            wingbeat_copy(wingbeat_plan_device(runner->plan), runner->spare, call.input,
+            wingbeat_copy(runner->device, runner->spare, call.input,
                           wb_cufft_input_bytes(&handle->transform), call.stream);
         if (status != WINGBEAT_OK)
             return status;
@@ -45,14 +45,14 @@ static wingbeat_status run(const wb_cufft_handle *handle, const wb_cufft_runner 
 }
 
 static bool belongs_on_host(const wb_cufft_handle *handle, const wingbeat_call *call) {
-    return wingbeat_plan_device(handle->main.plan) != WINGBEAT_DEVICE_CPU &&
-           !wb_cufft_is_set(&handle->load) && !wb_cufft_is_set(&handle->store) &&
+    return handle->main.device != WINGBEAT_DEVICE_CPU && !wb_cufft_is_set(&handle->load) &&
+           !wb_cufft_is_set(&handle->store) &&
            wingbeat_locate(call->input) == WINGBEAT_LOCATION_HOST &&
            wingbeat_locate(call->output) == WINGBEAT_LOCATION_HOST;
 }
 
 static cufftResult run_on_host(wb_cufft_handle *handle, const wingbeat_call *call) {
-    if (wingbeat_synchronize(wingbeat_plan_device(handle->main.plan), call->stream) != WINGBEAT_OK)
+    if (wingbeat_synchronize(handle->main.device, call->stream) != WINGBEAT_OK)
         return wb_cufft_fail(CUFFT_EXEC_FAILED,
                              "pageable memory runs on the CPU, which must wait for the stream: %s",
                              wingbeat_last_error());

@@ -26,6 +26,7 @@ typedef struct wb_cufft_engine {
 
 /* A native plan, with the memory on its device that the handle keeps for it. */
 typedef struct wb_cufft_runner {
+    wingbeat_device device; /* bound, since the program may change or reset its context */
     wingbeat_plan *plan;
     void *work;  /* null if the program's area serves */
     void *spare; /* holds the input of an in-place transform whose real rows have no padding */

@@ -36,7 +36,8 @@ typedef struct wb_cufft_plans {
     wb_cufft_cut cut;
     wingbeat_spread *from[CUFFT_FORMAT_UNDEFINED]; /* by the input's format; null if none starts */
     size_t work_sizes[WB_CUFFT_SHARES];
-    void *areas[WB_CUFFT_SHARES]; /* the automatic ones */
+    void *areas[WB_CUFFT_SHARES];           /* the automatic ones */
+    wingbeat_device homes[WB_CUFFT_SHARES]; /* their devices, bound */
 } wb_cufft_plans;
 
 typedef struct wb_cufft_multi {

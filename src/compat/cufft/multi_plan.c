@@ -31,7 +31,7 @@ cufftResult wb_cufft_agree_on(const wingbeat_network *network, int64_t value, co
 
 static void free_areas(const wb_cufft_multi *multi, wb_cufft_plans *plans) {
     for (int s = 0; s < multi->count; s++) {
-        wingbeat_free(multi->devices[s], plans->areas[s]);
+        wingbeat_free(plans->homes[s], plans->areas[s]);
         plans->areas[s] = NULL;
     }
 }
@@ -96,9 +96,11 @@ static cufftResult make_plans(const wb_cufft_multi *multi, const wb_cufft_transf
 }
 
 static cufftResult allocate_areas(const wb_cufft_multi *multi, wb_cufft_plans *plans) {
-    for (int s = 0; s < multi->count; s++)
+    for (int s = 0; s < multi->count; s++) {
+        TRY(wb_cufft_result(wingbeat_device_bind(multi->devices[s], &plans->homes[s])));
         TRY(wb_cufft_result(
-            wingbeat_malloc(multi->devices[s], plans->work_sizes[s], &plans->areas[s])));
+            wingbeat_malloc(plans->homes[s], plans->work_sizes[s], &plans->areas[s])));
+    }
     return CUFFT_SUCCESS;
 }
 

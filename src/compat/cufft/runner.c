@@ -44,7 +44,7 @@ size_t wb_cufft_input_bytes(const wb_cufft_transform *transform) {
 }
 
 static cufftResult allocate(const wb_cufft_runner *runner, size_t bytes, void **pointer) {
-    return wb_cufft_result(wingbeat_malloc(wingbeat_plan_device(runner->plan), bytes, pointer));
+    return wb_cufft_result(wingbeat_malloc(runner->device, bytes, pointer));
 }
 
 cufftResult wb_cufft_runner_create(const wb_cufft_handle *handle, wingbeat_device device,
@@ -52,7 +52,8 @@ cufftResult wb_cufft_runner_create(const wb_cufft_handle *handle, wingbeat_devic
     *runner = (wb_cufft_runner){0};
     wingbeat_problem problem;
     TRY(describe(handle, &handle->transform, &problem));
-    problem.device = device;
+    TRY(wb_cufft_result(wingbeat_device_bind(device, &runner->device)));
+    problem.device = runner->device;
     TRY(wb_cufft_result(wingbeat_plan_create(&problem, &runner->plan)));
     if (!wb_cufft_rows_collide(handle))
         return CUFFT_SUCCESS;
@@ -72,15 +73,15 @@ cufftResult wb_cufft_runner_reserve(wb_cufft_runner *runner, size_t offered) {
 void wb_cufft_runner_free(wb_cufft_runner *runner) {
     if (!runner->plan)
         return;
-    wingbeat_free(wingbeat_plan_device(runner->plan), runner->work);
-    wingbeat_free(wingbeat_plan_device(runner->plan), runner->spare);
+    wingbeat_free(runner->device, runner->work);
+    wingbeat_free(runner->device, runner->spare);
     wingbeat_plan_destroy(runner->plan);
     *runner = (wb_cufft_runner){0};
 }
 
 cufftResult wb_cufft_replan(wb_cufft_handle *handle) {
     wb_cufft_runner runner;
-    TRY(wb_cufft_runner_create(handle, wingbeat_plan_device(handle->main.plan), &runner));
+    TRY(wb_cufft_runner_create(handle, handle->main.device, &runner));
     const cufftResult result =
         wb_cufft_runner_reserve(&runner, handle->work ? handle->work_size : 0);
     if (result != CUFFT_SUCCESS) {

@@ -64,7 +64,7 @@ static cufftResult set_work_area(cufftHandle id, void *area) {
     handle->work = area;
     wb_cufft_runner *runner = &handle->main;
     if (runner->work && wingbeat_plan_work_size(runner->plan) <= handle->work_size) {
-        wingbeat_free(wingbeat_plan_device(runner->plan), runner->work);
+        wingbeat_free(runner->device, runner->work);
         runner->work = NULL;
     }
     return CUFFT_SUCCESS;

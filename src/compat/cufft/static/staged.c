@@ -16,7 +16,6 @@ typedef struct staged {
     wb_cufft_engine engine;
     int64_t part; /* transforms at a time */
     bool runs_in_place;
-    wingbeat_device device;
     wb_cufft_runner runner;
     void *input, *output;
 } staged;
@@ -95,8 +94,8 @@ static cufftResult execute(wb_cufft_handle *handle, const wingbeat_call *call) {
 
 static void destroy(wb_cufft_engine *engine) {
     staged *self = (staged *)engine;
-    wingbeat_free(self->device, self->input);
-    wingbeat_free(self->device, self->output);
+    wingbeat_free(self->runner.device, self->input);
+    wingbeat_free(self->runner.device, self->output);
     wb_cufft_runner_free(&self->runner);
     free(self);
 }
@@ -114,7 +113,7 @@ static cufftResult prepare(staged *self, const wb_cufft_transform *whole) {
     self->part = divide_up(whole->batch, divide_up(whole->batch, most));
 
     wingbeat_problem problem = wb_cufft_problem(whole);
-    problem.device = self->device;
+    problem.device = self->runner.device;
     problem.flags = WINGBEAT_ONLY_IN_PLACE;
     size_t unused;
     self->runs_in_place = self->part == whole->batch ||
@@ -124,15 +123,15 @@ static cufftResult prepare(staged *self, const wb_cufft_transform *whole) {
     part.batch = self->part;
     part.packed = true;
     problem = wb_cufft_problem(&part);
-    problem.device = self->device;
+    problem.device = self->runner.device;
     problem.flags = WINGBEAT_ONLY_OUT_OF_PLACE | WINGBEAT_MAY_DESTROY_INPUT;
     TRY(wb_cufft_result(wingbeat_plan_create(&problem, &self->runner.plan)));
     TRY(wb_cufft_runner_reserve(&self->runner, 0));
     const size_t count = (size_t)self->part;
     TRY(wb_cufft_result(
-        wingbeat_malloc(self->device, count * bytes_of_one(whole, false), &self->input)));
+        wingbeat_malloc(self->runner.device, count * bytes_of_one(whole, false), &self->input)));
     return wb_cufft_result(
-        wingbeat_malloc(self->device, count * bytes_of_one(whole, true), &self->output));
+        wingbeat_malloc(self->runner.device, count * bytes_of_one(whole, true), &self->output));
 }
 
 cufftResult wb_cufft_stage(wb_cufft_handle *handle) {
@@ -150,7 +149,7 @@ cufftResult wb_cufft_stage(wb_cufft_handle *handle) {
     if (!self)
         return wb_cufft_fail(CUFFT_ALLOC_FAILED, "the host has no room for a plan");
     *self = (staged){.engine = {.execute = execute, .destroy = destroy},
-                     .device = wingbeat_plan_device(handle->main.plan)};
+                     .runner.device = handle->main.device};
     const cufftResult result = prepare(self, &handle->transform);
     if (result == CUFFT_SUCCESS)
         handle->staged = &self->engine;
