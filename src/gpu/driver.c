@@ -78,6 +78,22 @@ wingbeat_location wb_locate(const void *pointer) {
                                                        : WINGBEAT_LOCATION_SHARED;
 }
 
+/* cudaDeviceReset leaves a primary context current but stopped. The runtime starts it again at its
+ * next call, and so do we. Only its handle still tells whose it is. */
+static void restart_if_reset(void *current, int count) {
+    unsigned long long id;
+    if (wb_cuda.cuCtxGetId(current, &id) == WB_CU_SUCCESS)
+        return;
+    for (int ordinal = 0; ordinal < count; ordinal++) {
+        void *primary;
+        if (wb_cuda.cuDevicePrimaryCtxRetain(&primary, ordinal) != WB_CU_SUCCESS)
+            continue;
+        if (primary == current)
+            return;
+        wb_cuda.cuDevicePrimaryCtxRelease(ordinal);
+    }
+}
+
 /* A device's handle is its ordinal, as the CUDA runtime also takes it to be. */
 wingbeat_status wb_gpu_find(wingbeat_device device, int *ordinal, void **current) {
     if (!open_driver())
@@ -87,8 +103,10 @@ wingbeat_status wb_gpu_find(wingbeat_device device, int *ordinal, void **current
         return WINGBEAT_ERROR_DEVICE;
     WB_TRY(WB_CUDA(cuDeviceGetCount, &count));
     WB_TRY(WB_CUDA(cuCtxGetCurrent, current));
-    if (*current)
+    if (*current) {
+        restart_if_reset(*current, count);
         WB_TRY(WB_CUDA(cuCtxGetDevice, &current_ordinal));
+    }
     *ordinal = device == WINGBEAT_DEVICE_CUDA ? current_ordinal : device - WINGBEAT_DEVICE_GPU(0);
     if (*ordinal >= count)
         return wb_fail(WINGBEAT_ERROR_DEVICE, "device is GPU %d, but the driver shows %d", *ordinal,

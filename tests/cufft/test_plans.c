@@ -211,6 +211,19 @@ TEST(destroying_after_a_reset_frees_nothing) {
         device_free(later[i]);
 }
 
+/* As cudaDeviceReset leaves it, the context is current but holds nothing. */
+TEST(planning_may_be_the_first_call_after_a_reset) {
+    if (!on_gpu())
+        skip();
+    cufftHandle h;
+    void *primary;
+    assert_int_equal(DRIVER(cuDevicePrimaryCtxRetain)(&primary, 0), 0);
+    assert_int_equal(DRIVER(cuCtxSetCurrent)(primary), 0);
+    assert_int_equal(DRIVER(cuDevicePrimaryCtxReset_v2)(0), 0);
+    assert_success(cufftPlan1d(&h, 30, CUFFT_C2C, 3));
+    check(h, "c2c f32 30 3");
+}
+
 TEST(a_handle_stays_in_the_context_of_its_planning) {
     if (!on_gpu())
         skip();
@@ -221,6 +234,13 @@ TEST(a_handle_stays_in_the_context_of_its_planning) {
     assert_success(cufftSetCompatibilityMode(h, CUFFT_COMPATIBILITY_NATIVE)); /* plans again */
     assert_int_equal(DRIVER(cuCtxDestroy_v2)(other), 0);
     check(h, "r2c f32 16 3 both in=16,1");
+
+    wingbeat_device bound;
+    wingbeat_device_info info = {.size = sizeof info};
+    assert_ok(wingbeat_device_bind(WINGBEAT_DEVICE_CUDA, &bound));
+    assert_ok(wingbeat_device_query(bound, &info));
+    assert_int_equal(info.device, WINGBEAT_DEVICE_GPU(0));
+    assert_int_equal(wingbeat_device_query(bound + 1000, &info), WINGBEAT_ERROR_DEVICE);
 }
 
 int main(void) {
@@ -236,6 +256,7 @@ int main(void) {
         cmocka_unit_test(a_gpu_plan_takes_turns_with_the_cpu),
         cmocka_unit_test(refusals_name_the_argument),
         cmocka_unit_test(destroying_after_a_reset_frees_nothing),
+        cmocka_unit_test(planning_may_be_the_first_call_after_a_reset),
         cmocka_unit_test(a_handle_stays_in_the_context_of_its_planning),
     };
     return device_is_there() ? cmocka_run_group_tests(tests, NULL, NULL) : 77;
