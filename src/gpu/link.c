@@ -99,7 +99,8 @@ static char *run_linker(job *j, input ours, int images, product wanted) {
                            ? "the kernel was refused"
                            : "a callback's image is not LTO-IR that this nvJitLink reads");
     ok = ok && succeeded(j, handle, l->Complete(handle),
-                         "the callbacks did not link: check that each image defines its symbol");
+                         "the callbacks did not link: check that each image was compiled to LTO-IR "
+                         "(-dlto) and defines its symbol");
     size_t bytes;
     char *linked = !ok ? NULL
                    : wanted == PTX
