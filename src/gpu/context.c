@@ -91,7 +91,7 @@ static bool is_current(const wb_context *context) {
     return current && is_context(current, context);
 }
 
-static bool is_alive(const wb_context *context) {
+bool wb_context_is_alive(const wb_context *context) {
     return is_current(context) || is_context(context->handle, context);
 }
 
@@ -117,7 +117,7 @@ wingbeat_status wb_enter_relaxed(const wb_context *context, wb_visit *visit) {
 }
 
 bool wb_enter_if_alive(const wb_context *context, wb_visit *visit) {
-    if (!is_alive(context))
+    if (!wb_context_is_alive(context))
         return false;
     *visit = (wb_visit){.capture_mode = WB_CU_STREAM_CAPTURE_MODE_RELAXED};
     visit->pushed =

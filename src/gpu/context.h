@@ -20,6 +20,7 @@ wingbeat_status wb_context_find(wingbeat_device device, wb_context **context);
 wingbeat_device wb_context_device(const wb_context *context);
 const wb_machine *wb_context_machine(const wb_context *context);
 int wb_context_ordinal(const wb_context *context);
+bool wb_context_is_alive(const wb_context *context);
 
 /* Freeing waits for work in flight. It does nothing once the context or the driver is gone. */
 wingbeat_status wb_device_alloc(wb_context *context, size_t bytes, void **pointer);
