@@ -13,15 +13,15 @@
 
 /* What the passes of one problem have in common. */
 typedef struct scheme {
-    wb_builder *builder;
+    wb_cpu_builder *builder;
     const wb_request *request;
     const wb_problem *problem;
     int passes;
-    wb_array middle;
-    int middle_bytes;                /* of an element */
-    wb_loop axes[WINGBEAT_MAX_RANK]; /* n is the length between passes */
-    int64_t points;                  /* of one transform, between passes */
-    int64_t bytes;                   /* of the whole batch, likewise */
+    wb_cpu_array middle;
+    int middle_bytes;                    /* of an element */
+    wb_cpu_loop axes[WINGBEAT_MAX_RANK]; /* n is the length between passes */
+    int64_t points;                      /* of one transform, between passes */
+    int64_t bytes;                       /* of the whole batch, likewise */
 } scheme;
 
 static int axis_of(const scheme *s, int pass) {
@@ -46,7 +46,7 @@ static window window_of(const scheme *s, int axis, int pass) {
     return before == in_all ? (window){a->out_first, a->out_count} : (window){0, s->axes[axis].n};
 }
 
-static wb_array choose_middle(const wb_problem *p) {
+static wb_cpu_array choose_middle(const wb_problem *p) {
     const int last = p->rank - 1;
     bool crops = false, pads = false;
     for (int i = 0; i < p->rank; i++) {
@@ -61,8 +61,8 @@ static wb_array choose_middle(const wb_problem *p) {
     return crops || p->store_callback ? WB_ARRAY_MIDDLE : WB_ARRAY_OUTPUT;
 }
 
-static wb_loop loop_of(const wb_axis *axis) {
-    return (wb_loop){.n = axis->n, .strides = {axis->in, axis->out, 0, axis->spectrum}};
+static wb_cpu_loop loop_of(const wb_axis *axis) {
+    return (wb_cpu_loop){.n = axis->n, .strides = {axis->in, axis->out, 0, axis->spectrum}};
 }
 
 /* Lays out the middle array with `inner` elements inside the last axis, and returns its size. Long
@@ -87,9 +87,9 @@ static wb_transform transform_of(const scheme *s, int pass) {
     const bool real = wb_has_real_axis(p->kind) && axis == p->rank - 1;
     if (p->kind == WINGBEAT_R2R || p->kind == WINGBEAT_C2C || p->rank == 1)
         return t;
-    t.sense = p->kind == WINGBEAT_C2R || pass >= p->rank ? WB_INVERSE : WB_FORWARD;
+    t.sense = p->kind == WINGBEAT_C2R || pass >= p->rank ? WB_ALWAYS_INVERSE : WB_ALWAYS_FORWARD;
     if (real)
-        t.kind = t.sense == WB_INVERSE ? WINGBEAT_C2R : WINGBEAT_R2C;
+        t.kind = t.sense == WB_ALWAYS_INVERSE ? WINGBEAT_C2R : WINGBEAT_R2C;
     else
         t.kind = wb_is_filter(p->kind) && axis == 0 ? WINGBEAT_FILTER : WINGBEAT_C2C;
     return t;
@@ -101,7 +101,7 @@ static wb_side side_of(const scheme *s, int pass, int moment) {
     const wb_transform t = transform_of(s, pass);
     const int axis = axis_of(s, pass);
     const bool first = moment == 0, last = moment == s->passes, loading = moment == pass;
-    const wb_array array = first ? WB_ARRAY_INPUT : last ? WB_ARRAY_OUTPUT : s->middle;
+    const wb_cpu_array array = first ? WB_ARRAY_INPUT : last ? WB_ARRAY_OUTPUT : s->middle;
     const wingbeat_callback *callback = first ? s->request->load : last ? s->request->store : NULL;
     const bool halved = t.kind == (loading ? WINGBEAT_C2R : WINGBEAT_R2C);
     const bool widened = array == WB_ARRAY_MIDDLE && p->precision != WINGBEAT_F64;
@@ -137,8 +137,9 @@ static wb_side spectrum_side(const scheme *s) {
 }
 
 /* A pass over the axes from `outermost` on, and over a slab of the block's sliced loop. */
-static wb_pass *start_pass(const scheme *s, const wb_block *block, int index, int outermost) {
-    wb_pass *pass = wb_allocate(s->builder, sizeof *pass);
+static wb_cpu_pass *start_pass(const scheme *s, const wb_cpu_block *block, int index,
+                               int outermost) {
+    wb_cpu_pass *pass = wb_allocate(s->builder, sizeof *pass);
     if (!pass)
         return NULL;
     const wb_problem *p = s->problem;
@@ -158,13 +159,13 @@ static wb_pass *start_pass(const scheme *s, const wb_block *block, int index, in
         }
     }
     /* A side is fresh unless an earlier pass has met it on this slab. */
-    const wb_array from = pass->sides[WB_LOAD].array, to = pass->sides[WB_STORE].array;
+    const wb_cpu_array from = pass->sides[WB_LOAD].array, to = pass->sides[WB_STORE].array;
     const bool fresh[2] = {block->count == 0,
                            from != to && (to != WB_ARRAY_MIDDLE || outermost > 0)};
     for (int i = WB_LOAD; i <= WB_STORE; i++)
         pass->sides[i].distance =
             wb_distance_of(fresh[i] || p->rank == 1 ? s->bytes : pass->footprint);
-    wb_loop *slab = &pass->loops[pass->loop_count++];
+    wb_cpu_loop *slab = &pass->loops[pass->loop_count++];
     *slab = block->sliced;
     slab->n = block->slabs.size;
     slab->is_slab = block->slabs.count > 1;
@@ -174,7 +175,7 @@ static wb_pass *start_pass(const scheme *s, const wb_block *block, int index, in
 
 /* ---- Blocks ---------------------------------------------------------------------------------- */
 
-static void add_part(wb_block *block, wb_part part) {
+static void add_part(wb_cpu_block *block, wb_part part) {
     if (!part.pass && !part.block)
         return;
     const int64_t scratch = wb_total_scratch(part.pass ? part.pass->sharing : part.block->sharing);
@@ -182,7 +183,7 @@ static void add_part(wb_block *block, wb_part part) {
     block->parts[block->count++] = part;
 }
 
-static void add_pass(const scheme *s, wb_block *block, wb_pass *pass, int threads) {
+static void add_pass(const scheme *s, wb_cpu_block *block, wb_cpu_pass *pass, int threads) {
     if (!pass)
         return;
     /* Threads that share the passes over several axes hand each other the array between them. */
@@ -197,7 +198,7 @@ static void add_pass(const scheme *s, wb_block *block, wb_pass *pass, int thread
 
 /* Cuts a loop whose steps take `bytes` each into slabs of at least `fewest`. A slab of many steps
  * may supply a pass with lanes, so none is left with less than a vector. */
-static void slice(wb_block *block, wb_loop loop, int64_t bytes, int64_t fewest) {
+static void slice(wb_cpu_block *block, wb_cpu_loop loop, int64_t bytes, int64_t fewest) {
     const int64_t size = wb_max(SLAB_BYTES / bytes, fewest), unit = (int64_t)2 * MOST_LANES;
     const bool many = size >= unit;
     block->sliced = loop;
@@ -209,7 +210,7 @@ static void slice(wb_block *block, wb_loop loop, int64_t bytes, int64_t fewest) 
 }
 
 /* Threads take whole slabs if there are enough to go round. Returns those left for the parts. */
-static int share(wb_block *block, int threads, int64_t slab_points) {
+static int share(wb_cpu_block *block, int threads, int64_t slab_points) {
     const bool enough =
         block->items >= (int64_t)4 * threads && block->middle_bytes <= 4 * WB_L2_BYTES;
     const bool small = wb_threads_for(threads, slab_points, threads) == 1;
@@ -219,11 +220,11 @@ static int share(wb_block *block, int threads, int64_t slab_points) {
 }
 
 /* Passes `begin` to `end` - 1, none of them over axis 0, on slabs of that axis. */
-static wb_block *plan_planes(const scheme *s, int begin, int end, int threads) {
-    wb_block *block = wb_allocate(s->builder, sizeof *block);
+static wb_cpu_block *plan_planes(const scheme *s, int begin, int end, int threads) {
+    wb_cpu_block *block = wb_allocate(s->builder, sizeof *block);
     if (!block)
         return NULL;
-    wb_loop planes = s->axes[0];
+    wb_cpu_loop planes = s->axes[0];
     const int64_t points = s->points / planes.n;
     planes.n = window_of(s, 0, begin).count;
     slice(block, planes, points * s->middle_bytes, 1);
@@ -233,10 +234,10 @@ static wb_block *plan_planes(const scheme *s, int begin, int end, int threads) {
     return block;
 }
 
-static void plan_rank_1(const scheme *s, wb_block *block) {
-    slice(block, (wb_loop){.n = 1}, 1, 1);
+static void plan_rank_1(const scheme *s, wb_cpu_block *block) {
+    slice(block, (wb_cpu_loop){.n = 1}, 1, 1);
     block->sharing.threads = 1;
-    wb_pass *pass = start_pass(s, block, 0, 0);
+    wb_cpu_pass *pass = start_pass(s, block, 0, 0);
     for (int i = 0; pass && i < s->problem->loop_rank; i++) {
         pass->loops[pass->loop_count++] = loop_of(&s->problem->loops[i]);
         pass->footprint *= s->problem->loops[i].n;
@@ -244,11 +245,12 @@ static void plan_rank_1(const scheme *s, wb_block *block) {
     add_pass(s, block, pass, s->request->threads);
 }
 
-static void slice_batch(scheme *s, wb_block *block) {
+static void slice_batch(scheme *s, wb_cpu_block *block) {
     const wb_problem *p = s->problem;
     for (; block->loop_count < p->loop_rank - 1; block->loop_count++)
         block->loops[block->loop_count] = loop_of(&p->loops[block->loop_count]);
-    const wb_loop batch = p->loop_rank ? loop_of(&p->loops[p->loop_rank - 1]) : (wb_loop){.n = 1};
+    const wb_cpu_loop batch =
+        p->loop_rank ? loop_of(&p->loops[p->loop_rank - 1]) : (wb_cpu_loop){.n = 1};
     const bool interleaved =
         batch.n > 1 && wb_abs(batch.strides[WB_ARRAY_OUTPUT]) < wb_abs(p->axes[p->rank - 1].out);
     slice(block, batch, s->points * s->middle_bytes, interleaved ? 2 * MOST_LANES : 1);
@@ -260,7 +262,7 @@ static void slice_batch(scheme *s, wb_block *block) {
         wb_round_up(size * (interleaved ? 1 : block->slabs.size) * s->middle_bytes, WB_CACHE_LINE);
 }
 
-static void plan_passes(scheme *s, wb_block *block) {
+static void plan_passes(scheme *s, wb_cpu_block *block) {
     slice_batch(s, block);
     const int threads = share(block, s->request->threads, s->points * block->slabs.size);
     const bool large = block->slabs.size == 1 && s->points * s->middle_bytes > LARGE_BYTES;
@@ -275,7 +277,8 @@ static void plan_passes(scheme *s, wb_block *block) {
     }
 }
 
-wb_block *wb_block_plan(wb_builder *builder, const wb_request *request, const wb_problem *problem) {
+wb_cpu_block *wb_block_plan(wb_cpu_builder *builder, const wb_request *request,
+                            const wb_problem *problem) {
     scheme s = {
         .builder = builder,
         .request = request,
@@ -294,7 +297,7 @@ wb_block *wb_block_plan(wb_builder *builder, const wb_request *request, const wb
     s.bytes = s.points * s.middle_bytes;
     for (int i = 0; i < problem->loop_rank; i++)
         s.bytes *= problem->loops[i].n;
-    wb_block *block = wb_allocate(builder, sizeof *block);
+    wb_cpu_block *block = wb_allocate(builder, sizeof *block);
     if (block && problem->rank == 1)
         plan_rank_1(&s, block);
     else if (block)
@@ -302,7 +305,7 @@ wb_block *wb_block_plan(wb_builder *builder, const wb_request *request, const wb
     return block;
 }
 
-void wb_block_describe(const wb_block *block, int depth, wb_text *text) {
+void wb_block_describe(const wb_cpu_block *block, int depth, wb_text *text) {
     if (block->items > 1) {
         wb_print(text, "%*s%" PRId64 " slabs of %" PRId64 ", each kept in cache", 2 * depth++, "",
                  block->items, block->slabs.size);
@@ -321,12 +324,12 @@ void wb_block_describe(const wb_block *block, int depth, wb_text *text) {
 /* ---- Running --------------------------------------------------------------------------------- */
 
 typedef struct job {
-    const wb_block *block;
+    const wb_cpu_block *block;
     const wb_frame *frame;
 } job;
 
 static void run_slabs(const void *given, int64_t begin, int64_t end, char *scratch) {
-    const wb_block *block = ((const job *)given)->block;
+    const wb_cpu_block *block = ((const job *)given)->block;
     for (int64_t item = begin; item < end; item++) {
         wb_frame frame = *((const job *)given)->frame;
         const int64_t step = block->loop_count ? item / block->slabs.count : 0;
@@ -347,7 +350,7 @@ static void run_slabs(const void *given, int64_t begin, int64_t end, char *scrat
     }
 }
 
-void wb_block_run(const wb_block *block, const wb_frame *frame, char *scratch) {
+void wb_block_run(const wb_cpu_block *block, const wb_frame *frame, char *scratch) {
     const job j = {block, frame};
     wb_share(block->sharing, run_slabs, &j, block->items, scratch);
 }

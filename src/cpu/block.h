@@ -5,18 +5,18 @@
 
 #include "cpu/pass.h"
 
-typedef struct wb_block wb_block;
+typedef struct wb_cpu_block wb_cpu_block;
 
 /* One or the other. */
 typedef struct wb_part {
-    wb_pass *pass;
-    wb_block *block;
+    wb_cpu_pass *pass;
+    wb_cpu_block *block;
 } wb_part;
 
-struct wb_block {
+struct wb_cpu_block {
     int loop_count;
-    wb_loop loops[WINGBEAT_MAX_BATCH_RANK]; /* run a step at a time */
-    wb_loop sliced;                         /* the innermost loop, run a slab at a time */
+    wb_cpu_loop loops[WINGBEAT_MAX_BATCH_RANK]; /* run a step at a time */
+    wb_cpu_loop sliced;                         /* the innermost loop, run a slab at a time */
     wb_pieces slabs;
     int64_t items;
     int64_t middle_bytes; /* of the array that its passes hand on, if the block owns one */
@@ -26,8 +26,9 @@ struct wb_block {
 };
 
 /* Null only if the builder has failed. */
-wb_block *wb_block_plan(wb_builder *builder, const wb_request *request, const wb_problem *problem);
-void wb_block_describe(const wb_block *block, int depth, wb_text *text);
-void wb_block_run(const wb_block *block, const wb_frame *frame, char *scratch);
+wb_cpu_block *wb_block_plan(wb_cpu_builder *builder, const wb_request *request,
+                            const wb_problem *problem);
+void wb_block_describe(const wb_cpu_block *block, int depth, wb_text *text);
+void wb_block_run(const wb_cpu_block *block, const wb_frame *frame, char *scratch);
 
 #endif

@@ -12,7 +12,7 @@ struct wb_memory {
 };
 
 /* A spare line at the end lets kernels read a little past a table. */
-static char *allocate(wb_builder *builder, int64_t bytes) {
+static char *allocate(wb_cpu_builder *builder, int64_t bytes) {
     const int64_t room = wb_round_up(bytes, WB_CACHE_LINE) + WB_CACHE_LINE;
     wb_memory *memory =
         builder->failed ? NULL : aligned_alloc(WB_CACHE_LINE, sizeof *memory + (size_t)room);
@@ -25,7 +25,7 @@ static char *allocate(wb_builder *builder, int64_t bytes) {
     return memory->data;
 }
 
-void *wb_allocate(wb_builder *builder, int64_t bytes) {
+void *wb_allocate(wb_cpu_builder *builder, int64_t bytes) {
     char *data = allocate(builder, bytes);
     return data ? memset(data, 0, (size_t)bytes) : NULL;
 }
@@ -38,19 +38,19 @@ void wb_memory_free(wb_memory *memory) {
     }
 }
 
-wb_choice wb_ask(wb_builder *builder, wb_question question, int64_t n,
-                 wb_choice (*search)(wb_builder *builder, int64_t n)) {
+wb_cpu_choice wb_ask(wb_cpu_builder *builder, wb_question question, int64_t n,
+                     wb_cpu_choice (*search)(wb_cpu_builder *builder, int64_t n)) {
     const int64_t key = WB_QUESTIONS * n + question;
     const uint64_t hash = (uint64_t)(16 * key + builder->kernels->lanes) * 0x9e3779b97f4a7c15U;
     struct wb_answer *answer = &builder->answers[(hash >> 48) % WB_COUNT(builder->answers)];
     if (answer->key != key || answer->kernels != builder->kernels) {
-        const wb_choice choice = search(builder, n);
+        const wb_cpu_choice choice = search(builder, n);
         *answer = (struct wb_answer){builder->kernels, key, choice};
     }
     return answer->choice;
 }
 
-bool wb_table_open(wb_builder *builder, wb_table *table) {
+bool wb_table_open(wb_cpu_builder *builder, wb_cpu_table *table) {
     const int point = builder->kernels->point_bytes;
     table->doubles = point == 2 * sizeof(double);
     table->size = table->size == 0 ? 1 : table->size;
@@ -70,7 +70,7 @@ bool wb_table_open(wb_builder *builder, wb_table *table) {
     return true;
 }
 
-void wb_table_close(wb_table *table) {
+void wb_table_close(wb_cpu_table *table) {
     wb_circle_free(&table->roots);
     const int64_t reals = table->with_conjugates ? 2 * table->count : 0;
     double *doubles = (double *)table->data;
@@ -82,7 +82,7 @@ void wb_table_close(wb_table *table) {
             floats[reals + j] = j % 2 ? -floats[j] : floats[j];
 }
 
-void wb_use_twiddles(wb_stage *stage, const wb_table *table) {
+void wb_use_twiddles(wb_cpu_stage *stage, const wb_cpu_table *table) {
     const int64_t bytes = table->count * (table->doubles ? 16 : 8);
     stage->twiddles[0] = table->data;
     stage->twiddles[1] = table->data ? table->data + bytes : NULL;

@@ -28,14 +28,14 @@ static inline wb_distance wb_distance_if_shared(wb_distance distance, int thread
 /* Costs count vector operations. This is the cost of what cannot be done. */
 #define WB_NEVER 1e30
 
-typedef struct wb_choice {
+typedef struct wb_cpu_choice {
     double cost;
     int64_t factor;
-} wb_choice;
+} wb_cpu_choice;
 
-static inline void wb_consider(wb_choice *best, double cost, int64_t factor) {
+static inline void wb_consider(wb_cpu_choice *best, double cost, int64_t factor) {
     if (cost < best->cost)
-        *best = (wb_choice){cost, factor};
+        *best = (wb_cpu_choice){cost, factor};
 }
 
 typedef enum wb_question { WB_ASK_COLUMNS, WB_ASK_ROW, WB_ASK_ODD, WB_QUESTIONS } wb_question;
@@ -43,7 +43,7 @@ typedef enum wb_question { WB_ASK_COLUMNS, WB_ASK_ROW, WB_ASK_ODD, WB_QUESTIONS 
 typedef struct wb_memory wb_memory;
 
 /* Starts as {0}, but for the sets. It remembers running out of memory: check `failed` once. */
-typedef struct wb_builder {
+typedef struct wb_cpu_builder {
     const wb_kernels *sets[WB_CPU_MAX_SETS];
     int set_count;
     const wb_kernels *kernels; /* those of the pass being planned */
@@ -53,19 +53,19 @@ typedef struct wb_builder {
     struct wb_answer {
         const wb_kernels *kernels;
         int64_t key;
-        wb_choice choice;
+        wb_cpu_choice choice;
     } answers[256];
-} wb_builder;
+} wb_cpu_builder;
 
 /* Zeroed, aligned to a cache line, and freed with the rest. Null without memory. */
-void *wb_allocate(wb_builder *builder, int64_t bytes);
+void *wb_allocate(wb_cpu_builder *builder, int64_t bytes);
 void wb_memory_free(wb_memory *memory);
 
 /* search(builder, n), worked out once for the current kernels. */
-wb_choice wb_ask(wb_builder *builder, wb_question question, int64_t n,
-                 wb_choice (*search)(wb_builder *builder, int64_t n));
+wb_cpu_choice wb_ask(wb_cpu_builder *builder, wb_question question, int64_t n,
+                     wb_cpu_choice (*search)(wb_cpu_builder *builder, int64_t n));
 
-typedef enum wb_table_kind {
+typedef enum wb_cpu_table_kind {
     WB_TABLE_TWIDDLES = 1,
     WB_TABLE_TURNED,
     WB_TABLE_HELD,
@@ -76,11 +76,11 @@ typedef enum wb_table_kind {
     WB_TABLE_ODD_COARSE,
     WB_TABLE_PHASES,
     WB_TABLE_MATRIX,
-    WB_TABLE_CHIRP_SPECTRUM
-} wb_table_kind;
+    WB_TABLE_BLUESTEIN
+} wb_cpu_table_kind;
 
 /* A table of points in the kernels' precision. Tables with one key are made once in a plan. */
-typedef struct wb_table {
+typedef struct wb_cpu_table {
     int64_t key[8]; /* its kind, then whatever else decides its contents */
     int64_t count, modulus;
     long double size;     /* of every point; 0 means 1 */
@@ -90,14 +90,14 @@ typedef struct wb_table {
     int64_t filled;
     bool doubles;
     wb_circle roots;
-} wb_table;
+} wb_cpu_table;
 
 /* True if the caller must put each point and then close the table. Either way it is at `data`,
  * which is null if the builder is measuring or has failed. */
-bool wb_table_open(wb_builder *builder, wb_table *table);
-void wb_table_close(wb_table *table);
+bool wb_table_open(wb_cpu_builder *builder, wb_cpu_table *table);
+void wb_table_close(wb_cpu_table *table);
 
-static inline void wb_table_append(wb_table *table, double re, double im) {
+static inline void wb_table_append(wb_cpu_table *table, double re, double im) {
     const int64_t at = 2 * table->filled++;
     if (table->doubles) {
         ((double *)table->data)[at] = re;
@@ -109,12 +109,12 @@ static inline void wb_table_append(wb_table *table, double re, double im) {
 }
 
 /* Appends size exp(-2 pi i exponent / modulus), for 0 <= exponent < modulus. */
-static inline void wb_table_put(wb_table *table, int64_t exponent) {
+static inline void wb_table_put(wb_cpu_table *table, int64_t exponent) {
     const wb_point w = wb_circle_at(&table->roots, exponent);
     wb_table_append(table, w.re, w.im);
 }
 
 /* Points a stage at both halves of a table with conjugates. */
-void wb_use_twiddles(wb_stage *stage, const wb_table *table);
+void wb_use_twiddles(wb_cpu_stage *stage, const wb_cpu_table *table);
 
 #endif

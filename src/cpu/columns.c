@@ -22,9 +22,9 @@ double wb_stage_cost(const wb_kernels *kernels, int radix, bool twiddled) {
 }
 
 /* Chooses the first radix. */
-static wb_choice search(wb_builder *builder, int64_t n) {
+static wb_cpu_choice search(wb_cpu_builder *builder, int64_t n) {
     const wb_kernels *kernels = builder->kernels;
-    wb_choice best = {WB_NEVER, 0};
+    wb_cpu_choice best = {WB_NEVER, 0};
     if (n > INT32_MAX)
         return best;
     for (int radix = 2; radix <= WB_CPU_MAX_RADIX && radix <= n; radix++) {
@@ -33,23 +33,23 @@ static wb_choice search(wb_builder *builder, int64_t n) {
         const double rest = radix < n ? wb_columns_cost(builder, (int32_t)n / radix) : 0;
         const double cost = wb_stage_cost(kernels, radix, radix < n) + rest;
         if (cost < best.cost - 1e-9)
-            best = (wb_choice){cost, radix};
+            best = (wb_cpu_choice){cost, radix};
         if (rest >= WB_NEVER)
             return best;
     }
     for (int p = LARGEST_GENERATED_PRIME + 2; !best.factor && p <= WB_CPU_MAX_PRIME; p += 2)
         if ((int32_t)n % p == 0) {
             const double rest = p < n ? wb_columns_cost(builder, n / p) : 0;
-            best = (wb_choice){wb_stage_cost(kernels, p, p < n) + rest, p};
+            best = (wb_cpu_choice){wb_stage_cost(kernels, p, p < n) + rest, p};
         }
     return best;
 }
 
-double wb_columns_cost(wb_builder *builder, int64_t n) {
+double wb_columns_cost(wb_cpu_builder *builder, int64_t n) {
     return wb_ask(builder, WB_ASK_COLUMNS, n, search).cost;
 }
 
-static int first_radix(wb_builder *builder, int64_t n) {
+static int first_radix(wb_cpu_builder *builder, int64_t n) {
     return (int)wb_ask(builder, WB_ASK_COLUMNS, n, search).factor;
 }
 
@@ -71,7 +71,7 @@ static double ends_crowding(int64_t n, ends e, int64_t in_stride, int64_t out_st
            wb_crowding_cost(e.last, n / e.last * out_stride);
 }
 
-static ends choose_ends(wb_builder *builder, int64_t n, int64_t in_stride, int64_t out_stride) {
+static ends choose_ends(wb_cpu_builder *builder, int64_t n, int64_t in_stride, int64_t out_stride) {
     const wb_kernels *kernels = builder->kernels;
     ends best = {wb_columns_cost(builder, n), first_radix(builder, n), 1};
     if (best.cost >= WB_NEVER)
@@ -97,7 +97,7 @@ static ends choose_ends(wb_builder *builder, int64_t n, int64_t in_stride, int64
     return best;
 }
 
-double wb_strided_columns_cost(wb_builder *builder, int64_t n, int64_t in_stride,
+double wb_strided_columns_cost(wb_cpu_builder *builder, int64_t n, int64_t in_stride,
                                int64_t out_stride) {
     return choose_ends(builder, n, in_stride, out_stride).cost;
 }
@@ -112,8 +112,8 @@ int64_t wb_columns_pitch(const wb_kernels *kernels, int64_t n, int64_t lines, in
                   wb_round_up(lines * kernels->point_bytes, kernels->vector_bytes));
 }
 
-static void add_twiddles(wb_builder *builder, wb_stage *stage) {
-    wb_table table = {
+static void add_twiddles(wb_cpu_builder *builder, wb_cpu_stage *stage) {
+    wb_cpu_table table = {
         .key = {WB_TABLE_TWIDDLES, stage->count, stage->radix},
         .count = stage->count * (stage->radix - 1),
         .modulus = stage->count * stage->radix,
@@ -128,9 +128,9 @@ static void add_twiddles(wb_builder *builder, wb_stage *stage) {
     wb_use_twiddles(stage, &table);
 }
 
-static const void *summed_roots(wb_builder *builder, int p) {
+static const void *summed_roots(wb_cpu_builder *builder, int p) {
     const int half = p / 2;
-    wb_table table = {
+    wb_cpu_table table = {
         .key = {WB_TABLE_SUMMED, p},
         .count = wb_round_up(half, WB_CPU_PRIME_BLOCK) * half,
         .modulus = p,
@@ -145,7 +145,7 @@ static const void *summed_roots(wb_builder *builder, int p) {
     return table.data;
 }
 
-static void choose_kernel(wb_builder *builder, wb_stage *stage, bool leaf) {
+static void choose_kernel(wb_cpu_builder *builder, wb_cpu_stage *stage, bool leaf) {
     const wb_kernels *kernels = builder->kernels;
     if (stage->radix <= WB_CPU_MAX_RADIX && kernels->butterflies[stage->radix].leaf) {
         const wb_butterfly *butterfly = &kernels->butterflies[stage->radix];
@@ -158,7 +158,7 @@ static void choose_kernel(wb_builder *builder, wb_stage *stage, bool leaf) {
         add_twiddles(builder, stage);
 }
 
-void wb_columns_plan(wb_builder *builder, wb_columns *columns, int64_t n, int64_t pitch,
+void wb_columns_plan(wb_cpu_builder *builder, wb_columns *columns, int64_t n, int64_t pitch,
                      int64_t in_stride, int64_t out_stride) {
     *columns = (wb_columns){
         .kernels = builder->kernels,
@@ -167,7 +167,7 @@ void wb_columns_plan(wb_builder *builder, wb_columns *columns, int64_t n, int64_
     int64_t out_step = columns->ends_in_tile ? 0 : out_stride;
     const ends e = choose_ends(builder, n, in_stride == WB_IN_TILE ? pitch : in_stride, out_step);
     for (int64_t left = n; left > 1; columns->count++) {
-        wb_stage *stage = &columns->stages[columns->count];
+        wb_cpu_stage *stage = &columns->stages[columns->count];
         const bool first = left == n, outside = first && in_stride != WB_IN_TILE;
         const int radix = first            ? e.first
                           : left == e.last ? e.last
@@ -176,7 +176,7 @@ void wb_columns_plan(wb_builder *builder, wb_columns *columns, int64_t n, int64_
         const int64_t step = outside ? in_stride : pitch;
         /* Pieces that are an odd number of cache lines apart do not crowd into one set. */
         const bool padded = outside && left > 1 && left * pitch % 128 == 0;
-        *stage = (wb_stage){
+        *stage = (wb_cpu_stage){
             .radix = radix,
             .reads_tile = !outside,
             .count = left,
@@ -214,7 +214,7 @@ static int64_t ahead(wb_distance distance, int64_t step, int64_t pitch, bool alo
 
 void wb_columns_prefetch(wb_columns *columns, int64_t pitch, wb_distance input,
                          wb_distance output) {
-    wb_stage *first = columns->stages, *last = first + columns->count - 1;
+    wb_cpu_stage *first = columns->stages, *last = first + columns->count - 1;
     const int64_t out_step =
         columns->count > 2 ? columns->out_steps[columns->count - 3] : last->out_step;
     first->in_ahead = ahead(input, first->in_step, pitch, first == last);
@@ -226,7 +226,7 @@ void wb_columns_prefetch(wb_columns *columns, int64_t pitch, wb_distance input,
 int64_t wb_columns_row(const wb_columns *columns, int64_t k) {
     int64_t offset = 0;
     int32_t rest = (int32_t)k;
-    for (const wb_stage *stage = columns->stages; rest > 0; rest /= stage++->radix)
+    for (const wb_cpu_stage *stage = columns->stages; rest > 0; rest /= stage++->radix)
         offset += rest % stage->radix * stage->out_stride;
     return offset;
 }
@@ -245,7 +245,7 @@ typedef struct descent {
 /* Finishes the transforms that stage `level` has left in the tile. */
 static void finish(const descent *d, int level, char *tile, char *out) {
     const wb_columns *columns = d->columns;
-    const wb_stage *done = &columns->stages[level], *next = done + 1;
+    const wb_cpu_stage *done = &columns->stages[level], *next = done + 1;
     if (level + 2 == columns->count) {
         if (columns->ends_in_tile)
             next->run(next, tile, tile, d->whole_width, d->inverse);
@@ -264,7 +264,7 @@ static void finish(const descent *d, int level, char *tile, char *out) {
  * transformed first, and into the tile. */
 static void run_ragged(const wb_columns *columns, const char *in, char *out, int64_t width,
                        char *tile, bool inverse) {
-    const wb_stage *stage = columns->stages;
+    const wb_cpu_stage *stage = columns->stages;
     const int64_t vector = columns->kernels->vector_bytes;
     const int64_t last = width - vector, whole = width & -vector;
     if (columns->ends_in_tile) {
@@ -272,7 +272,7 @@ static void run_ragged(const wb_columns *columns, const char *in, char *out, int
         stage->run(stage, in, tile, whole, inverse);
         return;
     }
-    wb_stage aside = *stage;
+    wb_cpu_stage aside = *stage;
     aside.out_stride = vector;
     aside.run(&aside, in + last, tile, vector, inverse);
     stage->run(stage, in, out, whole, inverse);
@@ -289,7 +289,7 @@ static void run_ragged(const wb_columns *columns, const char *in, char *out, int
 
 void wb_columns_run_stages(const wb_columns *columns, const char *in, char *out, int64_t width,
                            char *tile, bool inverse) {
-    const wb_stage *first = columns->stages;
+    const wb_cpu_stage *first = columns->stages;
     if (columns->count == 1 && !wb_is_whole(columns, width)) {
         run_ragged(columns, in, out, width, tile, inverse);
         return;

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cpu/builder.h"
 
-#define WB_MAX_STAGES 16
+#define WB_CPU_MAX_STAGES 16
 
 /* As a stride: that side is the tile itself. An input there has a row every `pitch` bytes. An
  * output there is left where wb_columns_row says. */
@@ -16,13 +16,14 @@ typedef struct wb_columns {
     int count;
     int64_t tile_bytes;
     bool ends_in_tile;
-    wb_stage stages[WB_MAX_STAGES];
-    int64_t out_steps[WB_MAX_STAGES]; /* between the transforms that a stage leaves to the next */
+    wb_cpu_stage stages[WB_CPU_MAX_STAGES];
+    int64_t
+        out_steps[WB_CPU_MAX_STAGES]; /* between the transforms that a stage leaves to the next */
 } wb_columns;
 
 /* For each point of a vector of lines. */
-double wb_columns_cost(wb_builder *builder, int64_t n);
-double wb_strided_columns_cost(wb_builder *builder, int64_t n, int64_t in_stride,
+double wb_columns_cost(wb_cpu_builder *builder, int64_t n);
+double wb_strided_columns_cost(wb_cpu_builder *builder, int64_t n, int64_t in_stride,
                                int64_t out_stride);
 double wb_crowding_cost(int radix, int64_t stride);
 double wb_stage_cost(const wb_kernels *kernels, int radix, bool twiddled);
@@ -31,7 +32,7 @@ double wb_stage_cost(const wb_kernels *kernels, int radix, bool twiddled);
  * `footprint` bytes. If they are no multiple of a vector, it holds at least two vectors. */
 int64_t wb_columns_pitch(const wb_kernels *kernels, int64_t n, int64_t lines, int64_t footprint);
 
-void wb_columns_plan(wb_builder *builder, wb_columns *columns, int64_t n, int64_t pitch,
+void wb_columns_plan(wb_cpu_builder *builder, wb_columns *columns, int64_t n, int64_t pitch,
                      int64_t in_stride, int64_t out_stride);
 
 /* No processor foresees the many short streams of a tile by itself. */

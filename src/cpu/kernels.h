@@ -27,12 +27,12 @@
 
 /* Runs `count` butterflies on rows of `width` bytes, which is at least one vector. A width that is
  * no multiple of a vector needs no masks: outside the tile, the last vector steps back to overlap
- * the one before it. */
-typedef struct wb_stage wb_stage;
-typedef void wb_stage_kernel(const wb_stage *stage, const char *in, char *out, int64_t width,
+ * the one before it. Kernels that work along lines take a number of lines for the width. */
+typedef struct wb_cpu_stage wb_cpu_stage;
+typedef void wb_stage_kernel(const wb_cpu_stage *stage, const char *in, char *out, int64_t width,
                              bool inverse);
 
-struct wb_stage {
+struct wb_cpu_stage {
     wb_stage_kernel *run;
     int radix;
     bool reads_tile;
@@ -41,6 +41,7 @@ struct wb_stage {
     int64_t in_stride, out_stride; /* between the points of a butterfly */
     int64_t in_step, out_step;     /* between butterflies */
     int64_t pitch;                 /* between the rows that a turned stage writes */
+    int64_t skipped;               /* real numbers after the first that a matrix passes over */
     int64_t in_ahead, out_ahead;   /* if not 0, how far ahead to prefetch */
     const void *twiddles[2];       /* forward and inverse: radix - 1 for each butterfly */
     const void *roots;             /* for a summed butterfly, or a matrix */
@@ -120,8 +121,8 @@ typedef struct wb_kernels {
                       int64_t end);
 
     /* Products with a matrix of `radix` terms and `count` results, all real, held as the roots.
-     * Along lines: by the vectors of results, and called as a turned stage is; `in_stride` numbers
-     * are passed over after the first. Across real lines: by the fours of results, at any width. */
+     * Along lines: by the vectors of results, and called as a turned stage is. Across real lines:
+     * by the fours of results, at any width. */
     wb_stage_kernel *matrix_along[WB_CPU_MATRIX_VECTORS], *matrix_across[WB_CPU_MATRIX_ROWS / 4];
 
     /* Maps from buffer to buffer. A pitch of one point means a single line. */

@@ -20,14 +20,14 @@ typedef struct job {
 } job;
 
 /* The things that a step can be cut into. */
-static int64_t extent(const wb_step *step) {
+static int64_t extent(const wb_cpu_step *step) {
     return step->kind == WB_STEP_FOLD ? step->n / 2 : step->n;
 }
 
 static inline void run_part(const wb_line *line, const wb_action *action, const wb_line_call *call,
                             int64_t member, int64_t begin, int64_t end) {
     const wb_kernels *kernels = line->kernels;
-    const wb_step *step = &action->step;
+    const wb_cpu_step *step = &action->step;
     char *in = call->places[action->from] + member * line->steps[action->from];
     char *out = call->places[action->to] + member * line->steps[action->to];
     const int64_t pitch = line->pitch, at = begin * pitch, point = kernels->point_bytes;
@@ -46,7 +46,7 @@ static inline void run_part(const wb_line *line, const wb_action *action, const 
         break;
     case WB_STEP_FILTER:
         kernels->multiply(in + at, out + at,
-                          call->places[WB_SPECTRUM] + member * line->steps[WB_SPECTRUM] + at,
+                          call->places[WB_AT_SPECTRUM] + member * line->steps[WB_AT_SPECTRUM] + at,
                           (end - begin) * pitch / point, point,
                           call->conjugate ? WB_CONJUGATE_BEFORE | WB_CONJUGATE_AFTER : 0);
         break;
@@ -79,8 +79,8 @@ void wb_run_action(const wb_line *line, const wb_action *action, const wb_line_c
 static int64_t reduced(int64_t a, int64_t modulus) { return (a % modulus + modulus) % modulus; }
 
 /* Works on a copy of the table, which stays in registers. */
-static void put_phases(const wb_table *given, const wb_phases *p) {
-    wb_table table = *given;
+static void put_phases(const wb_cpu_table *given, const wb_phases *p) {
+    wb_cpu_table table = *given;
     const int64_t m = p->modulus, bend = reduced(2 * p->square, m);
     int64_t exponent = reduced(p->start, m), rise = reduced(p->square + p->slope, m);
     for (int64_t k = 0; k < p->count; k++) {
@@ -90,8 +90,8 @@ static void put_phases(const wb_table *given, const wb_phases *p) {
     }
 }
 
-static const char *phase_table(wb_builder *builder, const wb_phases *p) {
-    wb_table table = {
+static const char *phase_table(wb_cpu_builder *builder, const wb_phases *p) {
+    wb_cpu_table table = {
         .key = {WB_TABLE_PHASES, p->count, p->modulus, p->square, p->slope, p->start,
                 (int64_t)(1024 * p->size)},
         .count = p->count,
@@ -106,12 +106,12 @@ static const char *phase_table(wb_builder *builder, const wb_phases *p) {
 }
 
 /* Transforms the chirp's conjugate with `dft`, the step before the convolution, in lane 0. */
-static const char *chirp_spectrum(wb_builder *builder, const wb_line *line, const wb_action *dft,
-                                  wb_phases chirp) {
+static const char *chirp_spectrum(wb_cpu_builder *builder, const wb_line *line,
+                                  const wb_action *dft, wb_phases chirp) {
     const int64_t n = dft->step.n, pitch = line->pitch;
     const int point = line->kernels->point_bytes;
-    wb_table table = {
-        .key = {WB_TABLE_CHIRP_SPECTRUM, chirp.count, n},
+    wb_cpu_table table = {
+        .key = {WB_TABLE_BLUESTEIN, chirp.count, n},
         .count = n,
         .modulus = chirp.modulus,
         .size = 1.0L / (long double)n,
@@ -128,7 +128,7 @@ static const char *chirp_spectrum(wb_builder *builder, const wb_line *line, cons
         return NULL;
     char *first = memory + -(uintptr_t)memory % WB_CACHE_LINE, *second = first + line->buffer_bytes;
     const wb_line_call call = {
-        .places = {[WB_FIRST] = first, [WB_SECOND] = second},
+        .places = {[WB_AT_FIRST] = first, [WB_AT_SECOND] = second},
         .scratch = second + line->buffer_bytes,
         .group = 1,
         .width = line->kernels->vector_bytes,
@@ -153,33 +153,35 @@ bool wb_can_be_direct(const wb_recipe *recipe, bool target) {
     return recipe->single ? kind != WB_STEP_CLEAR : kind == WB_STEP_DFT || kind == WB_STEP_MATRIX;
 }
 
-static wb_place other_than(wb_place place) { return place == WB_FIRST ? WB_SECOND : WB_FIRST; }
+static wb_cpu_place other_than(wb_cpu_place place) {
+    return place == WB_AT_FIRST ? WB_AT_SECOND : WB_AT_FIRST;
+}
 
 /* Steps work in place where they can, which keeps their data in the nearest cache. */
 static void choose_places(wb_action *action, const wb_recipe *recipe, int i, const wb_ends *ends) {
-    const wb_step *step = &action->step;
-    const wb_place from = action->from;
+    const wb_cpu_step *step = &action->step;
+    const wb_cpu_place from = action->from;
     const bool is_long = step->kind == WB_STEP_DFT && recipe->single &&
                          wb_row_is_long(recipe->builder, step->n, recipe->group);
-    const bool aliased = from == WB_SOURCE && ends->in_place;
+    const bool aliased = from == WB_AT_SOURCE && ends->in_place;
     const bool before_last_fold = i == recipe->count - 2 &&
                                   recipe->steps[i + 1].kind == WB_STEP_FOLD &&
                                   !recipe->steps[i + 1].mode[0];
     if (ends->direct_target &&
         (i == recipe->count - 1 || (is_long && before_last_fold && !aliased)))
-        action->to = WB_TARGET;
-    else if (from == WB_SOURCE || is_long || step->kind == WB_STEP_REORDER)
+        action->to = WB_AT_TARGET;
+    else if (from == WB_AT_SOURCE || is_long || step->kind == WB_STEP_REORDER)
         action->to = other_than(from);
     else
         action->to = from;
-    action->middle = is_long && aliased ? WB_FIRST : action->to;
+    action->middle = is_long && aliased ? WB_AT_FIRST : action->to;
 }
 
-static void prepare_dft(wb_builder *builder, wb_line *line, wb_action *action, const wb_ends *ends,
-                        bool single, int threads) {
+static void prepare_dft(wb_cpu_builder *builder, wb_line *line, wb_action *action,
+                        const wb_ends *ends, bool single, int threads) {
     const int64_t n = action->step.n;
-    const wb_distance from = action->from == WB_SOURCE ? ends->source_distance : WB_NEAR;
-    const wb_distance to = action->to == WB_TARGET ? ends->target_distance : WB_NEAR;
+    const wb_distance from = action->from == WB_AT_SOURCE ? ends->source_distance : WB_NEAR;
+    const wb_distance to = action->to == WB_AT_TARGET ? ends->target_distance : WB_NEAR;
     if (single && (action->row = wb_allocate(builder, sizeof *action->row))) {
         const wb_group group = {
             .lines = line->group,
@@ -193,14 +195,14 @@ static void prepare_dft(wb_builder *builder, wb_line *line, wb_action *action, c
     }
     if (!single && (action->columns = wb_allocate(builder, sizeof *action->columns))) {
         wb_columns_plan(builder, action->columns, n, line->pitch,
-                        action->from == WB_SOURCE ? ends->source_stride : line->pitch,
-                        action->to == WB_TARGET ? ends->target_stride : line->pitch);
+                        action->from == WB_AT_SOURCE ? ends->source_stride : line->pitch,
+                        action->to == WB_AT_TARGET ? ends->target_stride : line->pitch);
         wb_columns_prefetch(action->columns, line->pitch, from, to);
         line->scratch = wb_max(line->scratch, action->columns->tile_bytes);
     }
 }
 
-static void prepare_odd(wb_builder *builder, wb_line *line, wb_action *action, int threads) {
+static void prepare_odd(wb_cpu_builder *builder, wb_line *line, wb_action *action, int threads) {
     wb_odd *odd = action->odd = wb_allocate(builder, sizeof *odd);
     if (!odd)
         return;
@@ -208,9 +210,9 @@ static void prepare_odd(wb_builder *builder, wb_line *line, wb_action *action, i
     line->scratch = wb_max(line->scratch, odd->middle_bytes + wb_total_scratch(odd->sharing));
 }
 
-static void prepare_matrix(wb_builder *builder, const wb_line *line, wb_action *action,
+static void prepare_matrix(wb_cpu_builder *builder, const wb_line *line, wb_action *action,
                            const wb_ends *ends, bool single) {
-    wb_stage *stage = action->matrix = wb_allocate(builder, sizeof *stage);
+    wb_cpu_stage *stage = action->matrix = wb_allocate(builder, sizeof *stage);
     if (!stage)
         return;
     *stage = wb_matrix_plan(builder, action->step.transform, single);
@@ -224,28 +226,28 @@ static void prepare_matrix(wb_builder *builder, const wb_line *line, wb_action *
 }
 
 void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int threads) {
-    wb_builder *builder = recipe->builder;
+    wb_cpu_builder *builder = recipe->builder;
     const int64_t bytes = wb_round_up(recipe->points * ends.pitch, WB_CACHE_LINE);
     *line = (wb_line){
-        .steps = {ends.steps[WB_SOURCE], ends.steps[WB_TARGET], bytes, bytes,
-                  ends.direct_spectrum ? ends.steps[WB_SPECTRUM] : bytes},
+        .steps = {ends.steps[WB_AT_SOURCE], ends.steps[WB_AT_TARGET], bytes, bytes,
+                  ends.direct_spectrum ? ends.steps[WB_AT_SPECTRUM] : bytes},
         .kernels = builder->kernels,
         .single = recipe->single,
         .pitch = ends.pitch,
         .group = recipe->group,
         .buffers = !ends.direct_source,
         .buffer_bytes = recipe->group * bytes,
-        .start = ends.direct_source ? WB_SOURCE : WB_FIRST,
+        .start = ends.direct_source ? WB_AT_SOURCE : WB_AT_FIRST,
         .actions = wb_allocate(builder, recipe->count * (int64_t)sizeof(wb_action)),
     };
     line->end = line->start;
     for (; line->count < recipe->count && !builder->failed; line->count++) {
         wb_action *action = &line->actions[line->count];
-        const wb_step *step = &recipe->steps[line->count];
+        const wb_cpu_step *step = &recipe->steps[line->count];
         *action = (wb_action){.step = *step, .from = line->end, .threads = 1};
         choose_places(action, recipe, line->count, &ends);
         line->end = action->to;
-        line->buffers = (int)wb_max(line->buffers, (int)action->middle - WB_TARGET);
+        line->buffers = (int)wb_max(line->buffers, (int)action->middle - WB_AT_TARGET);
         if (step->kind == WB_STEP_DFT)
             prepare_dft(builder, line, action, &ends, recipe->single, threads);
         else if (step->kind == WB_STEP_ODD)

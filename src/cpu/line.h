@@ -8,14 +8,14 @@
 #include "cpu/runs.h"
 
 /* Where a step reads or writes. */
-typedef enum wb_place {
-    WB_SOURCE,
-    WB_TARGET,
-    WB_FIRST,
-    WB_SECOND,
-    WB_SPECTRUM,
+typedef enum wb_cpu_place {
+    WB_AT_SOURCE,
+    WB_AT_TARGET,
+    WB_AT_FIRST,
+    WB_AT_SECOND,
+    WB_AT_SPECTRUM,
     WB_PLACES
-} wb_place;
+} wb_cpu_place;
 
 /* How the steps meet the arrays. A direct side needs no buffer. */
 typedef struct wb_ends {
@@ -29,13 +29,13 @@ typedef struct wb_ends {
 } wb_ends;
 
 typedef struct wb_action {
-    wb_step step;
-    wb_place from, middle, to;
+    wb_cpu_step step;
+    wb_cpu_place from, middle, to;
     const char *table;
     wb_row *row;
     wb_columns *columns;
     wb_odd *odd;
-    wb_stage *matrix;
+    wb_cpu_stage *matrix;
     wb_runs *runs;
     int threads;
 } wb_action;
@@ -45,9 +45,9 @@ typedef struct wb_line {
     bool single;
     int64_t pitch, group;
     int64_t steps[WB_PLACES];
-    int buffers; /* how many of WB_FIRST and WB_SECOND it uses */
+    int buffers; /* how many of WB_AT_FIRST and WB_AT_SECOND it uses */
     int64_t buffer_bytes, scratch;
-    wb_place start, end;
+    wb_cpu_place start, end;
     int count;
     wb_action *actions;
 } wb_line;
@@ -75,7 +75,7 @@ static inline void wb_line_run(const wb_line *line, const wb_line_call *call) {
             wb_row_run(a->row, in, call->places[a->middle], out, call->group, call->scratch,
                        inverse);
         } else if (a->columns) {
-            const bool direct = a->from == WB_SOURCE || a->to == WB_TARGET;
+            const bool direct = a->from == WB_AT_SOURCE || a->to == WB_AT_TARGET;
             const int64_t spare = direct ? 0 : -call->width & (line->kernels->vector_bytes - 1);
             wb_columns_run(a->columns, in, out, call->width + spare, call->scratch, inverse);
         } else if (a->matrix) {

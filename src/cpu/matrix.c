@@ -36,19 +36,19 @@ static int64_t period(wb_transform t) {
     return 8 * (t.n + (r2r && t.r2r == WINGBEAT_DST1) - (r2r && t.r2r == WINGBEAT_DCT1));
 }
 
-static wb_point root(const wb_table *table, int64_t angle) {
+static wb_point root(const wb_cpu_table *table, int64_t angle) {
     return wb_circle_at(&table->roots, angle % table->modulus);
 }
 
 /* Of point j, or of i times it, in one part of bin k. */
-static double complex_entry(const wb_table *table, int64_t j, int64_t k, bool inverse) {
+static double complex_entry(const wb_cpu_table *table, int64_t j, int64_t k, bool inverse) {
     const wb_point w = root(table, 8 * (j / 2) * (k / 2));
     const double im = inverse ? -w.im : w.im;
     return j % 2 == k % 2 ? w.re : k % 2 ? im : -im;
 }
 
 /* A bin stands for its mirror image too, unless it is its own. */
-static double from_bin(const wb_table *table, int64_t n, int64_t j, int64_t k) {
+static double from_bin(const wb_cpu_table *table, int64_t n, int64_t j, int64_t k) {
     return (j < 2 || j / 2 * 2 == n ? 1 : 2) * complex_entry(table, j, 2 * k, true);
 }
 
@@ -56,7 +56,7 @@ static int64_t from_half_complex(int64_t n, int64_t j) {
     return 2 * j <= n ? 2 * j : 2 * (n - j) + 1;
 }
 
-static double r2r_entry(const wb_table *table, wb_transform t, int64_t j, int64_t k) {
+static double r2r_entry(const wb_cpu_table *table, wb_transform t, int64_t j, int64_t k) {
     const bool first = j == 0, last = j == t.n - 1;
     switch (t.r2r) {
     case WINGBEAT_DCT1: return (first || last ? 1 : 2) * root(table, 4 * j * k).re;
@@ -74,7 +74,7 @@ static double r2r_entry(const wb_table *table, wb_transform t, int64_t j, int64_
 }
 
 /* The product of two tables may miss a zero by a rounding, and nothing else comes close to one. */
-static double entry(const wb_table *table, wb_transform t, int64_t j, int64_t k) {
+static double entry(const wb_cpu_table *table, wb_transform t, int64_t j, int64_t k) {
     if (j >= t.n || k >= results(t))
         return 0;
     double x;
@@ -88,12 +88,12 @@ static double entry(const wb_table *table, wb_transform t, int64_t j, int64_t k)
 }
 
 /* A row for each term if `single`, and otherwise for each result. */
-static const char *make_table(wb_builder *builder, wb_transform t, bool single) {
+static const char *make_table(wb_cpu_builder *builder, wb_transform t, bool single) {
     const wb_kernels *kernels = builder->kernels;
     const int64_t rows = single ? t.n : wb_round_up(t.n, 4);
     const int64_t points =
         single ? result_vectors(kernels, t) * kernels->lanes : WB_CPU_MATRIX_ROWS / 2;
-    wb_table table = {
+    wb_cpu_table table = {
         .key = {WB_TABLE_MATRIX, t.kind, t.r2r, t.n, single, points},
         .count = rows * points,
         .modulus = period(t),
@@ -108,14 +108,14 @@ static const char *make_table(wb_builder *builder, wb_transform t, bool single) 
     return table.data;
 }
 
-wb_stage wb_matrix_plan(wb_builder *builder, wb_transform t, bool single) {
+wb_cpu_stage wb_matrix_plan(wb_cpu_builder *builder, wb_transform t, bool single) {
     const wb_kernels *kernels = builder->kernels;
-    return (wb_stage){
+    return (wb_cpu_stage){
         .run = single ? kernels->matrix_along[result_vectors(kernels, t) - 1]
                       : kernels->matrix_across[(t.n - 1) / 4],
         .radix = (int)t.n,
         .count = results(t),
-        .in_stride = t.kind == WINGBEAT_C2R, /* which never reads the imaginary part of bin 0 */
+        .skipped = t.kind == WINGBEAT_C2R, /* which never reads the imaginary part of bin 0 */
         .roots = make_table(builder, t, single),
     };
 }

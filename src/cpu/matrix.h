@@ -8,6 +8,6 @@
 double wb_matrix_cost(const wb_kernels *kernels, wb_transform transform, bool single);
 
 /* The stage's steps, or its strides if it is not single, are left to the caller. */
-wb_stage wb_matrix_plan(wb_builder *builder, wb_transform transform, bool single);
+wb_cpu_stage wb_matrix_plan(wb_cpu_builder *builder, wb_transform transform, bool single);
 
 #endif

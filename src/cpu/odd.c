@@ -12,7 +12,7 @@ static int64_t kept_vectors(const wb_kernels *kernels, int64_t n1) {
     return wb_ceil_div(n1 / 2 + 1, kernels->lanes);
 }
 
-static double split_cost(wb_builder *builder, int64_t n1, int64_t n2) {
+static double split_cost(wb_cpu_builder *builder, int64_t n1, int64_t n2) {
     const wb_kernels *kernels = builder->kernels;
     const int64_t lanes = kernels->lanes;
     if (n1 / 2 < lanes || n2 < 2 * lanes)
@@ -25,8 +25,8 @@ static double split_cost(wb_builder *builder, int64_t n1, int64_t n2) {
 }
 
 /* Chooses n1. */
-static wb_choice search(wb_builder *builder, int64_t n) {
-    wb_choice best = {WB_NEVER, 0};
+static wb_cpu_choice search(wb_cpu_builder *builder, int64_t n) {
+    wb_cpu_choice best = {WB_NEVER, 0};
     if (wb_largest_factor(n) > WB_CPU_MAX_PRIME)
         return best;
     int tried = 0;
@@ -40,7 +40,7 @@ static wb_choice search(wb_builder *builder, int64_t n) {
     return best;
 }
 
-double wb_odd_cost(wb_builder *builder, int64_t n) {
+double wb_odd_cost(wb_cpu_builder *builder, int64_t n) {
     return wb_ask(builder, WB_ASK_ODD, n, search).cost;
 }
 
@@ -53,9 +53,9 @@ static int64_t vector_start(const wb_odd *odd, int64_t tile, int64_t at) {
 }
 
 /* Bin k of column m + 2 l takes w^(2 k l) from here. */
-static const char *fine_table(wb_builder *builder, const wb_odd *odd, int64_t bins) {
+static const char *fine_table(wb_cpu_builder *builder, const wb_odd *odd, int64_t bins) {
     const int64_t n = odd->n1 * odd->n2, lanes = odd->kernels->lanes;
-    wb_table table = {
+    wb_cpu_table table = {
         .key = {WB_TABLE_ODD_FINE, odd->n1, n, lanes, odd->inverse},
         .count = bins * lanes,
         .modulus = n,
@@ -71,11 +71,11 @@ static const char *fine_table(wb_builder *builder, const wb_odd *odd, int64_t bi
 }
 
 /* And from here w^(k m), or -i w^(k (m + 1)) if it is the odd column of its pair. */
-static const char *coarse_table(wb_builder *builder, const wb_odd *odd, int64_t bins) {
+static const char *coarse_table(wb_cpu_builder *builder, const wb_odd *odd, int64_t bins) {
     const wb_pieces *tiles = &odd->outer_tiles;
     const int64_t n = odd->n1 * odd->n2, vector = odd->kernels->vector_bytes;
     const double sign = odd->inverse ? -1 : 1;
-    wb_table table = {
+    wb_cpu_table table = {
         .key = {WB_TABLE_ODD_COARSE, odd->n1, n, vector, odd->inverse},
         .count = tiles->count * tiles->size / vector * 2 * bins,
         .modulus = n,
@@ -96,7 +96,7 @@ static const char *coarse_table(wb_builder *builder, const wb_odd *odd, int64_t 
     return table.data;
 }
 
-static const int64_t *tile_rows(wb_builder *builder, const wb_odd *odd, int64_t bins) {
+static const int64_t *tile_rows(wb_cpu_builder *builder, const wb_odd *odd, int64_t bins) {
     int64_t *rows =
         builder->measuring ? NULL : wb_allocate(builder, 2 * bins * (int64_t)sizeof *rows);
     for (int64_t i = 0; rows && i < 2 * bins; i++) {
@@ -106,7 +106,7 @@ static const int64_t *tile_rows(wb_builder *builder, const wb_odd *odd, int64_t 
     return rows;
 }
 
-void wb_odd_plan(wb_builder *builder, wb_odd *odd, int64_t n, bool inverse, int threads) {
+void wb_odd_plan(wb_cpu_builder *builder, wb_odd *odd, int64_t n, bool inverse, int threads) {
     const wb_kernels *kernels = builder->kernels;
     const int64_t n1 = wb_ask(builder, WB_ASK_ODD, n, search).factor, n2 = n / n1;
     const int64_t point = kernels->point_bytes, stride = n2 * point / 2, bytes = n1 * stride;

@@ -18,8 +18,8 @@ typedef struct wb_odd {
     wb_sharing sharing;
 } wb_odd;
 
-double wb_odd_cost(wb_builder *builder, int64_t n);
-void wb_odd_plan(wb_builder *builder, wb_odd *odd, int64_t n, bool inverse, int threads);
+double wb_odd_cost(wb_cpu_builder *builder, int64_t n);
+void wb_odd_plan(wb_cpu_builder *builder, wb_odd *odd, int64_t n, bool inverse, int threads);
 void wb_odd_describe(const wb_odd *odd, wb_text *text);
 
 /* The output may be the input. */

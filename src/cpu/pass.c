@@ -4,6 +4,7 @@
 #include "cpu/pass.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 /* Beyond these, a tile of lines would not stay in the second-level cache, and a line's buffers are
@@ -28,7 +29,7 @@ typedef struct way {
     int loop;
 } way;
 
-static bool continues(const wb_pass *pass, const wb_loop *outer, const wb_loop *inner) {
+static bool continues(const wb_cpu_pass *pass, const wb_cpu_loop *outer, const wb_cpu_loop *inner) {
     for (const wb_side *side = pass->sides; side < pass->sides + WB_SIDES; side++)
         if (side->length && outer->strides[side->array] != inner->n * inner->strides[side->array])
             return false;
@@ -36,20 +37,20 @@ static bool continues(const wb_pass *pass, const wb_loop *outer, const wb_loop *
 }
 
 /* Sorts the loops by falling stride in the target, and merges those that continue one another. */
-static void tidy_loops(wb_pass *pass) {
-    const wb_array target = pass->sides[WB_STORE].array;
-    wb_loop *loops = pass->loops;
+static void tidy_loops(wb_cpu_pass *pass) {
+    const wb_cpu_array target = pass->sides[WB_STORE].array;
+    wb_cpu_loop *loops = pass->loops;
     for (int i = 1; i < pass->loop_count; i++)
         for (int j = i;
              j > 0 && wb_abs(loops[j - 1].strides[target]) < wb_abs(loops[j].strides[target]);
              j--) {
-            const wb_loop moved = loops[j];
+            const wb_cpu_loop moved = loops[j];
             loops[j] = loops[j - 1];
             loops[j - 1] = moved;
         }
     int kept = 0;
     for (int i = 0; i < pass->loop_count; i++) {
-        wb_loop loop = loops[i];
+        wb_cpu_loop loop = loops[i];
         if (loop.n == 1)
             continue;
         if (kept > 0 && continues(pass, &loops[kept - 1], &loop))
@@ -57,11 +58,12 @@ static void tidy_loops(wb_pass *pass) {
         loops[kept++] = loop;
     }
     if (kept == 0)
-        loops[kept++] = (wb_loop){.n = 1};
+        loops[kept++] = (wb_cpu_loop){.n = 1};
     pass->loop_count = kept;
 }
 
-static int64_t group_size(const wb_pass *pass, const wb_kernels *kernels, const wb_loop *lines) {
+static int64_t group_size(const wb_cpu_pass *pass, const wb_kernels *kernels,
+                          const wb_cpu_loop *lines) {
     const int64_t size = GROUP_BYTES / (pass->transform.n * kernels->point_bytes);
     return wb_min(pass->transform.n <= 2 * WB_CPU_MAX_RADIX ? wb_round_up(size, kernels->lanes)
                                                             : wb_max(size, 1),
@@ -74,7 +76,7 @@ static bool is_unpaired(const wb_recipe *recipe) {
 }
 
 /* They have no buffers, so both arrays must hold them just so. */
-static double route_unpaired(wb_pass *pass, const wb_recipe *recipe, const wb_loop *lines) {
+static double route_unpaired(wb_cpu_pass *pass, const wb_recipe *recipe, const wb_cpu_loop *lines) {
     for (wb_side *side = &pass->sides[WB_LOAD]; side <= &pass->sides[WB_STORE]; side++) {
         side->line_stride = lines->strides[side->array];
         side->route = WB_ROUTE_DIRECT;
@@ -86,7 +88,7 @@ static double route_unpaired(wb_pass *pass, const wb_recipe *recipe, const wb_lo
 }
 
 /* Routes the sides for tiles cut from `lines`, and returns the cost of one line. */
-static double route(wb_pass *pass, const wb_recipe *recipe, const wb_loop *lines) {
+static double route(wb_cpu_pass *pass, const wb_recipe *recipe, const wb_cpu_loop *lines) {
     if (is_unpaired(recipe))
         return route_unpaired(pass, recipe, lines);
     const wb_kernels *kernels = recipe->builder->kernels;
@@ -111,15 +113,17 @@ static double route(wb_pass *pass, const wb_recipe *recipe, const wb_loop *lines
     return (cost * (double)wb_ceil_div(lines->n, kernels->lanes) + TILE_COST) / (double)lines->n;
 }
 
-static void write_recipe(wb_builder *builder, wb_recipe *recipe, const wb_pass *pass, way w) {
+static void write_recipe(wb_cpu_builder *builder, wb_recipe *recipe, const wb_cpu_pass *pass,
+                         way w) {
     builder->kernels = w.kernels;
     const int64_t group = group_size(pass, w.kernels, &pass->loops[w.loop]);
     (w.matrix ? wb_recipe_write_matrix : wb_recipe_write)(builder, recipe, pass->transform,
                                                           w.single, group);
 }
 
-static way choose_way(wb_builder *builder, wb_pass *pass) {
+static way choose_way(wb_cpu_builder *builder, wb_cpu_pass *pass) {
     const int last = pass->loop_count - 1;
+    pass->costs[false] = pass->costs[true] = WB_NEVER;
     way best = {2 * WB_NEVER, builder->sets[0], .single = true};
     const int sets = pass->transform.n < FILLS_ANY_VECTOR ? builder->set_count : 1;
     for (int i = 0; i < 4 * sets; i++) {
@@ -128,6 +132,7 @@ static way choose_way(wb_builder *builder, wb_pass *pass) {
         write_recipe(builder, &recipe, pass, w);
         for (; recipe.cost < WB_NEVER && w.loop >= (w.single ? last : 0); w.loop--) {
             w.cost = route(pass, &recipe, &pass->loops[w.loop]) * w.kernels->slowness;
+            pass->costs[w.single] = fmin(pass->costs[w.single], w.cost);
             if (w.cost < best.cost)
                 best = w;
         }
@@ -135,13 +140,13 @@ static way choose_way(wb_builder *builder, wb_pass *pass) {
     return best;
 }
 
-static bool is_direct(const wb_pass *pass, int side) {
+static bool is_direct(const wb_cpu_pass *pass, int side) {
     return pass->sides[side].route == WB_ROUTE_DIRECT;
 }
 
 static int64_t line_step(const wb_side *side) { return side->line_stride * side->element_bytes; }
 
-static int64_t choose_pitch(const wb_pass *pass, const wb_recipe *recipe) {
+static int64_t choose_pitch(const wb_cpu_pass *pass, const wb_recipe *recipe) {
     const wb_kernels *kernels = recipe->builder->kernels;
     if (pass->single)
         return kernels->point_bytes;
@@ -153,11 +158,11 @@ static int64_t choose_pitch(const wb_pass *pass, const wb_recipe *recipe) {
     return wb_min(pitch, wb_max(vectors, 1) * kernels->vector_bytes);
 }
 
-static wb_pieces cut_tiles(const wb_pass *pass, int64_t lines) {
+static wb_pieces cut_tiles(const wb_cpu_pass *pass, int64_t lines) {
     return wb_cut(lines, pass->tiles.size, pass->tiles.least);
 }
 
-void wb_pass_plan(wb_builder *builder, wb_pass *pass, int threads) {
+void wb_pass_plan(wb_cpu_builder *builder, wb_cpu_pass *pass, int threads) {
     tidy_loops(pass);
     const way best = choose_way(builder, pass);
     const wb_kernels *kernels = best.kernels;
@@ -166,7 +171,7 @@ void wb_pass_plan(wb_builder *builder, wb_pass *pass, int threads) {
     pass->single = best.single;
     pass->lines = pass->loops[best.loop];
     memmove(&pass->loops[best.loop], &pass->loops[best.loop + 1],
-            (size_t)(--pass->loop_count - best.loop) * sizeof(wb_loop));
+            (size_t)(--pass->loop_count - best.loop) * sizeof(wb_cpu_loop));
     route(pass, &recipe, &pass->lines);
 
     const wb_side *load = &pass->sides[WB_LOAD], *store = &pass->sides[WB_STORE];
@@ -176,9 +181,9 @@ void wb_pass_plan(wb_builder *builder, wb_pass *pass, int threads) {
         .direct_target = is_direct(pass, WB_STORE),
         .source_stride = load->stride * load->element_bytes,
         .target_stride = store->stride * store->element_bytes,
-        .steps = {[WB_SOURCE] = line_step(load),
-                  [WB_TARGET] = line_step(store),
-                  [WB_SPECTRUM] = line_step(&pass->sides[WB_LOAD_SPECTRUM])},
+        .steps = {[WB_AT_SOURCE] = line_step(load),
+                  [WB_AT_TARGET] = line_step(store),
+                  [WB_AT_SPECTRUM] = line_step(&pass->sides[WB_LOAD_SPECTRUM])},
         .direct_spectrum = is_direct(pass, WB_LOAD_SPECTRUM),
         .source_distance = load->distance,
         .target_distance = store->distance,
@@ -206,16 +211,16 @@ void wb_pass_plan(wb_builder *builder, wb_pass *pass, int threads) {
     };
 }
 
-static bool is_plain(const wb_pass *pass) {
+static bool is_plain(const wb_cpu_pass *pass) {
     return is_direct(pass, WB_LOAD) && is_direct(pass, WB_STORE) &&
            !pass->sides[WB_LOAD_SPECTRUM].length;
 }
 
-bool wb_pass_is_bare(const wb_pass *pass) {
+bool wb_pass_is_bare(const wb_cpu_pass *pass) {
     return pass->single && pass->lines.n == 1 && is_plain(pass);
 }
 
-void wb_pass_describe(const wb_pass *pass, wb_text *text) {
+void wb_pass_describe(const wb_cpu_pass *pass, wb_text *text) {
     static const char *const arrays[] = {"input", "output", "work area"};
     const wb_side *load = &pass->sides[WB_LOAD], *store = &pass->sides[WB_STORE];
     wb_print(text, "length %" PRId64 ", %s, ", pass->transform.n, pass->line.kernels->name);
@@ -227,12 +232,18 @@ void wb_pass_describe(const wb_pass *pass, wb_text *text) {
         wb_print(text, ", %d threads", pass->sharing.threads);
     wb_print(text, ": %s (%s) > ", arrays[load->array], wb_route_name(load->route));
     wb_line_describe(&pass->line, text);
-    wb_print(text, " > %s (%s)\n", arrays[store->array], wb_route_name(store->route));
+    wb_print(text, " > %s (%s); about %" PRId64 " vector operations a line", arrays[store->array],
+             wb_route_name(store->route), (int64_t)pass->costs[pass->single]);
+    if (pass->costs[!pass->single] < (double)INT64_MAX)
+        wb_print(text, ", against %" PRId64 " %s", (int64_t)pass->costs[!pass->single],
+                 pass->single ? "side by side" : "along each");
+    wb_print(text, "\n");
 }
 
 /* ---- Running --------------------------------------------------------------------------------- */
 
-void wb_locate_step(const wb_loop *loops, int count, int64_t index, int64_t offsets[WB_ARRAYS]) {
+void wb_locate_step(const wb_cpu_loop *loops, int count, int64_t index,
+                    int64_t offsets[WB_ARRAYS]) {
     for (int i = count - 1; index > 0; i--) {
         const int64_t rest = i > 0 ? index / loops[i].n : 0, step = index - rest * loops[i].n;
         for (int a = 0; a < WB_ARRAYS; a++)
@@ -242,15 +253,15 @@ void wb_locate_step(const wb_loop *loops, int count, int64_t index, int64_t offs
 }
 
 typedef struct job {
-    const wb_pass *pass;
+    const wb_cpu_pass *pass;
     const wb_frame *frame;
-    const wb_loop *loops;
+    const wb_cpu_loop *loops;
     wb_pieces tiles;
     char *data[WB_ARRAYS], *imaginary[WB_ARRAYS];
 } job;
 
 static void transfer(const job *j, int which, int64_t offset, int64_t lines, char *buffer) {
-    const wb_pass *pass = j->pass;
+    const wb_cpu_pass *pass = j->pass;
     const wb_side *side = &pass->sides[which];
     wb_transfer t = {
         .data = j->data[side->array],
@@ -266,13 +277,13 @@ static void transfer(const job *j, int which, int64_t offset, int64_t lines, cha
     for (; lines > 0; lines -= t.lines) {
         wb_transfer_lines(pass->line.kernels, side, &t);
         t.offset += side->line_stride;
-        t.buffer += pass->line.steps[WB_FIRST];
+        t.buffer += pass->line.steps[WB_AT_FIRST];
     }
 }
 
 static bool must_scale(const job *j) { return j->pass->scales && j->frame->call->scale != 1; }
 
-static void scale(const wb_pass *pass, const wb_line_call *call, double factor) {
+static void scale(const wb_cpu_pass *pass, const wb_line_call *call, double factor) {
     const wb_line *line = &pass->line;
     const wb_side *side = &pass->sides[WB_STORE];
     const int64_t reals = side->real ? side->length : 2 * side->length;
@@ -280,7 +291,7 @@ static void scale(const wb_pass *pass, const wb_line_call *call, double factor) 
     if (pass->single)
         line->kernels->scale(data, line->steps[line->end], call->group, reals * line->pitch / 2,
                              factor);
-    else if (line->end == WB_TARGET)
+    else if (line->end == WB_AT_TARGET)
         line->kernels->scale(data, side->stride * side->element_bytes, side->length, call->width,
                              factor);
     else
@@ -289,14 +300,15 @@ static void scale(const wb_pass *pass, const wb_line_call *call, double factor) 
 
 static inline void run_tile(const job *j, const int64_t offsets[WB_ARRAYS], int64_t first,
                             int64_t lines, wb_line_call *call) {
-    static const wb_place direct_places[WB_SIDES] = {WB_SOURCE, WB_TARGET, WB_SPECTRUM};
-    const wb_pass *pass = j->pass;
+    static const wb_cpu_place direct_places[WB_SIDES] = {WB_AT_SOURCE, WB_AT_TARGET,
+                                                         WB_AT_SPECTRUM};
+    const wb_cpu_pass *pass = j->pass;
     const wb_line *line = &pass->line;
     call->group = pass->single ? lines : 1;
     call->width = lines * pass->lane_bytes;
     /* Idle lanes are computed too, and must not hold subnormal numbers, which are slow. */
     if (call->width < line->pitch && (line->buffers || pass->spectrum_bytes))
-        memset(call->places[WB_FIRST], 0,
+        memset(call->places[WB_AT_FIRST], 0,
                (size_t)(line->buffers * line->buffer_bytes + pass->spectrum_bytes));
     int64_t at[WB_SIDES] = {0};
     for (int i = 0; i < WB_SIDES && pass->sides[i].length; i++) {
@@ -305,12 +317,12 @@ static inline void run_tile(const job *j, const int64_t offsets[WB_ARRAYS], int6
         if (side->route == WB_ROUTE_DIRECT)
             call->places[direct_places[i]] = j->data[side->array] + at[i] * side->element_bytes;
         else if (i != WB_STORE)
-            transfer(j, i, at[i], lines, call->places[i == WB_LOAD ? WB_FIRST : WB_SPECTRUM]);
+            transfer(j, i, at[i], lines, call->places[i == WB_LOAD ? WB_AT_FIRST : WB_AT_SPECTRUM]);
     }
     wb_line_run(line, call);
     if (must_scale(j))
         scale(pass, call, j->frame->call->scale);
-    if (line->end != WB_TARGET)
+    if (line->end != WB_AT_TARGET)
         transfer(j, WB_STORE, at[WB_STORE], lines, call->places[line->end]);
 }
 
@@ -318,16 +330,16 @@ static inline void run_tile(const job *j, const int64_t offsets[WB_ARRAYS], int6
  * how many steps it has done, which are at most `most`. */
 static int64_t run_plain(const job *j, const int64_t offsets[WB_ARRAYS], int64_t step, int64_t most,
                          wb_line_call *call) {
-    const wb_pass *pass = j->pass;
-    const wb_loop *loop = &j->loops[pass->loop_count - 1];
+    const wb_cpu_pass *pass = j->pass;
+    const wb_cpu_loop *loop = &j->loops[pass->loop_count - 1];
     const wb_side *load = &pass->sides[WB_LOAD], *store = &pass->sides[WB_STORE];
     const int64_t count = wb_min(most, loop->n - step % loop->n);
     const int64_t in_step = loop->strides[load->array] * load->element_bytes;
     const int64_t out_step = loop->strides[store->array] * store->element_bytes;
     run_tile(j, offsets, 0, j->tiles.total, call);
     for (int64_t i = 1; i < count; i++) {
-        call->places[WB_SOURCE] += in_step;
-        call->places[WB_TARGET] += out_step;
+        call->places[WB_AT_SOURCE] += in_step;
+        call->places[WB_AT_TARGET] += out_step;
         wb_line_run(&pass->line, call);
     }
     return count;
@@ -335,7 +347,7 @@ static int64_t run_plain(const job *j, const int64_t offsets[WB_ARRAYS], int64_t
 
 static void run_tiles(const void *given, int64_t begin, int64_t end, char *scratch) {
     const job *j = given;
-    const wb_pass *pass = j->pass;
+    const wb_cpu_pass *pass = j->pass;
     wb_line_call call = {.inverse = j->frame->call->inverse,
                          .conjugate = j->frame->call->conjugate};
     wb_pass_lay_out(pass, &call, scratch);
@@ -359,9 +371,9 @@ static void run_tiles(const void *given, int64_t begin, int64_t end, char *scrat
     }
 }
 
-void wb_pass_run(const wb_pass *pass, const wb_frame *frame, char *scratch) {
+void wb_pass_run(const wb_cpu_pass *pass, const wb_frame *frame, char *scratch) {
     const wb_call *call = frame->call;
-    wb_loop loops[WB_MAX_LOOPS];
+    wb_cpu_loop loops[WB_MAX_LOOPS];
     int64_t outer = 1;
     for (int i = 0; i < pass->loop_count; i++) {
         loops[i] = pass->loops[i];

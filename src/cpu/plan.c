@@ -6,9 +6,9 @@
 #define STACK_BYTES 16384
 
 typedef struct placement {
-    const wb_block *block;
-    const wb_pass *bare;  /* the whole of a plan that is a single plain line */
-    const wb_stage *held; /* the whole of that, if it stays in registers */
+    const wb_cpu_block *block;
+    const wb_cpu_pass *bare;  /* the whole of a plan that is a single plain line */
+    const wb_cpu_stage *held; /* the whole of that, if it stays in registers */
 } placement;
 
 struct wb_cpu_plan {
@@ -18,17 +18,17 @@ struct wb_cpu_plan {
     wb_problem problems[2];
 };
 
-static void plan_placement(wb_builder *builder, wb_cpu_plan *plan, const wb_request *request,
+static void plan_placement(wb_cpu_builder *builder, wb_cpu_plan *plan, const wb_request *request,
                            const wb_problem *problem) {
-    const wb_block *block = problem ? wb_block_plan(builder, request, problem) : NULL;
+    const wb_cpu_block *block = problem ? wb_block_plan(builder, request, problem) : NULL;
     if (!block || builder->failed)
         return;
-    const wb_pass *first = block->parts[0].pass;
+    const wb_cpu_pass *first = block->parts[0].pass;
     const bool bare = problem->rank == 1 && wb_pass_is_bare(first);
     const wb_action *only = bare && first->line.count == 1 ? first->line.actions : NULL;
-    const wb_stage *held = !only                                         ? NULL
-                           : only->row && only->row->form <= WB_ROW_HELD ? &only->row->turned
-                                                                         : only->matrix;
+    const wb_cpu_stage *held = !only                                         ? NULL
+                               : only->row && only->row->form <= WB_ROW_HELD ? &only->row->turned
+                                                                             : only->matrix;
     plan->placements[problem->in_place] = (placement){block, bare ? first : NULL, held};
     plan->problems[problem->in_place] = *problem;
     plan->scratch = wb_max(plan->scratch, wb_total_scratch(block->sharing));
@@ -37,7 +37,7 @@ static void plan_placement(wb_builder *builder, wb_cpu_plan *plan, const wb_requ
 /* Without `result`, it only finds the work size. */
 static wingbeat_status build(const wb_request *request, wb_cpu_plan **result, size_t *work_size) {
     const wb_problem *either = request->out_of_place ? request->out_of_place : request->in_place;
-    wb_builder builder = {.measuring = !result};
+    wb_cpu_builder builder = {.measuring = !result};
     WB_TRY(wb_usable_kernels(either->precision == WINGBEAT_F64, builder.sets, &builder.set_count));
     wb_cpu_plan *plan = wb_allocate(&builder, sizeof *plan);
     if (plan) {

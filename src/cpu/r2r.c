@@ -67,7 +67,7 @@ static void add_type_4(wb_recipe *recipe, int64_t n, bool sine) {
               : RUNS({0, 2, 0, 2, half, 1}, {1, 2, n - 1, -2, half, 1}),
         n, in, false);
     wb_add_phases(recipe, (wb_phases){points, 8 * n, .slope = 4, .start = 1, .size = 1});
-    wb_add_complex(recipe, points, WB_FORWARD);
+    wb_add_complex(recipe, points, WB_ALWAYS_FORWARD);
     wb_add_phases(recipe, (wb_phases){points, 4 * n, .slope = n % 2 ? 1 : 2, .size = 2});
     add_altered(recipe,
                 n % 2 ? RUNS({0, 1, 0, 2, n, 1})

@@ -22,21 +22,21 @@ static double dft_cost(const wb_recipe *recipe, int64_t n) {
                           : (double)n * wb_columns_cost(recipe->builder, n);
 }
 
-static wb_step *add(wb_recipe *recipe, wb_step_kind kind, int64_t n, double cost) {
-    wb_step *step = &recipe->steps[recipe->count++];
-    *step = (wb_step){.kind = kind, .n = n};
+static wb_cpu_step *add(wb_recipe *recipe, wb_step_kind kind, int64_t n, double cost) {
+    wb_cpu_step *step = &recipe->steps[recipe->count++];
+    *step = (wb_cpu_step){.kind = kind, .n = n};
     recipe->points = wb_max(recipe->points, n + (kind == WB_STEP_FOLD));
     recipe->cost += cost + (kind == WB_STEP_DFT ? STEP_COST / (double)recipe->group : STEP_COST);
     return step;
 }
 
-static void set_mode(wb_step *step, wb_sense sense, int forward, int inverse) {
-    step->mode[false] = sense == WB_INVERSE ? inverse : forward;
-    step->mode[true] = sense == WB_FORWARD ? forward : inverse;
+static void set_mode(wb_cpu_step *step, wb_sense sense, int forward, int inverse) {
+    step->mode[false] = sense == WB_ALWAYS_INVERSE ? inverse : forward;
+    step->mode[true] = sense == WB_ALWAYS_FORWARD ? forward : inverse;
 }
 
-static wb_step *add_product(wb_recipe *recipe, wb_step_kind kind, int64_t n, wb_phases phases) {
-    wb_step *step = add(recipe, kind, n, sweep_cost(recipe, n, 7));
+static wb_cpu_step *add_product(wb_recipe *recipe, wb_step_kind kind, int64_t n, wb_phases phases) {
+    wb_cpu_step *step = add(recipe, kind, n, sweep_cost(recipe, n, 7));
     step->phases = phases;
     return step;
 }
@@ -60,7 +60,7 @@ void wb_add_runs(wb_recipe *recipe, const wb_run runs[WB_MAX_RUNS]) {
 }
 
 static void add_zeros(wb_recipe *recipe, int64_t first, int64_t count) {
-    wb_step *step =
+    wb_cpu_step *step =
         add(recipe, WB_STEP_CLEAR, (first + count + 1) / 2, sweep_cost(recipe, count, 1));
     memset(step->runs, 0, sizeof step->runs);
     step->runs[0] = (wb_run){.to = first, .to_step = 1, .count = count};
@@ -71,11 +71,11 @@ static void add_dft(wb_recipe *recipe, int64_t n, wb_sense sense) {
 }
 
 /* The length of Bluestein's convolution. The chirp is even, so its two ends can share a point. */
-static wb_choice choose_padding(const wb_recipe *recipe, int64_t n) {
+static wb_cpu_choice choose_padding(const wb_recipe *recipe, int64_t n) {
     static const int odd_parts[] = {1, 3, 5, 7, 9, 15, 21, 25, 27, 35, 45, 75, 105, 135, 225};
     const int64_t lanes = recipe->single ? recipe->builder->kernels->lanes : 1;
     const int64_t least = wb_max(2 * n - 2, wb_max(lanes * lanes, 4));
-    wb_choice best = {WB_NEVER, least};
+    wb_cpu_choice best = {WB_NEVER, least};
     for (int i = 0; i < WB_COUNT(odd_parts); i++) {
         int64_t padded = odd_parts[i];
         while (padded < least)
@@ -84,7 +84,7 @@ static wb_choice choose_padding(const wb_recipe *recipe, int64_t n) {
             continue;
         const double cost = 2 * dft_cost(recipe, padded) + sweep_cost(recipe, padded, 15);
         if (cost < best.cost)
-            best = (wb_choice){cost, padded};
+            best = (wb_cpu_choice){cost, padded};
     }
     return best;
 }
@@ -95,10 +95,10 @@ static void add_bluestein(wb_recipe *recipe, int64_t n, int64_t padded, wb_sense
     const wb_phases chirp = {.count = n, .modulus = 2 * n, .square = 1, .size = 1};
     set_mode(add_product(recipe, WB_STEP_MULTIPLY, n, chirp), sense, 0, WB_CONJUGATE_BEFORE);
     add_zeros(recipe, 2 * n, 2 * (padded - n));
-    add_dft(recipe, padded, WB_FORWARD);
+    add_dft(recipe, padded, WB_ALWAYS_FORWARD);
     set_mode(add_product(recipe, WB_STEP_CONVOLVE, padded, chirp), sense, WB_CONJUGATE_AFTER,
              WB_CONJUGATE_AFTER);
-    add_dft(recipe, padded, WB_FORWARD);
+    add_dft(recipe, padded, WB_ALWAYS_FORWARD);
     set_mode(add_product(recipe, WB_STEP_MULTIPLY, n, chirp), sense, WB_CONJUGATE_BEFORE,
              WB_CONJUGATE_BEFORE | WB_CONJUGATE_AFTER);
 }
@@ -108,7 +108,7 @@ void wb_add_complex(wb_recipe *recipe, int64_t n, wb_sense sense) {
         return;
     const double direct = dft_cost(recipe, n);
     if (wb_largest_factor(n) > 13) {
-        const wb_choice padding = choose_padding(recipe, n);
+        const wb_cpu_choice padding = choose_padding(recipe, n);
         if (BLUESTEIN_HANDICAP * (padding.cost + 5 * STEP_COST) < direct) {
             add_bluestein(recipe, n, padding.factor, sense);
             recipe->cost += (BLUESTEIN_HANDICAP - 1) * padding.cost;
@@ -121,9 +121,10 @@ void wb_add_complex(wb_recipe *recipe, int64_t n, wb_sense sense) {
 /* Bin k needs -i exp(-2 pi i k / n) / 2, or twice its conjugate for the inverse. */
 static void add_fold(wb_recipe *recipe, int64_t n, wb_sense sense) {
     const bool fits = !recipe->single || n / 4 >= recipe->builder->kernels->lanes;
-    const int64_t sign = sense == WB_INVERSE ? -1 : 1;
-    wb_step *step = add(recipe, WB_STEP_FOLD, n / 2,
-                        fits ? sweep_cost(recipe, n / 2, 7) + (recipe->single ? 20 : 0) : WB_NEVER);
+    const int64_t sign = sense == WB_ALWAYS_INVERSE ? -1 : 1;
+    wb_cpu_step *step =
+        add(recipe, WB_STEP_FOLD, n / 2,
+            fits ? sweep_cost(recipe, n / 2, 7) + (recipe->single ? 20 : 0) : WB_NEVER);
     step->phases = (wb_phases){n / 4, 4 * n, 0, 4 * sign, (n + 4) * sign, sign < 0 ? 1 : 0.5};
     set_mode(step, sense, false, true);
 }
@@ -144,35 +145,35 @@ static bool add_odd(wb_recipe *recipe, int64_t n, wb_sense sense) {
 
 void wb_add_from_real(wb_recipe *recipe, int64_t n) {
     if (n % 2 == 0) {
-        wb_add_complex(recipe, n / 2, WB_FORWARD);
-        add_fold(recipe, n, WB_FORWARD);
+        wb_add_complex(recipe, n / 2, WB_ALWAYS_FORWARD);
+        add_fold(recipe, n, WB_ALWAYS_FORWARD);
         return;
     }
-    if (add_odd(recipe, n, WB_FORWARD))
+    if (add_odd(recipe, n, WB_ALWAYS_FORWARD))
         return;
     wb_add_runs(recipe, (wb_run[WB_MAX_RUNS]){{0, 2, 0, 1, n, 1}, {1, 2, 0, 0, n, 0}});
-    wb_add_complex(recipe, n, WB_FORWARD);
+    wb_add_complex(recipe, n, WB_ALWAYS_FORWARD);
     add_zeros(recipe, 1, 1);
 }
 
 void wb_add_to_real(wb_recipe *recipe, int64_t n) {
     if (n % 2 == 0) {
-        add_fold(recipe, n, WB_INVERSE);
-        wb_add_complex(recipe, n / 2, WB_INVERSE);
+        add_fold(recipe, n, WB_ALWAYS_INVERSE);
+        wb_add_complex(recipe, n / 2, WB_ALWAYS_INVERSE);
         return;
     }
-    if (add_odd(recipe, n, WB_INVERSE))
+    if (add_odd(recipe, n, WB_ALWAYS_INVERSE))
         return;
     wb_add_runs(recipe, (wb_run[WB_MAX_RUNS]){{2, 1, 2, 1, n - 1, 1},
                                               {0, 1, 0, 1, 1, 1},
                                               {2 * n - 2, -2, 2, 2, n / 2, 1},
                                               {2 * n - 1, -2, 3, 2, n / 2, -1}});
     add_zeros(recipe, 1, 1);
-    wb_add_complex(recipe, n, WB_INVERSE);
+    wb_add_complex(recipe, n, WB_ALWAYS_INVERSE);
     wb_add_runs(recipe, (wb_run[WB_MAX_RUNS]){{0, 1, 0, 2, n, 1}});
 }
 
-static void start(wb_builder *builder, wb_recipe *recipe, bool single, int64_t group) {
+static void start(wb_cpu_builder *builder, wb_recipe *recipe, bool single, int64_t group) {
     recipe->builder = builder;
     recipe->single = single;
     recipe->group = single ? group : 1;
@@ -180,15 +181,15 @@ static void start(wb_builder *builder, wb_recipe *recipe, bool single, int64_t g
     recipe->cost = 0;
 }
 
-void wb_recipe_write_matrix(wb_builder *builder, wb_recipe *recipe, wb_transform transform,
+void wb_recipe_write_matrix(wb_cpu_builder *builder, wb_recipe *recipe, wb_transform transform,
                             bool single, int64_t group) {
     start(builder, recipe, single, group);
     add(recipe, WB_STEP_MATRIX, transform.n / 2 + 1, 0)->transform = transform;
     recipe->cost = wb_matrix_cost(builder->kernels, transform, single);
 }
 
-void wb_recipe_write(wb_builder *builder, wb_recipe *recipe, wb_transform transform, bool single,
-                     int64_t group) {
+void wb_recipe_write(wb_cpu_builder *builder, wb_recipe *recipe, wb_transform transform,
+                     bool single, int64_t group) {
     const int64_t n = transform.n;
     start(builder, recipe, single, group);
     switch (transform.kind) {
@@ -197,9 +198,9 @@ void wb_recipe_write(wb_builder *builder, wb_recipe *recipe, wb_transform transf
     case WINGBEAT_C2R: wb_add_to_real(recipe, n); break;
     case WINGBEAT_R2R: wb_add_r2r(recipe, n, transform.r2r); break;
     case WINGBEAT_FILTER:
-        wb_add_complex(recipe, n, WB_FORWARD);
+        wb_add_complex(recipe, n, WB_ALWAYS_FORWARD);
         add_product(recipe, WB_STEP_FILTER, n, (wb_phases){0});
-        wb_add_complex(recipe, n, WB_INVERSE);
+        wb_add_complex(recipe, n, WB_ALWAYS_INVERSE);
         break;
     case WINGBEAT_FILTER_REAL:
         wb_add_from_real(recipe, n);

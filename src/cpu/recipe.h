@@ -7,7 +7,7 @@
 #define WB_MAX_STEPS 24
 #define WB_MAX_RUNS 4
 
-typedef enum wb_sense { WB_FORWARD, WB_INVERSE, WB_AS_CALLED } wb_sense;
+typedef enum wb_sense { WB_ALWAYS_FORWARD, WB_ALWAYS_INVERSE, WB_AS_CALLED } wb_sense;
 
 /* What is done to each line of a pass. */
 typedef struct wb_transform {
@@ -35,7 +35,7 @@ typedef struct wb_phases {
     long double size;
 } wb_phases;
 
-typedef struct wb_step {
+typedef struct wb_cpu_step {
     wb_step_kind kind;
     int mode[2]; /* for a forward and for an inverse call */
     int64_t n;
@@ -44,23 +44,23 @@ typedef struct wb_step {
         wb_phases phases;
         wb_run runs[WB_MAX_RUNS];
     };
-} wb_step;
+} wb_cpu_step;
 
 typedef struct wb_recipe {
-    wb_builder *builder;
+    wb_cpu_builder *builder;
     bool single;    /* for one line at a time, rather than one in each lane */
     int64_t group;  /* how many single lines are taken at once; else 1 */
     int64_t points; /* that a buffer must hold */
     double cost;    /* for one line, or one vector of them */
     int count;
-    wb_step steps[WB_MAX_STEPS];
+    wb_cpu_step steps[WB_MAX_STEPS];
 } wb_recipe;
 
-void wb_recipe_write(wb_builder *builder, wb_recipe *recipe, wb_transform transform, bool single,
-                     int64_t group);
+void wb_recipe_write(wb_cpu_builder *builder, wb_recipe *recipe, wb_transform transform,
+                     bool single, int64_t group);
 
 /* The other recipe for a short line, whose only step is the product with a matrix. */
-void wb_recipe_write_matrix(wb_builder *builder, wb_recipe *recipe, wb_transform transform,
+void wb_recipe_write_matrix(wb_cpu_builder *builder, wb_recipe *recipe, wb_transform transform,
                             bool single, int64_t group);
 
 /* The parts of recipes. */

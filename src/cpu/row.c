@@ -27,13 +27,13 @@ static int64_t short_pitch(const wb_kernels *kernels, int64_t n1, int64_t n2) {
 }
 
 /* Of `lines` columns of n points. */
-static double step_cost(wb_builder *builder, int64_t n, int64_t lines, int64_t in_stride,
+static double step_cost(wb_cpu_builder *builder, int64_t n, int64_t lines, int64_t in_stride,
                         int64_t out_stride, double more) {
     const double each = wb_strided_columns_cost(builder, n, in_stride, out_stride) + more;
     return vectors(builder->kernels, lines) * (double)n * each;
 }
 
-static double short_cost(wb_builder *builder, int n1, int64_t n2) {
+static double short_cost(wb_cpu_builder *builder, int n1, int64_t n2) {
     const wb_kernels *kernels = builder->kernels;
     const int64_t point = kernels->point_bytes, pitch = short_pitch(kernels, n1, n2);
     const double rows = (double)wb_round_up(n1, kernels->lanes);
@@ -44,7 +44,7 @@ static double short_cost(wb_builder *builder, int n1, int64_t n2) {
            step_cost(builder, n2, n1, pitch, n1 * point, far);
 }
 
-static double long_cost(wb_builder *builder, int64_t n1, int64_t n2) {
+static double long_cost(wb_cpu_builder *builder, int64_t n1, int64_t n2) {
     const wb_kernels *kernels = builder->kernels;
     const int64_t point = kernels->point_bytes;
     const double lopsided = 1 + 0.02 * fabs(log2((double)n1 / (double)n2));
@@ -60,13 +60,13 @@ static wb_stage_kernel *held_kernel(const wb_kernels *kernels, int64_t n) {
 }
 
 /* Chooses n1, which is given negated for a long line. */
-static wb_choice search(wb_builder *builder, int64_t n) {
+static wb_cpu_choice search(wb_cpu_builder *builder, int64_t n) {
     const wb_kernels *kernels = builder->kernels;
     const int64_t least = wb_max(kernels->lanes, 2);
-    wb_choice best = {WB_NEVER, 0};
+    wb_cpu_choice best = {WB_NEVER, 0};
     if (held_kernel(kernels, n)) {
         const int n1 = 1 << __builtin_ctzll((uint64_t)n) / 2;
-        return (wb_choice){0.7 * short_cost(builder, n1, n / n1), n1};
+        return (wb_cpu_choice){0.7 * short_cost(builder, n1, n / n1), n1};
     }
     int64_t rough = n;
     for (int p = 2; p <= WB_CPU_MAX_PRIME && rough > WB_CPU_MAX_PRIME; p++)
@@ -90,9 +90,9 @@ static wb_choice search(wb_builder *builder, int64_t n) {
 }
 
 /* As search, but n1 is n for lines that are transformed across the lanes. */
-static wb_choice choose(wb_builder *builder, int64_t n, int64_t lines) {
+static wb_cpu_choice choose(wb_cpu_builder *builder, int64_t n, int64_t lines) {
     const wb_kernels *kernels = builder->kernels;
-    wb_choice best = wb_ask(builder, WB_ASK_ROW, n, search);
+    wb_cpu_choice best = wb_ask(builder, WB_ASK_ROW, n, search);
     if (n <= WB_CPU_MAX_RADIX && kernels->butterflies[n].across) {
         const double moves =
             vectors(kernels, n) * kernels->lanes * (2 + 2 * transpose_cost(kernels));
@@ -102,11 +102,11 @@ static wb_choice choose(wb_builder *builder, int64_t n, int64_t lines) {
     return best;
 }
 
-double wb_row_cost(wb_builder *builder, int64_t n, int64_t lines) {
+double wb_row_cost(wb_cpu_builder *builder, int64_t n, int64_t lines) {
     return choose(builder, n, lines).cost;
 }
 
-bool wb_row_is_long(wb_builder *builder, int64_t n, int64_t lines) {
+bool wb_row_is_long(wb_cpu_builder *builder, int64_t n, int64_t lines) {
     return choose(builder, n, lines).factor < 0;
 }
 
@@ -120,7 +120,7 @@ static int64_t out_ahead(const wb_group *group) {
 }
 
 static void plan_one_kernel(wb_row *row, wb_stage_kernel *kernel) {
-    row->turned = (wb_stage){
+    row->turned = (wb_cpu_stage){
         .run = kernel,
         .in_step = row->group.in_step,
         .out_step = row->group.out_step,
@@ -131,10 +131,10 @@ static void plan_one_kernel(wb_row *row, wb_stage_kernel *kernel) {
     row->sharing = (wb_sharing){1, 0};
 }
 
-static void plan_held(wb_builder *builder, wb_row *row) {
+static void plan_held(wb_cpu_builder *builder, wb_row *row) {
     const int64_t n1 = row->n1, n2 = row->n2, lanes = row->kernels->lanes;
     plan_one_kernel(row, held_kernel(row->kernels, n1 * n2));
-    wb_table table = {
+    wb_cpu_table table = {
         .key = {WB_TABLE_HELD, n1, n2, lanes},
         .count = 4 * n2 * (n1 - 1),
         .modulus = n1 * n2,
@@ -154,10 +154,10 @@ static void plan_held(wb_builder *builder, wb_row *row) {
     wb_use_twiddles(&row->turned, &table);
 }
 
-static void plan_short(wb_builder *builder, wb_row *row) {
+static void plan_short(wb_cpu_builder *builder, wb_row *row) {
     const int64_t n1 = row->n1, n2 = row->n2;
     const int64_t lanes = row->kernels->lanes, point = row->kernels->point_bytes;
-    row->turned = (wb_stage){
+    row->turned = (wb_cpu_stage){
         .run = row->kernels->butterflies[n1].turned,
         .radix = (int)n1,
         .count = n2,
@@ -165,7 +165,7 @@ static void plan_short(wb_builder *builder, wb_row *row) {
         .in_step = row->group.in_step,
         .in_ahead = in_ahead(&row->group),
     };
-    wb_table table = {
+    wb_cpu_table table = {
         .key = {WB_TABLE_TURNED, n1, n2, lanes},
         .count = wb_round_up(n2, lanes) * (n1 - 1),
         .modulus = n1 * n2,
@@ -187,23 +187,24 @@ static void plan_short(wb_builder *builder, wb_row *row) {
     row->turned.out_stride = in_strips ? row->second.tile_bytes | WB_CACHE_LINE : WB_STRIP;
     row->turned.out_step =
         in_strips ? row->tiles[1].count * row->turned.out_stride : row->second.tile_bytes;
-    wb_stage *last = &row->second.stages[row->second.count - 1];
+    wb_cpu_stage *last = &row->second.stages[row->second.count - 1];
     last->out_ahead = out_ahead(&row->group);
     last->owning = row->group.out_distance == WB_IN_OTHER_CORES;
     row->sharing = (wb_sharing){1, row->group.lines * row->turned.out_step};
 }
 
-static void plan_twist(wb_builder *builder, wb_row *row) {
+static void plan_twist(wb_cpu_builder *builder, wb_row *row) {
     const int64_t n1 = row->n1, n = n1 * row->n2, point = row->kernels->point_bytes;
     const int64_t columns = WB_FINE_COLUMNS(row->kernels->lanes);
-    wb_table fine = {.key = {WB_TABLE_FINE, n1, n, columns}, .count = n1 * columns, .modulus = n};
+    wb_cpu_table fine = {
+        .key = {WB_TABLE_FINE, n1, n, columns}, .count = n1 * columns, .modulus = n};
     if (wb_table_open(builder, &fine)) {
         for (int64_t k = 0; k < n1; k++)
             for (int64_t b = 0; b < columns; b++)
                 wb_table_put(&fine, b < row->n2 ? k * b : 0);
         wb_table_close(&fine);
     }
-    wb_table coarse = {
+    wb_cpu_table coarse = {
         .key = {WB_TABLE_COARSE, n1, n},
         .count = n1 * wb_ceil_div(row->n2, WB_FINE_PERIOD),
         .modulus = n,
@@ -225,7 +226,7 @@ static wb_pieces cut_columns(const wb_kernels *kernels, int64_t n, int64_t lines
     return wb_cut(width, wb_columns_pitch(kernels, n, lines, n * width), kernels->vector_bytes);
 }
 
-static void plan_long(wb_builder *builder, wb_row *row, int threads) {
+static void plan_long(wb_cpu_builder *builder, wb_row *row, int threads) {
     const int64_t n1 = row->n1, n2 = row->n2, point = row->kernels->point_bytes;
     row->tiles[0] = cut_columns(row->kernels, n1, n2);
     row->tiles[1] = cut_columns(row->kernels, n2, n1);
@@ -245,7 +246,7 @@ static void plan_long(wb_builder *builder, wb_row *row, int threads) {
     row->twist.ahead = middle == WB_NEAR ? 0 : 4 * WB_CACHE_LINE;
 }
 
-void wb_row_plan(wb_builder *builder, wb_row *row, int64_t n, wb_group group, int threads) {
+void wb_row_plan(wb_cpu_builder *builder, wb_row *row, int64_t n, wb_group group, int threads) {
     const int64_t factor = choose(builder, n, group.lines).factor;
     row->kernels = builder->kernels;
     row->n1 = wb_abs(factor);
@@ -318,7 +319,7 @@ static void run_short(const wb_row *row, const char *in, char *out, int64_t line
     const int64_t width = row->tiles[1].total;
     row->turned.run(&row->turned, in, scratch, lines, inverse);
     if (row->second.count == 1 && row->tiles[1].count == 1) {
-        wb_stage leaf = row->second.stages[0];
+        wb_cpu_stage leaf = row->second.stages[0];
         leaf.count = lines;
         leaf.in_step = row->turned.out_step;
         leaf.out_step = row->group.out_step;

@@ -19,21 +19,21 @@ typedef struct wb_row {
     wb_row_form form;
     wb_group group;
     wb_sharing sharing;
-    wb_stage turned;   /* a short line's first step, or all of a shorter one's */
-    wb_columns second; /* of length n2 */
-    wb_columns first;  /* a long line's, of length n1 */
+    wb_cpu_stage turned; /* a short line's first step, or all of a shorter one's */
+    wb_columns second;   /* of length n2 */
+    wb_columns first;    /* a long line's, of length n1 */
     wb_twist twist;
 
     wb_pieces tiles[2];
 } wb_row;
 
 /* For each of so many lines. */
-double wb_row_cost(wb_builder *builder, int64_t n, int64_t lines);
+double wb_row_cost(wb_cpu_builder *builder, int64_t n, int64_t lines);
 
 /* A long line needs a middle array besides its scratch. That may be its output, not its input. */
-bool wb_row_is_long(wb_builder *builder, int64_t n, int64_t lines);
+bool wb_row_is_long(wb_cpu_builder *builder, int64_t n, int64_t lines);
 
-void wb_row_plan(wb_builder *builder, wb_row *row, int64_t n, wb_group group, int threads);
+void wb_row_plan(wb_cpu_builder *builder, wb_row *row, int64_t n, wb_group group, int threads);
 void wb_row_describe(const wb_row *row, wb_text *text);
 void wb_row_run_group(const wb_row *row, const char *in, char *middle, char *out, int64_t lines,
                       char *scratch, bool inverse);

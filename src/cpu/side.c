@@ -5,10 +5,10 @@
 #include <math.h>
 #include <string.h>
 
-wb_route wb_choose_route(const wb_side *side, bool single, bool may_be_direct) {
+wb_cpu_route wb_choose_route(const wb_side *side, bool single, bool may_be_direct) {
     if (wb_needs_conversion(side))
         return WB_ROUTE_CONVERT;
-    const wb_route plain =
+    const wb_cpu_route plain =
         may_be_direct && side->count == side->length ? WB_ROUTE_DIRECT : WB_ROUTE_COPY;
     if (single)
         return side->stride != 1 ? WB_ROUTE_SCALAR : side->split ? WB_ROUTE_ZIP : plain;
@@ -35,7 +35,7 @@ double wb_route_cost(const wb_kernels *kernels, const wb_side *side, bool single
     }
 }
 
-const char *wb_route_name(wb_route route) {
+const char *wb_route_name(wb_cpu_route route) {
     static const char *const names[] = {"direct",     "copied",   "interleaved",
                                         "transposed", "gathered", "converted"};
     return names[route];

@@ -5,27 +5,27 @@
 
 #include "cpu/builder.h"
 
-typedef enum wb_array {
+typedef enum wb_cpu_array {
     WB_ARRAY_INPUT,
     WB_ARRAY_OUTPUT,
     WB_ARRAY_MIDDLE,
     WB_ARRAY_SPECTRUM,
     WB_ARRAYS
-} wb_array;
+} wb_cpu_array;
 
 /* From the fastest. */
-typedef enum wb_route {
+typedef enum wb_cpu_route {
     WB_ROUTE_DIRECT, /* the steps use the array itself */
     WB_ROUTE_COPY,
     WB_ROUTE_ZIP,
     WB_ROUTE_TRANSPOSE,
     WB_ROUTE_SCALAR,
     WB_ROUTE_CONVERT
-} wb_route;
+} wb_cpu_route;
 
 /* Strides and offsets count the array's elements. */
 typedef struct wb_side {
-    wb_array array;
+    wb_cpu_array array;
     wingbeat_precision precision;
     bool real, split;
     int element_bytes;
@@ -35,7 +35,7 @@ typedef struct wb_side {
     int64_t offset;               /* of the first line's window */
     int64_t stride, line_stride;
     wb_distance distance;
-    wb_route route;
+    wb_cpu_route route;
 } wb_side;
 
 /* Some lines of a side, and their buffer. */
@@ -61,11 +61,11 @@ static inline bool wb_runs_parallel(const wb_side *side, bool single) {
            (single ? side->stride == 1 : side->line_stride == 1 && !side->real);
 }
 
-wb_route wb_choose_route(const wb_side *side, bool single, bool may_be_direct);
+wb_cpu_route wb_choose_route(const wb_side *side, bool single, bool may_be_direct);
 
 /* To move one line, or one vector of them. */
 double wb_route_cost(const wb_kernels *kernels, const wb_side *side, bool single);
-const char *wb_route_name(wb_route route);
+const char *wb_route_name(wb_cpu_route route);
 
 void wb_transfer_lines(const wb_kernels *kernels, const wb_side *side, const wb_transfer *transfer);
 

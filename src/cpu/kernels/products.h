@@ -40,7 +40,7 @@ INLINE void multiply_block(product p, int rows, int vectors) {
 }
 
 /* Enough lines go together to keep the multipliers busy. */
-INLINE void multiply_lines(const wb_stage *s, const char *in, char *out, int64_t lines,
+INLINE void multiply_lines(const wb_cpu_stage *s, const char *in, char *out, int64_t lines,
                            int vectors) {
     const int together = 8 / vectors;
     product p = {
@@ -51,7 +51,7 @@ INLINE void multiply_lines(const wb_stage *s, const char *in, char *out, int64_t
         .b_stride = (int64_t)vectors * VECTOR_BYTES,
         .c_stride = s->out_step,
         .depth = s->radix,
-        .skipped = s->in_stride,
+        .skipped = s->skipped,
         .rows = together,
         .reals = s->count,
         .b_is_padded = true,
@@ -66,7 +66,7 @@ INLINE void multiply_lines(const wb_stage *s, const char *in, char *out, int64_t
 }
 
 #define MATRIX_ALONG(vectors)                                                                      \
-    static void matrix_along_##vectors(const wb_stage *s, const char *in, char *out,               \
+    static void matrix_along_##vectors(const wb_cpu_stage *s, const char *in, char *out,           \
                                        int64_t lines, bool inverse) {                              \
         (void)inverse;                                                                             \
         multiply_lines(s, in, out, lines, vectors);                                                \
@@ -77,7 +77,7 @@ MATRIX_ALONG(2)
 MATRIX_ALONG(3)
 MATRIX_ALONG(4)
 
-INLINE void multiply_columns(const wb_stage *s, const char *in, char *out, int64_t width,
+INLINE void multiply_columns(const wb_cpu_stage *s, const char *in, char *out, int64_t width,
                              int rows) {
     for (int64_t at = 0; at < width; at += VECTOR_BYTES) {
         const product p = {
@@ -96,8 +96,8 @@ INLINE void multiply_columns(const wb_stage *s, const char *in, char *out, int64
 }
 
 #define MATRIX_ACROSS(rows)                                                                        \
-    static void matrix_across_##rows(const wb_stage *s, const char *in, char *out, int64_t width,  \
-                                     bool inverse) {                                               \
+    static void matrix_across_##rows(const wb_cpu_stage *s, const char *in, char *out,             \
+                                     int64_t width, bool inverse) {                                \
         (void)inverse;                                                                             \
         multiply_columns(s, in, out, width, rows);                                                 \
     }

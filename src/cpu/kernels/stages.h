@@ -60,7 +60,7 @@ INLINE void prefetch(const char *start, int64_t stride, int count, bool owning) 
     }
 }
 
-INLINE void prefetch_line(const wb_stage *s, const char *in, const char *out, int64_t points) {
+INLINE void prefetch_line(const wb_cpu_stage *s, const char *in, const char *out, int64_t points) {
     const int count = (int)wb_ceil_div(points * POINT_BYTES, WB_CACHE_LINE);
     if (RARELY(s->in_ahead))
         prefetch(in + s->in_ahead, WB_CACHE_LINE, count, false);
@@ -68,9 +68,9 @@ INLINE void prefetch_line(const wb_stage *s, const char *in, const char *out, in
         prefetch(out + s->out_ahead, WB_CACHE_LINE, count, s->owning);
 }
 
-INLINE void sweep(butterfly *dft, stage_kind kind, int radix, const wb_stage *stage, const char *in,
-                  char *out, int64_t width, bool inverse) {
-    const wb_stage s = *stage;
+INLINE void sweep(butterfly *dft, stage_kind kind, int radix, const wb_cpu_stage *stage,
+                  const char *in, char *out, int64_t width, bool inverse) {
+    const wb_cpu_stage s = *stage;
     const vec i = unit(inverse);
     const int64_t last = width - VECTOR_BYTES, in_last = s.reads_tile ? width : last;
     const char *twiddles = stage->twiddles[inverse];
@@ -100,7 +100,7 @@ INLINE void sweep(butterfly *dft, stage_kind kind, int radix, const wb_stage *st
     }
 }
 
-INLINE void turn(butterfly *dft, int radix, wb_stage s, const char *twiddles, const char *in,
+INLINE void turn(butterfly *dft, int radix, wb_cpu_stage s, const char *twiddles, const char *in,
                  char *out, vec i) {
 
     for (int64_t next = 0; next < s.count; next += LANES) {
@@ -162,14 +162,14 @@ INLINE void cross(butterfly *dft, int radix, const char *in, int64_t in_step, ch
 }
 
 #define STAGE(name, r)                                                                             \
-    static inline void name##_##r(const wb_stage *s, const char *in, char *out, int64_t width,     \
+    static inline void name##_##r(const wb_cpu_stage *s, const char *in, char *out, int64_t width, \
                                   bool inverse)
 
 #define DEFINE_STAGES(r, operations)                                                               \
     STAGE(leaf, r) { sweep(dft_##r, LEAF, r, s, in, out, width, inverse); }                        \
     STAGE(twiddled, r) { sweep(dft_##r, TWIDDLED, r, s, in, out, width, inverse); }                \
     STAGE(turned, r) {                                                                             \
-        const wb_stage copy = *s;                                                                  \
+        const wb_cpu_stage copy = *s;                                                              \
         for (; width > 0; width--, in += copy.in_step, out += copy.out_step)                       \
             turn(dft_##r, r, copy, s->twiddles[inverse], in, out, unit(inverse));                  \
     }                                                                                              \
@@ -271,7 +271,7 @@ INLINE void sum_butterfly(ports p, const real *roots, vec i) {
     }
 }
 
-static void summed(const wb_stage *s, const char *in, char *out, int64_t width, bool inverse) {
+static void summed(const wb_cpu_stage *s, const char *in, char *out, int64_t width, bool inverse) {
     const int64_t last = width - VECTOR_BYTES;
     const char *twiddles = s->twiddles[inverse];
     for (int64_t m = 0; m < s->count; m++)
