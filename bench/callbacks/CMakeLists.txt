@@ -5,13 +5,14 @@ endif()
 get_filename_component(tools ${WINGBEAT_NVCC} REALPATH)
 get_filename_component(tools ${tools} DIRECTORY)
 set(WINGBEAT_NVCC_ARCH sm_90 CACHE STRING "The GPU that the callback benchmark is built for")
-string(REPLACE sm_ lto_ lto ${WINGBEAT_NVCC_ARCH})
+string(REPLACE sm_ "" number ${WINGBEAT_NVCC_ARCH})
+set(to_lto -dc -fatbin -gencode arch=compute_${number},code=lto_${number})
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(compile ${WINGBEAT_NVCC} -std=c++17 -O1 -arch=${WINGBEAT_NVCC_ARCH} -I. ${here}/main.cu)
 
 add_custom_command(OUTPUT image.h DEPENDS functions.cu functions.cuh
-  COMMAND ${WINGBEAT_NVCC} -dc -arch=${lto} -fatbin -DONLY_LOADS -o loads ${here}/functions.cu
-  COMMAND ${WINGBEAT_NVCC} -dc -arch=${lto} -fatbin -DONLY_STORES -o stores ${here}/functions.cu
+  COMMAND ${WINGBEAT_NVCC} ${to_lto} -DONLY_LOADS -o loads ${here}/functions.cu
+  COMMAND ${WINGBEAT_NVCC} ${to_lto} -DONLY_STORES -o stores ${here}/functions.cu
   COMMAND ${tools}/bin2c --name loads --const --type longlong loads > image.h
   COMMAND ${tools}/bin2c --name stores --const --type longlong stores >> image.h)
 

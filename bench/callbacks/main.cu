@@ -2,7 +2,7 @@
  * runs on NVIDIA's library and on ours. With LEGACY defined the callbacks are function pointers.
  *
  *     callbacks check [START]  against plain transforms of data that the host has weighted
- *     callbacks time           with both callbacks and with none, on 256 MiB of input
+ *     callbacks time [START]   with no callback, a load callback, and both, on 256 MiB of input
  *
  * START picks the cases whose names start with it.
  */
@@ -98,6 +98,10 @@ template <typename T> struct Buffer {
 struct Plan {
     cufftHandle handle;
     const Case &of;
+    /* NVIDIA's library may read what it was given for a callback as late as when it plans. */
+    std::string names[2];
+    void *info[2];
+
     Plan(const Case &c, Sides sides, bool checking, Info *infos) : of(c) {
         CHECK(cufftCreate(&handle));
 #ifdef LEGACY
@@ -105,7 +109,7 @@ struct Plan {
 #endif
         for (const bool output : {false, true})
             if (sides & (output ? STORE : LOAD))
-                set(type(output), checking, infos + output);
+                set(output, checking, infos + output);
 #ifndef LEGACY
         make();
 #endif
@@ -125,19 +129,19 @@ struct Plan {
         CHECK(cufftMakePlanMany(handle, n.size(), n.data(), embed, 3, 3 * n[0], embed, 3, 3 * n[0],
                                 of.type, of.batch, &work));
     }
-    void set(cufftXtCallbackType type, bool checking, void *info) const {
+    void set(bool output, bool checking, Info *given) {
+        const cufftXtCallbackType kind = type(output);
+        info[output] = given;
 #ifdef LEGACY
         void *table[2][8];
         CHECK(cudaMemcpyFromSymbol(table, addresses, sizeof table));
-        CHECK(cufftXtSetCallback(handle, &table[checking][type], type, &info));
+        CHECK(cufftXtSetCallback(handle, &table[checking][kind], kind, &info[output]));
 #else
         const char *const words[] = {"Complex", "DoubleComplex", "Real", "DoubleReal"};
-        static std::string names[2][8]; /* NVIDIA's library reads a name only when it plans */
-        std::string &name = names[checking][type];
-        name = std::string(checking ? "check" : "timed") + (type < 4 ? "Load" : "Store") +
-               words[type % 4];
-        CHECK(cufftXtSetJITCallback(handle, name.c_str(), type < 4 ? loads : stores,
-                                    type < 4 ? sizeof loads : sizeof stores, type, &info));
+        names[output] = std::string(checking ? "check" : "timed") + (output ? "Store" : "Load") +
+                        words[kind % 4];
+        CHECK(cufftXtSetJITCallback(handle, names[output].c_str(), output ? stores : loads,
+                                    output ? sizeof stores : sizeof loads, kind, &info[output]));
 #endif
     }
     void run(void *in, void *out) const {
@@ -217,10 +221,19 @@ template <typename T> bool time(Case c) {
     c.batch = (256 << 20) / (c.numbers(false) * sizeof(T));
     const Buffer<T> in(c.numbers(false)), out(c.numbers(true));
     const Buffer<Info> infos({{0.5F, nullptr}, {2.0F, nullptr}});
-    const float without = microseconds(Plan(c, NONE, false, nullptr), in.data, out.data);
-    const float with = microseconds(Plan(c, BOTH, false, infos.data), in.data, out.data);
-    printf("%-28s %7.0f us with callbacks, %7.0f without\n", c.name, with, without);
-    return true;
+    bool passed = true;
+    std::string line;
+    for (const auto &[sides, words] :
+         {std::pair(NONE, "no callback"), {LOAD, "load"}, {BOTH, "both"}})
+        try {
+            const float us = microseconds(Plan(c, sides, false, infos.data), in.data, out.data);
+            line += std::string("  ") + words + " " + std::to_string(std::lround(us)) + " us";
+        } catch (const std::exception &error) {
+            line += std::string("  ") + words + " FAIL: " + error.what();
+            passed = false;
+        }
+    printf("%-28s%s\n", c.name, line.c_str());
+    return passed;
 }
 
 } // namespace

@@ -9,7 +9,7 @@ set -o pipefail
 
 # labelled LABEL COMMAND...
 labelled() {
-    timeout 60 "${@:2}" 2>&1 | sed -u "s/^/$1 /" || { echo "$1 failed"; return 1; }
+    timeout 60 "${@:2}" 2>&1 | sed -u "s/^/$1 /" || { echo "$1 ended with status $?"; return 1; }
 }
 
 # A fault ends a CUDA context for good, so each group of cases has a process of its own.
@@ -24,7 +24,9 @@ for check in "${checks[@]}"; do
 done
 
 if [[ $2 != check ]]; then
-    labelled "NVIDIA, lto     " "$lto" time
+    for group in one two prime real; do
+        labelled "NVIDIA, lto     " "$lto" time $group
+    done
     labelled "Wingbeat, lto   " "$wingbeat" run "$lto" time || status=1
     labelled "Wingbeat, legacy" "$legacy" time || status=1
 fi
