@@ -16,17 +16,22 @@ CALLS = [
     ("fft", "complex64"),
     ("fft", "complex128"),
     ("fft", "float64"),
+    ("ifft", "complex128"),
     ("rfft", "float32"),
     ("rfft", "float64"),
     ("irfft", "complex128"),
+    ("hfft", "complex128"),
+    ("ihfft", "float64"),
+    ("dct", "float32"),
     ("dct", "float64"),
+    ("dst", "float64"),
 ]
 ROUNDS, TURN_SECONDS = 9, 0.003
 
 
 def measure(name: str, dtype: str, shape: tuple[int, ...]) -> list[float]:
     """The median CPU microseconds of a call in each library, over interleaved rounds."""
-    stored = (*shape[:-1], shape[-1] // 2 + 1) if name.startswith("irfft") else shape
+    stored = (*shape[:-1], shape[-1] // 2 + 1) if name.startswith(("irfft", "hfft")) else shape
     x = np.random.default_rng(0).standard_normal(stored).astype(dtype)
     calls = [partial(getattr(library, name), x) for library in (wingbeat, scipy.fft)]
     ours, theirs = (call() for call in calls)

@@ -33,6 +33,9 @@ class Host:
         """A packed, row-major copy."""
         return x.astype(dtype, order="C")
 
+    def conjugate(self, x: Array) -> None:
+        np.conjugate(x, x)
+
     def strides(self, x: Array) -> tuple[int, ...]:
         """In bytes."""
         return tuple(x.strides)
@@ -51,6 +54,10 @@ class Gpu(Host):
         result = self.empty(x.shape, dtype)
         result[...] = x
         return result
+
+    def conjugate(self, x: Array) -> None:
+        imaginary = x.imag
+        imaginary *= -1
 
     def run(self, job: "_native.Job", *arrays: Array) -> None:
         size = _native.work_size(job)

@@ -52,11 +52,6 @@ def ends(which: tuple[int, ...], lengths: list[int], axes: list[int]) -> list[In
     ]
 
 
-def conjugate(x: Array) -> None:
-    imaginary = x.imag
-    imaginary *= -1
-
-
 class Transform:
     def __init__(
         self,
@@ -135,14 +130,14 @@ class Transform:
         if self.input.copy:
             x = arrays.copy(x, self.input.dtype)
             if self.conjugates_input:
-                conjugate(x)
+                arrays.conjugate(x)
             for end in self.input_ends:
                 x[end] *= math.sqrt(2)
         arrays.run(self.job, x, out)
         if self.mirror:
             _native.mirror(out, *self.mirror)
         if self.conjugates_output:
-            conjugate(out)
+            arrays.conjugate(out)
         for end in self.output_ends:
             out[end] *= math.sqrt(0.5)
         return out
