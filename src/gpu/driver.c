@@ -145,6 +145,8 @@ wingbeat_status wb_gpu_machine(int ordinal, wb_machine *machine) {
     machine->bandwidth = 2 * 1e3 * memory_kilohertz * bus_bits / 8; /* two transfers a cycle */
     machine->early_launch = machine->architecture >= EARLY_LAUNCH_ARCHITECTURE &&
                             wb_cuda.version >= EARLY_LAUNCH_DRIVER;
+    /* Clusters came with early launches. Every GPU that has them can place 8 blocks in one. */
+    machine->largest_cluster = !machine->early_launch ? 1 : machine->processors < 8 ? 2 : 8;
     if (machine->architecture < OLDEST_ARCHITECTURE)
         return wb_fail(WINGBEAT_ERROR_DEVICE, "GPU %d is sm_%d, but Wingbeat needs sm_%d or later",
                        ordinal, machine->architecture, OLDEST_ARCHITECTURE);

@@ -49,6 +49,8 @@ typedef enum wb_op {
     WB_OP_STORE,      /* c, and d if it is a pair, to address a + `integer` */
     WB_OP_CALL_STORE, /* as WB_OP_CALL_LOAD, with the values in f and g */
     WB_OP_BARRIER,
+    WB_OP_ARRIVE, /* at the cluster's barrier; if `integer`, after this thread's accesses */
+    WB_OP_DEPART, /* waits until the whole cluster has arrived */
     WB_OP_TICKET, /* adds 1 to the counter at a and gives its old value */
     WB_OP_SIGNAL, /* adds 1 to the counter at a, publishing the block's earlier stores */
     WB_OP_AWAIT,  /* waits until the counter at a has reached c, and sees what was published */
@@ -64,7 +66,8 @@ typedef enum wb_space {
     WB_SPACE_STREAM,   /* global, and not needed again */
     WB_SPACE_EXCHANGE, /* global, and handed between the blocks of one launch */
     WB_SPACE_TABLE,    /* global, and constant */
-    WB_SPACE_SHARED    /* the block's own, with 32-bit addresses from 0 */
+    WB_SPACE_SHARED,   /* the block's own, with 32-bit addresses from 0 */
+    WB_SPACE_CLUSTER   /* the same, of the block of the cluster whose number is e */
 } wb_space;
 
 #define WB_MAX_ARGUMENTS 7

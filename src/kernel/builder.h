@@ -12,6 +12,7 @@ typedef struct wb_block {
     wb_index origins[WB_MAX_DIMS]; /* of the dims that have one */
     wb_value remaining[WB_MAX_DIMS]; /* from the origin to the end, if the tile may reach past it */
     wb_space spaces[WB_PORTS];
+    wb_index member; /* its number in its cluster */
     /* If there is a gate, nothing may be stored to the target until its counter has opened it. */
     wb_value gate, gate_guard, gate_count;
     /* A counter to signal as soon as the whole source has been read, and the thread that does. */
@@ -35,6 +36,7 @@ typedef struct wb_builder {
 /* A point of the tile. */
 typedef struct wb_site {
     wb_index digits[WB_MAX_DIGITS];
+    wb_index held;    /* the spread digit, counted within the block that holds the point */
     wb_value present; /* false where the tile reaches past the data */
 } wb_site;
 

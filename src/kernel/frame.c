@@ -140,7 +140,10 @@ static void build_single(wb_builder *b) {
         wb_emit(ir, (wb_node){.op = WB_OP_LET_NEXT_START});
         wb_emit(ir, (wb_node){.op = WB_OP_AWAIT_PREVIOUS});
     }
-    do_tile(b, wb_emit(ir, (wb_node){.op = WB_OP_BLOCK, .type = WB_I32}), (chunk_origins){0}, 0);
+    const wb_value block = wb_emit(ir, (wb_node){.op = WB_OP_BLOCK, .type = WB_I32});
+    b->block.member = wb_index_of(block, 0, INT32_MAX);
+    const wb_index tile = wb_index_divide(ir, &b->block.member, b->pass->tile.cluster);
+    do_tile(b, wb_index_excess(ir, tile), (chunk_origins){0}, 0);
 }
 
 /* ---- Fused launches -------------------------------------------------------------------------- */

@@ -162,6 +162,7 @@ static const char *space_of(const printer *p, const wb_node *node) {
     case WB_SPACE_EXCHANGE: return "global.cg";
     case WB_SPACE_TABLE: return "global.nc.L1::evict_last";
     case WB_SPACE_SHARED: return "shared";
+    case WB_SPACE_CLUSTER: return "shared::cluster";
     default: return ahead ? "global.L2::256B" : "global";
     }
 }
@@ -169,8 +170,10 @@ static const char *space_of(const printer *p, const wb_node *node) {
 /* Prints what an address needs beforehand, and returns it. */
 static word address_of(const printer *p, const wb_node *node) {
     word w;
-    if (node->space == WB_SPACE_SHARED) {
+    if (node->space >= WB_SPACE_SHARED) {
         wb_print(p->text, "add.u32 %%word, %%tile, %s;\n", ARGUMENT(0));
+        if (node->space == WB_SPACE_CLUSTER)
+            wb_print(p->text, "mapa.shared::cluster.u32 %%word, %%word, %s;\n", ARGUMENT(4));
         snprintf(w.text, sizeof w.text, "[%%word+%d]", (int)node->integer);
     } else if (wb_abs(node->integer) <= INT32_MAX) {
         snprintf(w.text, sizeof w.text, "[%.20s+%d]", ARGUMENT(0), (int)node->integer);
@@ -324,6 +327,10 @@ static void print_node(const printer *p, int32_t i) {
     case WB_OP_CALL_STORE: print_call(p, i); break;
     case WB_OP_SECOND: break;
     case WB_OP_BARRIER: wb_print(text, "bar.sync 0;\n"); break;
+    case WB_OP_ARRIVE:
+        wb_print(text, "barrier.cluster.arrive%s;\n", node->integer ? "" : ".relaxed");
+        break;
+    case WB_OP_DEPART: wb_print(text, "barrier.cluster.wait;\n"); break;
     case WB_OP_TICKET:
         wb_print(text, "%satom.global.add.u32 %s, [%s], 1;\n", guard_of(p, node).text, result,
                  ARGUMENT(0));
@@ -345,7 +352,7 @@ static void print_node(const printer *p, int32_t i) {
 
 static void print_heading(const printer *p, const wb_source *source) {
     const wb_order *order = p->order;
-    wb_print(p->text, ".version 7.8\n.target sm_%d\n.address_size 64\n",
+    wb_print(p->text, ".version 8.0\n.target sm_%d\n.address_size 64\n",
              (int)wb_min(order->machine->architecture, NEWEST_TARGET));
     /* Plans that share a text share a kernel, and a kernel has one carve-out. */
     wb_print(p->text, "// carve-out %d\n", source->carveout);
@@ -354,9 +361,11 @@ static void print_heading(const printer *p, const wb_source *source) {
     wb_print(p->text,
              ".extern .shared .align 16 .b8 tile[];\n"
              ".visible .entry " WB_KERNEL_NAME "(.param .align 8 .b8 arguments[%d])\n"
-             ".maxntid %d, 1, 1\n.minnctapersm %d\n{\n",
+             ".maxntid %d, 1, 1\n.minnctapersm %d\n",
              8 * source->slot_count, source->threads,
              order->segment->blocks_per_processor[order->pass - order->segment->first]);
+    const int cluster = order->route->passes[order->pass].tile.cluster;
+    wb_print(p->text, cluster > 1 ? ".reqnctapercluster %d, 1, 1\n{\n" : "{\n", cluster);
     for (int type = 0; type < WB_COUNT(types); type++)
         if (p->counts[type])
             wb_print(p->text, ".reg .%s %s<%d>;\n", types[type].bits, types[type].prefix,

@@ -18,7 +18,8 @@ typedef struct stage {
     const wb_stage *plan;
     const wb_digit *digit; /* null for a copy */
     bool first, last;
-    int count; /* of butterflies */
+    bool spread; /* its butterflies reach across a cluster */
+    int count;   /* of butterflies */
     int inputs, outputs;
     bool real_inputs, real_outputs;
 } stage;
@@ -35,6 +36,7 @@ static stage stage_of(wb_builder *b, int number) {
         return s;
     }
     s.digit = &tile->digits[s.plan->digit];
+    s.spread = wb_is_spread(tile, s.plan->digit);
     const bool half = pass->real && s.plan->digit == 0;
     s.real_inputs = half && s.plan->flow != WB_BACKWARD;
     s.real_outputs = half && s.plan->flow != WB_FORWARD;
@@ -68,12 +70,19 @@ static void deal(const stage *s, int round, task *t) {
     rest = wb_index_affine(rest, 1, (int64_t)round * tile->threads);
     t->busy = wb_index_below(ir, rest, s->count);
     rest = wb_index_at_most(ir, rest, s->count - 1);
+    if (s->spread)
+        rest = wb_index_add(ir, rest, s->count, s->b->block.member);
     for (int i = 0; i < tile->digit_count; i++) {
         const int digit = tile->orders[s->plan->port][i];
         wb_index *at = &t->site.digits[digit];
         *at = rest;
         rest = wb_index_divide(ir, at,
                                wb_digit_range(pass, tile, (int)(s->plan - tile->stages), digit));
+    }
+    if (tile->cluster > 1) {
+        wb_index *at = &t->site.digits[tile->spread];
+        t->site.held = *at;
+        *at = wb_index_add(ir, *at, wb_held_extent(tile, tile->spread), s->b->block.member);
     }
     t->site.present = is_present(s->b, &t->site);
     if (!s->digit && wb_copies_in_order(pass, s->plan->port))
@@ -83,32 +92,41 @@ static void deal(const stage *s, int round, task *t) {
 static const wb_site *element(const stage *s, task *t, int j) {
     if (s->digit)
         t->site.digits[s->plan->digit] = wb_index_constant(j);
+    if (s->spread)
+        t->site.held = wb_index_constant(j % wb_held_extent(&s->b->pass->tile, s->plan->digit));
     return &t->site;
 }
 
 /* ---- Shared memory --------------------------------------------------------------------------- */
 
-static wb_node shared_access(wb_builder *b, wb_op op, const wb_site *site, bool real) {
+static wb_node shared_access(const stage *s, wb_op op, const wb_site *site, bool real) {
+    wb_builder *b = s->b;
     const wb_tile *tile = &b->pass->tile;
     wb_index byte = wb_index_constant(0);
     for (int i = 0; i < tile->digit_count; i++)
         byte =
             wb_index_add(b->ir, byte, (int64_t)tile->digits[i].stride * wb_complex_bytes(b->pass),
-                         site->digits[i]);
-    return (wb_node){.op = op,
-                     .type = b->real,
-                     .space = WB_SPACE_SHARED,
-                     .pair = !real,
-                     .arguments = {wb_index_excess(b->ir, byte)},
-                     .integer = byte.least};
+                         wb_is_spread(tile, i) ? site->held : site->digits[i]);
+    wb_node node = {.op = op,
+                    .type = b->real,
+                    .space = s->spread ? WB_SPACE_CLUSTER : WB_SPACE_SHARED,
+                    .pair = !real,
+                    .arguments = {wb_index_excess(b->ir, byte)},
+                    .integer = byte.least};
+    if (s->spread) {
+        const int64_t holder =
+            site->digits[tile->spread].least / wb_held_extent(tile, tile->spread);
+        node.arguments[4] = wb_integer(b->ir, WB_I32, holder);
+    }
+    return node;
 }
 
 static void load_inputs(const stage *s, task *t) {
     for (int j = 0; j < s->inputs; j++) {
         const wb_site *site = element(s, t, j);
-        t->x[j] = s->first ? wb_load(s->b, site)
-                           : wb_emit_load(s->b->ir,
-                                          shared_access(s->b, WB_OP_LOAD, site, s->real_inputs));
+        t->x[j] = s->first
+                      ? wb_load(s->b, site)
+                      : wb_emit_load(s->b->ir, shared_access(s, WB_OP_LOAD, site, s->real_inputs));
     }
 }
 
@@ -118,7 +136,7 @@ static void store_outputs(const stage *s, task *t) {
             wb_store(s->b, element(s, t, j), t->x[j]);
             continue;
         }
-        wb_node node = shared_access(s->b, WB_OP_STORE, element(s, t, j), s->real_outputs);
+        wb_node node = shared_access(s, WB_OP_STORE, element(s, t, j), s->real_outputs);
         node.arguments[2] = t->x[j].re;
         node.arguments[3] = node.pair ? t->x[j].im : 0;
         wb_emit(s->b->ir, node);
@@ -218,6 +236,27 @@ static void pass_gate(const stage *s) {
         wb_barrier(s->b->ir);
 }
 
+static void arrive(wb_ir *ir, bool publish) {
+    wb_emit(ir, (wb_node){.op = WB_OP_ARRIVE, .integer = publish});
+}
+
+static void depart(wb_ir *ir) { wb_emit(ir, (wb_node){.op = WB_OP_DEPART}); }
+
+static void await_stage_before(const stage *s) {
+    wb_ir *ir = s->b->ir;
+    const wb_block *block = &s->b->block;
+    const wb_tile *tile = &s->b->pass->tile;
+    if (s->spread || wb_is_spread(tile, s->plan[-1].digit)) {
+        arrive(ir, true);
+        depart(ir);
+    } else {
+        wb_barrier(ir);
+    }
+    if (s->plan == &tile->stages[1] && block->receipt)
+        wb_emit(ir,
+                (wb_node){.op = WB_OP_SIGNAL, .arguments = {block->receipt, block->receipt_guard}});
+}
+
 /* Runs `count` rounds from `round` on, with all their loads ahead of any arithmetic. */
 static void run_batch(const stage *s, int round, int count, task *tasks) {
     wb_ir *ir = s->b->ir;
@@ -228,24 +267,24 @@ static void run_batch(const stage *s, int round, int count, task *tasks) {
     if (early_twiddles)
         load_twiddles(s, tasks);
     if (round == 0 && !s->first)
-        wb_barrier(ir);
-    const wb_block *block = &s->b->block;
-    if (round == 0 && s->plan == &s->b->pass->tile.stages[1] && block->receipt)
-        wb_emit(ir,
-                (wb_node){.op = WB_OP_SIGNAL, .arguments = {block->receipt, block->receipt_guard}});
+        await_stage_before(s);
     for (task *t = tasks; t < tasks + count; t++) {
         const wb_value present = t->site.present;
         t->site.present = wb_both(ir, present, t->busy);
-        if (s->first || !t->busy)
+        if (s->first || s->spread || !t->busy)
             load_inputs(s, t);
         t->site.present = present;
     }
     if (round == 0 && s->first && s->b->block.gate)
         pass_gate(s);
+    if (round == 0 && s->first && s->spread)
+        depart(ir);
+    if (s->last && s->spread && (round + count) * s->b->pass->tile.threads >= s->count)
+        arrive(ir, true);
     for (task *t = tasks; t < tasks + count; t++) {
         const wb_value opened = t->busy ? wb_if(ir, t->busy) : 0;
         s->b->returning = s->plan->flow == WB_BACKWARD;
-        if (opened && !s->first)
+        if (opened && !s->first && !s->spread)
             load_inputs(s, t);
         if (has_twiddles(s) && !(early_twiddles && t == tasks))
             load_twiddles(s, t);
@@ -267,8 +306,13 @@ void wb_build_tile(wb_builder *b) {
         const int held = s.real_inputs ? 2 * tile->held : tile->held;
         const int most = (int)wb_min(wb_max(1, (held + s.inputs / 2) / s.inputs), MOST_IN_BATCH);
         const int batch = (int)wb_ceil_div(rounds, wb_ceil_div(rounds, most));
+        /* A block's shared memory may be touched only after it has started and before it ends. */
+        if (s.spread && s.first)
+            arrive(b->ir, false);
         for (int round = 0; round < rounds; round += batch)
             run_batch(&s, round, (int)wb_min(batch, rounds - round), tasks);
+        if (s.spread && s.last)
+            depart(b->ir);
     }
     free(tasks);
 }

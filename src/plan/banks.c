@@ -122,7 +122,7 @@ void wb_lay_out_tile(wb_pass *pass, int most_bytes) {
                 .most_slots = most_bytes / wb_complex_bytes(pass),
                 .stage_count = (int)wb_min(tile->stage_count, MOST_PATTERNS)};
     for (int i = 0; i < tile->digit_count; i++) {
-        l.sizes[i] = tile->digits[i].extent;
+        l.sizes[i] = wb_held_extent(tile, i);
         for (int s = 0; s < tile->stage_count; s++)
             l.sizes[i] = (int)wb_max(l.sizes[i], wb_digit_range(pass, tile, s, i));
     }

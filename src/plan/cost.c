@@ -41,6 +41,8 @@ const wb_model wb_default_model = {
     .instruction_latency = {1.17, 1.94},
     .serial_share = 0.357,
     .fused_latency = 1680,
+    .cluster_latency = 1200,
+    .remote_cycles = 1.5,
     .l2_fits = 0.355,
     .l2_overflows = 0.748,
     .fused_traffic = 0.0879,
@@ -73,7 +75,10 @@ static double run_bytes(const wb_pass *pass, const wb_tile *tile, int port, int 
         const wb_digit *digit = &tile->digits[index];
         const bool whole =
             stage < 0 || wb_in_time(pass, port) || is_in_order(pass, tile, port, stage);
-        const int64_t range = whole ? wb_max(digit->radix, digit->extent) : digit->extent;
+        const int64_t range = wb_is_spread(tile, index) && !wb_in_time(pass, port)
+                                  ? wb_held_extent(tile, index)
+                              : whole ? wb_max(digit->radix, digit->extent)
+                                      : digit->extent;
         if (range == 1)
             continue;
         const int64_t step = wb_abs(wb_digit_step(pass, digit, port));
@@ -125,7 +130,7 @@ static bool skips_elements(const wb_pass *pass, const wb_tile *tile, int port, i
 
 static double port_points(const wb_pass *pass, const wb_tile *tile, int port) {
     const wb_array *array = &pass->ports[port].array;
-    double points = presence(pass, port) * (array->split ? 2 : 1);
+    double points = presence(pass, port) * (array->split ? 2 : 1) / tile->cluster;
     for (int i = 0; i < tile->digit_count; i++) {
         const wb_digit *digit = &tile->digits[i];
         const bool halved = digit->extent < digit->radix && !array->real;
@@ -164,7 +169,7 @@ static void add_port(const wb_model *model, const wb_pass *pass, const wb_tile *
     const wb_map *map = &pass->ports[port].map;
     const double rotations = (map->reach != 0) + (map->r2r != 0);
     const double table_bytes = rotations * points * wb_complex_bytes(pass);
-    demand->issue += points / WARP * (1 + 6 * rotations);
+    demand->issue += points / WARP * (1 + 6 * rotations + 8 * pass->ports[port].array.callback);
     demand->l1 += table_bytes / LINE;
     demand->table_sectors += table_bytes / SECTOR;
     demand->table_bytes += rotations * (double)map->n * wb_complex_bytes(pass) / 2;
@@ -262,6 +267,11 @@ wb_demand wb_tile_demand(const wb_model *model, const wb_machine *machine, const
         serial += (double)rounds * (w.arithmetic + w.other);
         if (digit != WB_COPY)
             add_tables(pass, tile, s, &demand);
+        if (wb_is_spread(tile, digit)) {
+            const double remote = count * (1 - 1.0 / tile->cluster) * tile->digits[digit].extent;
+            demand.l2 += remote * wb_complex_bytes(pass) / SECTOR * model->remote_cycles;
+            demand.latency += model->cluster_latency * log2(tile->cluster);
+        }
         if (s == 0) {
             const int64_t values = rounds * (digit == WB_COPY ? 1 : tile->digits[digit].extent);
             const int64_t batches = wb_min(rounds, wb_ceil_div(values, tile->held));

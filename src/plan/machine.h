@@ -11,6 +11,7 @@ typedef struct wb_machine {
     int threads_per_processor, blocks_per_processor, registers_per_processor;
     int shared_per_processor, shared_per_block; /* bytes; the latter after opting in */
     int fp64_ratio;                             /* fp32 rate over fp64 rate */
+    int largest_cluster;                        /* of blocks; 1 or less if there are none */
     int64_t l2_bytes;
     double clock;      /* cycles a second */
     double bandwidth;  /* peak bytes a second, from the memory's clock and width */

@@ -31,14 +31,14 @@ int wb_digit_range(const wb_pass *pass, const wb_tile *tile, int stage, int digi
     if (s->digit == digit)
         return 1;
     const bool copies_reals = s->digit == WB_COPY && wb_in_time(pass, s->port);
-    return copies_reals ? (int)wb_max(d->radix, d->extent) : d->extent;
+    return copies_reals ? (int)wb_max(d->radix, d->extent) : wb_held_extent(tile, digit);
 }
 
 int wb_butterfly_count(const wb_pass *pass, const wb_tile *tile, int stage) {
     int count = 1;
     for (int i = 0; i < tile->digit_count; i++)
         count *= wb_digit_range(pass, tile, stage, i);
-    return count;
+    return wb_is_spread(tile, tile->stages[stage].digit) ? count / tile->cluster : count;
 }
 
 int64_t wb_digit_step(const wb_pass *pass, const wb_digit *digit, int port) {
@@ -58,7 +58,7 @@ int64_t wb_tile_width(const wb_pass *pass, const wb_tile *tile, int dim) {
 }
 
 int64_t wb_tile_count(const wb_pass *pass, const wb_tile *tile) {
-    int64_t count = 1;
+    int64_t count = tile->cluster;
     for (int i = pass->rank; i < pass->dim_count; i++)
         count *= wb_ceil_div(pass->dims[i].n, wb_tile_width(pass, tile, i));
     return count;

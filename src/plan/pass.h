@@ -116,6 +116,9 @@ typedef struct wb_tile {
     wb_digit digits[WB_MAX_DIGITS];
     wb_stage stages[WB_MAX_STAGES];
     int8_t orders[WB_PORTS][WB_MAX_DIGITS]; /* the digits, by rising stride in each port */
+    /* The blocks of a cluster may share a tile. Each then holds a stretch of the values of one
+     * digit, the one nearest to time, and only the stages of that digit reach into other blocks. */
+    int cluster, spread; /* how many blocks, and that digit if they are several */
     int threads;
     int held; /* complex numbers that a thread may load before it computes */
     int shared_bytes;
@@ -159,7 +162,16 @@ static inline int wb_stage_target(const wb_tile *tile, int stage) {
     return stage == tile->stage_count - 1 ? WB_TARGET : -1;
 }
 
-/* How many values a digit takes among the threads of a stage. */
+static inline bool wb_is_spread(const wb_tile *tile, int digit) {
+    return tile->cluster > 1 && digit == tile->spread;
+}
+
+/* How many of a digit's values one block holds. */
+static inline int wb_held_extent(const wb_tile *tile, int digit) {
+    return tile->digits[digit].extent / (wb_is_spread(tile, digit) ? tile->cluster : 1);
+}
+
+/* How many values a digit takes among the threads of a stage, and the butterflies of one block. */
 int wb_digit_range(const wb_pass *pass, const wb_tile *tile, int stage, int digit);
 int wb_butterfly_count(const wb_pass *pass, const wb_tile *tile, int stage);
 

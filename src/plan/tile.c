@@ -20,6 +20,7 @@ typedef struct trial {
     wb_search *search;
     const wb_pass *pass;
     int64_t fused_chunks;
+    int largest_cluster;
     wb_choice *best;
     wb_tile tile;
     int transformed_digits;
@@ -58,8 +59,6 @@ static void try_threads(trial *t, int threads, int points) {
     tile->held = (int)wb_min(wb_ceil_div(points, threads), t->pass->wide ? 10 : 20);
     const wb_demand demand = wb_tile_demand(t->search->model, machine, t->pass, tile);
     const int shared = tile->shared_bytes + WB_TICKET_BYTES;
-    if (shared > wb_most_shared_bytes(t->search))
-        return;
     /* A kernel that is a few registers short spills little, which may be worth another block. */
     const int fit = wb_resident_blocks(machine, threads, demand.registers, shared);
     const int squeezed = wb_resident_blocks(machine, threads, demand.registers * 7 / 8, shared);
@@ -145,6 +144,24 @@ static int forward_sequence(const trial *t, int *sequence) {
     return count;
 }
 
+/* A cluster can pay only for a tile that would have a multiprocessor to itself. */
+static void try_cluster(trial *t, int points) {
+    wb_tile *tile = &t->tile;
+    const int entry = wb_complex_bytes(t->pass), room = wb_most_shared_bytes(t->search);
+    const int radix = tile->digits[tile->spread].radix, share = points / tile->cluster;
+    if (tile->cluster > 1 && (radix % tile->cluster != 0 || points / radix % tile->cluster != 0 ||
+                              points * entry < room / 2 || share * entry < room / 8))
+        return;
+    /* Reals that are copied take a complex place each. Padding adds about a part in 16. */
+    int slots = share;
+    for (int s = 0; s < tile->stage_count; s++)
+        if (tile->stages[s].digit == WB_COPY)
+            slots = (int)wb_max(slots, wb_butterfly_count(t->pass, tile, s));
+    tile->shared_bytes = tile->stage_count > 1 ? slots * entry + slots * entry / 16 : 0;
+    if (tile->shared_bytes + WB_TICKET_BYTES <= room)
+        try_all_threads(t, share);
+}
+
 static void try_stages(trial *t, int points) {
     const wb_pass *pass = t->pass;
     wb_tile *tile = &t->tile;
@@ -172,12 +189,13 @@ static void try_stages(trial *t, int points) {
         if (tile->stage_count > 1)
             tile->stages[tile->stage_count - 1].port = WB_TARGET;
 
-        /* Reals that are copied take a complex place each. Padding adds about a part in 16. */
-        const int slots = wb_max(wb_butterfly_count(pass, tile, 0) * copy_in,
-                                 wb_butterfly_count(pass, tile, tile->stage_count - 1) * copy_out);
-        const int bytes = (int)wb_max(points, slots) * wb_complex_bytes(pass);
-        tile->shared_bytes = tile->stage_count > 1 ? bytes + bytes / 16 : 0;
-        try_all_threads(t, points);
+        tile->spread = sequence[0];
+        const bool direct = pass->flow == WB_FORWARD    ? !copy_in
+                            : pass->flow == WB_BACKWARD ? !copy_out
+                                                        : variant == 0;
+        for (tile->cluster = 1; tile->cluster <= (direct && count > 1 ? t->largest_cluster : 1);
+             tile->cluster *= 2)
+            try_cluster(t, points);
     }
 }
 
@@ -248,14 +266,16 @@ static void try_widths(trial *t) {
         line *= t->tile.digits[i].extent;
     for (int i = pass->rank; i < pass->dim_count; i++)
         all *= pass->dims[i].n;
-    const int64_t room = t->search->machine->shared_per_block / wb_complex_bytes(pass);
+    const int64_t own = t->search->machine->shared_per_block / wb_complex_bytes(pass);
+    const int64_t room = own * t->largest_cluster;
     /* Rows need only enough width to keep a block busy, and any number will do. */
     const bool columns = wants_width(t, WB_SOURCE) || wants_width(t, WB_TARGET);
     const int64_t most_points = columns ? wb_max(4096, 32 * line) : wb_max(4096, line);
     const bool thirds = !columns && (line & (line - 1)) != 0;
     for (int width = 1; width * line <= wb_min(room, most_points); width *= 2) {
         const bool last = width >= all || 2 * line * width > room;
-        if (last || (width * line >= FEWEST_POINTS && (!columns || width > 1)))
+        if (last || 2 * line * width > own ||
+            (width * line >= FEWEST_POINTS && (!columns || width > 1)))
             try_width(t, width, (int)line);
         if (last)
             break;
@@ -313,10 +333,12 @@ void wb_choose_tile(wb_search *search, const wb_pass *pass, int64_t fused_chunks
     double points = pass->real ? 0.5 : 1;
     for (int i = 0; i < pass->rank; i++)
         points *= (double)pass->dims[i].n;
-    if (points * wb_complex_bytes(pass) > search->machine->shared_per_block)
+    const int cluster =
+        fused_chunks || pass->real ? 1 : (int)wb_max(search->machine->largest_cluster, 1);
+    if (points * wb_complex_bytes(pass) > cluster * search->machine->shared_per_block)
         return;
 
-    trial t = {.search = search, .pass = pass, .fused_chunks = fused_chunks, .best = best};
+    trial t = {search, pass, fused_chunks, cluster, .best = best};
     for (int port = WB_SOURCE; port <= WB_TARGET; port++)
         t.neighbours[port] = nearest_dim(pass, &t.tile, port);
     wb_digit tried[2 * WB_COUNT(limits)][WB_MAX_DIGITS];
