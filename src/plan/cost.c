@@ -41,8 +41,9 @@ const wb_model wb_default_model = {
     .instruction_latency = {1.17, 1.94},
     .serial_share = 0.357,
     .fused_latency = 1680,
-    .cluster_latency = 1200,
-    .remote_cycles = 1.5,
+    .cluster_latency = 3780,
+    .remote_cycles = {1.97, 1.43},
+    .cluster_idle = 0.00874,
     .l2_fits = 0.355,
     .l2_overflows = 0.748,
     .fused_traffic = 0.0879,
@@ -69,16 +70,16 @@ static bool is_in_order(const wb_pass *pass, const wb_tile *tile, int port, int 
 /* The bytes that lie side by side in a port, over the whole tile or, with a stage, over its
  * threads. A half digit leaves gaps for its mirror images, which other threads fill. */
 static double run_bytes(const wb_pass *pass, const wb_tile *tile, int port, int stage) {
+    const int divided = wb_divided_digit(tile, port == WB_SOURCE ? 0 : tile->stage_count - 1);
     int64_t run = 1;
     for (int i = 0; i < tile->digit_count; i++) {
         const int index = tile->orders[port][i];
         const wb_digit *digit = &tile->digits[index];
         const bool whole =
             stage < 0 || wb_in_time(pass, port) || is_in_order(pass, tile, port, stage);
-        const int64_t range = wb_is_spread(tile, index) && !wb_in_time(pass, port)
-                                  ? wb_held_extent(tile, index)
-                              : whole ? wb_max(digit->radix, digit->extent)
-                                      : digit->extent;
+        const int64_t range = index == divided ? wb_stretch(tile, index)
+                              : whole          ? wb_max(digit->radix, digit->extent)
+                                               : digit->extent;
         if (range == 1)
             continue;
         const int64_t step = wb_abs(wb_digit_step(pass, digit, port));
@@ -241,10 +242,22 @@ static void add_tables(const wb_pass *pass, const wb_tile *tile, int s, wb_deman
     }
     if (wb_done_before(pass, digit) > 1) {
         const double column = wb_twiddle_rows(digit->radix, wb_twiddle_split(pass, digit)) * entry;
+        const bool divided =
+            wb_divided_digit(tile, s) >= 0 && tile->digits[tile->spread].dim == digit->dim;
+        const double read = (double)digit->frequency / (divided ? tile->cluster : 1);
         const bool again = flow == WB_BACKWARD && pass->flow == WB_ROUND;
         demand->table_bytes += again ? 0 : column * (digit->frequency + done);
-        demand->table_sectors += column * (digit->frequency + (done > 1 ? 8 : 0)) / SECTOR;
+        demand->table_sectors += column * (read + (done > 1 ? 8 : 0)) / SECTOR;
     }
+}
+
+static void add_remote(const wb_model *model, const wb_pass *pass, const wb_tile *tile, int s,
+                       wb_demand *demand) {
+    const double points = wb_butterfly_count(pass, tile, s) * tile->digits[tile->spread].extent;
+    const double sectors = points * (1 - 1.0 / tile->cluster) * wb_complex_bytes(pass) / SECTOR;
+    demand->l2 += sectors * model->remote_cycles[0];
+    demand->l1 += sectors * model->remote_cycles[1];
+    demand->latency += model->cluster_latency * (tile->donor ? 1.5 : 1);
 }
 
 wb_demand wb_tile_demand(const wb_model *model, const wb_machine *machine, const wb_pass *pass,
@@ -267,11 +280,8 @@ wb_demand wb_tile_demand(const wb_model *model, const wb_machine *machine, const
         serial += (double)rounds * (w.arithmetic + w.other);
         if (digit != WB_COPY)
             add_tables(pass, tile, s, &demand);
-        if (wb_is_spread(tile, digit)) {
-            const double remote = count * (1 - 1.0 / tile->cluster) * tile->digits[digit].extent;
-            demand.l2 += remote * wb_complex_bytes(pass) / SECTOR * model->remote_cycles;
-            demand.latency += model->cluster_latency * log2(tile->cluster);
-        }
+        if (wb_is_spread(tile, digit))
+            add_remote(model, pass, tile, s, &demand);
         if (s == 0) {
             const int64_t values = rounds * (digit == WB_COPY ? 1 : tile->digits[digit].extent);
             const int64_t batches = wb_min(rounds, wb_ceil_div(values, tile->held));
@@ -283,6 +293,12 @@ wb_demand wb_tile_demand(const wb_model *model, const wb_machine *machine, const
     demand.issue *= model->issue_cycles * (1 + model->long_code * serial);
     demand.spilled *= model->spill_instructions * model->issue_cycles;
     demand.latency += serial * model->instruction_latency[pass->wide];
+    if (tile->cluster > 1) {
+        const double idle = 1 + model->cluster_idle * log2(tile->cluster);
+        demand.l1 *= idle;
+        demand.issue *= idle;
+        demand.latency *= idle;
+    }
     return demand;
 }
 

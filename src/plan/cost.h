@@ -34,13 +34,14 @@ typedef struct wb_model {
     double instruction_latency[2]; /* for each instruction of one thread, in fp32 and fp64 */
     double serial_share;           /* of a block's use of its multiprocessor that is not hidden */
     double fused_latency;          /* ticket, wait and signal */
-    double cluster_latency;        /* of a stage across a cluster, for each doubling of its size */
-    double remote_cycles;          /* of the path to L2, for each sector sent to another block */
-    double l2_fits, l2_overflows;  /* the shares of L2 between which hits turn into misses */
-    double fused_traffic;          /* the share of handed-over data that reaches DRAM anyway */
-    double ring_traffic;           /* L2's further work when that data is not in the target */
-    double stall;                  /* the loss when a phase follows another with no slack */
-    double fused_seconds;          /* to clear the counters, and to fill and drain the phases */
+    double cluster_latency;        /* of a stage across a cluster */
+    double remote_cycles[2];       /* of the path to L2 and of L1, for a sector of another block */
+    double cluster_idle; /* the loss to placing clusters, for each doubling of their size */
+    double l2_fits, l2_overflows; /* the shares of L2 between which hits turn into misses */
+    double fused_traffic;         /* the share of handed-over data that reaches DRAM anyway */
+    double ring_traffic;          /* L2's further work when that data is not in the target */
+    double stall;                 /* the loss when a phase follows another with no slack */
+    double fused_seconds;         /* to clear the counters, and to fill and drain the phases */
 } wb_model;
 
 extern const wb_model wb_default_model;

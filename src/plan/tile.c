@@ -144,13 +144,16 @@ static int forward_sequence(const trial *t, int *sequence) {
     return count;
 }
 
-/* A cluster can pay only for a tile that would have a multiprocessor to itself. */
+/* A cluster can pay only for a tile that would have a multiprocessor to itself. Its barriers empty
+ * L1, on whose tables a round trip depends, so that takes one only if it must. */
 static void try_cluster(trial *t, int points) {
     wb_tile *tile = &t->tile;
     const int entry = wb_complex_bytes(t->pass), room = wb_most_shared_bytes(t->search);
     const int radix = tile->digits[tile->spread].radix, share = points / tile->cluster;
-    if (tile->cluster > 1 && (radix % tile->cluster != 0 || points / radix % tile->cluster != 0 ||
-                              points * entry < room / 2 || share * entry < room / 8))
+    const int least = t->pass->flow == WB_ROUND ? room / 17 * 16 : room / 2;
+    const int others = tile->donor ? tile->digits[tile->donor].radix : points / radix;
+    if (tile->cluster > 1 && (radix % tile->cluster != 0 || others % tile->cluster != 0 ||
+                              points * entry < least || share * entry < room / 8))
         return;
     /* Reals that are copied take a complex place each. Padding adds about a part in 16. */
     int slots = share;
@@ -160,6 +163,20 @@ static void try_cluster(trial *t, int points) {
     tile->shared_bytes = tile->stage_count > 1 ? slots * entry + slots * entry / 16 : 0;
     if (tile->shared_bytes + WB_TICKET_BYTES <= room)
         try_all_threads(t, share);
+}
+
+static void try_clusters(trial *t, int points, int largest) {
+    wb_tile *tile = &t->tile;
+    const wb_pass *pass = t->pass;
+    tile->donor = 0;
+    for (tile->cluster = 1; tile->cluster <= largest; tile->cluster *= 2)
+        try_cluster(t, points);
+    if (pass->flow != WB_FORWARD || pass->rank > 1 || t->transformed_digits < 4)
+        return;
+    tile->spread = 1;
+    tile->donor = 2;
+    for (tile->cluster = 2; tile->cluster <= largest; tile->cluster *= 2)
+        try_cluster(t, points);
 }
 
 static void try_stages(trial *t, int points) {
@@ -189,13 +206,10 @@ static void try_stages(trial *t, int points) {
         if (tile->stage_count > 1)
             tile->stages[tile->stage_count - 1].port = WB_TARGET;
 
+        const bool direct =
+            (pass->flow == WB_BACKWARD || !copy_in) && (pass->flow == WB_FORWARD || !copy_out);
         tile->spread = sequence[0];
-        const bool direct = pass->flow == WB_FORWARD    ? !copy_in
-                            : pass->flow == WB_BACKWARD ? !copy_out
-                                                        : variant == 0;
-        for (tile->cluster = 1; tile->cluster <= (direct && count > 1 ? t->largest_cluster : 1);
-             tile->cluster *= 2)
-            try_cluster(t, points);
+        try_clusters(t, points, direct && count > 1 ? t->largest_cluster : 1);
     }
 }
 
