@@ -97,7 +97,7 @@ ROUTES(chirps,
        {"r2c f64 2003 1 both", APART | CUT | CHIRP},
        {"c2r f32 2006 1 both", APART | CUT | CHIRP},
        {"c2c f32 1009 13 both", ONE_LAUNCH | PHASES | RING | CHIRP},
-       {"r2c f32 1009 20 both", ONE_LAUNCH | PHASES | RING | CHIRP},
+       {"r2c f64 1009 20 both", ONE_LAUNCH | PHASES | RING | CHIRP},
        {"c2c f32 40009 1", CUT_TWICE | CHIRP},
        {"c2c f32 83x12 2 both", SEGMENTS | CHIRP})
 
@@ -133,6 +133,27 @@ ROUTES(sixteen_bits,
        {"c2c f16 40x50 1 both", APART | HOME},
        {"c2c f16 48x64 12 both", ONE_LAUNCH | FUSED | RING})
 /* clang-format on */
+
+TEST(clusters) {
+    static const row rows[] = {{"c2c f32 1536 5 both", ONE_PASS | CLUSTER},
+                               {"c2c f64 1200 3 both", ONE_PASS | CLUSTER},
+                               {"c2c f32 48x64 3 both", ONE_PASS | CLUSTER | AXES},
+                               {"c2c f16 64x64 3 both", ONE_PASS | CLUSTER | AXES},
+                               {"c2c f32 256 37 columns", ONE_PASS | CLUSTER},
+                               {"c2c f32 1009 3 both", ONE_PASS | CLUSTER | CHIRP},
+                               {"r2c f32 1009 3 both", ONE_PASS | CLUSTER | CHIRP},
+                               {"filter f32 2048 3 both", ONE_PASS | CLUSTER | TURN},
+                               {"c2c f32 4096 5 both", ONE_PASS | TRADE},
+                               {"c2c f64 2048 3 both", ONE_PASS | TRADE},
+                               {"c2c f32 7168 3 both", ONE_PASS | TRADE}};
+    wb_machine *machine = machine_of(WINGBEAT_DEVICE_CUDA);
+    const int kept = machine->largest_cluster;
+    if (kept < 2)
+        skip();
+    machine->largest_cluster = 8;
+    check_rows(rows, COUNT(rows));
+    machine->largest_cluster = kept;
+}
 
 TEST(cosine_maps) {
     static const char *const kinds[] = {"dct1", "dct2", "dct3", "dct4", "dst1", "dst2",
@@ -210,6 +231,7 @@ static void pretend_tiny(wb_machine *machine) {
     machine->shared_per_block = 8 << 10;
     machine->l2_bytes = 128 << 10;
     machine->bandwidth = 1e10;
+    machine->largest_cluster = machine->largest_cluster > 1 ? 2 : 1;
 }
 
 /* An argument picks tests by a pattern, as in 'random*'. */
@@ -223,6 +245,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(several_axes),
         cmocka_unit_test(cut_lengths),
         cmocka_unit_test(fused_launches),
+        cmocka_unit_test(clusters),
         cmocka_unit_test(chirps),
         cmocka_unit_test(real_folds),
         cmocka_unit_test(filters),

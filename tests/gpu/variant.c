@@ -64,7 +64,8 @@ static unsigned pass_traits(const wb_pass *pass) {
     unsigned traits = when(pass->rank > 1, AXES) | when(pass->done > 1, CUT) |
                       when(pass->chirp.n, CHIRP) | when(pass->real, FOLD) |
                       when(pass->flow == WB_ROUND && !pass->chirp.n, TURN) |
-                      when(pass->late_product, LATE_PRODUCT);
+                      when(pass->late_product, LATE_PRODUCT) |
+                      when(pass->tile.cluster > 1, CLUSTER) | when(pass->tile.donor, TRADE);
     int parts_done = 0;
     for (int i = 0; i < pass->dim_count; i++)
         parts_done += pass->dims[i].done > 0;
