@@ -95,9 +95,9 @@ static inline int wb_table_rows(const wb_table *table) {
     return table->kind == WB_TABLE_ROOTS ? wb_twiddle_rows(table->radix, table->split) : 1;
 }
 
-/* The power of w in a row of a table of roots. */
-static inline int wb_twiddle_power(int row, int split) {
-    return row < split - 1 ? row + 1 : (row - split + 2) * split;
+/* The power of w in row i of a table of roots. */
+static inline int wb_twiddle_power(int i, int split) {
+    return i < split - 1 ? i + 1 : (i - split + 2) * split;
 }
 
 #endif
