@@ -8,7 +8,13 @@ set(WINGBEAT_SANITIZE "" CACHE STRING "address (with UBSan), thread, or fuzzer (
 
 include(cmake/Settings.cmake)
 
-find_package(MPI COMPONENTS C) # for libcufftMp alone
+# MPI is for libcufftMp alone. Debian's openmpi-bin has an mpicc but no headers, which FindMPI takes
+# for a fatal error.
+execute_process(COMMAND mpicc -E -include mpi.h -x c /dev/null
+  RESULT_VARIABLE mpicc_status OUTPUT_QUIET ERROR_QUIET)
+if(MPI_C_COMPILER OR MPI_HOME OR NOT mpicc_status EQUAL 1)
+  find_package(MPI COMPONENTS C)
+endif()
 
 add_subdirectory(src)
 add_subdirectory(cli)
