@@ -1,6 +1,7 @@
 //! Opens cuFFT by its versioned name, as Rust's loaders do, finds all 58 exports, and uses a few.
-use std::ffi::{c_char, c_int, c_void, CString};
+use std::ffi::{c_void, CString};
 use std::mem::transmute;
+use std::os::raw::{c_char, c_int};
 
 extern "C" {
     fn dlopen(name: *const c_char, flags: c_int) -> *mut c_void;
