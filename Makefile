@@ -16,6 +16,7 @@ FUZZ_SECONDS ?= 30
 SWEEP ?= lengths 1 10000 random 5000 samples 200 2^14 2^24
 
 TEST_PACKAGES = libcmocka-dev libfftw3-dev locales g++ libopenmpi-dev openmpi-bin
+LINT_PACKAGES = clang-format clang-tidy shellcheck libfftw3-mpi-dev
 
 MAKEFLAGS += --no-print-directory
 configure = cmake -S . -B $(1) --log-level=WARNING $(CMAKE_FLAGS)
@@ -45,7 +46,8 @@ sweep: test-packages
 	$(call compile,$(BUILD)) --target wingbeat_sweep
 	$(BUILD)/tests/wingbeat_sweep --jobs $(JOBS) $(SWEEP)
 
-lint: test-packages
+lint:
+	@tools/install-packages $(TEST_PACKAGES) $(LINT_PACKAGES)
 	$(call configure,$(BUILD)) -DWINGBEAT_TESTS=ON
 	tools/lint $(BUILD) $(JOBS)
 
