@@ -120,6 +120,10 @@ TEST(each_release_has_its_version) {
         assert_result(CALL(cufftGetProperty)(0, NULL), CUFFT_INVALID_VALUE);
         assert_result(CALL(cufftDestroy)(CUFFT_PLAN_NULL), releases[i].destroying_null);
         assert_success(CALL(cufftDestroy)(new_handle())); /* they share their handles */
+        assert_result(CALL(cufftDestroy)(-2 - i), CUFFT_INVALID_PLAN); /* and their errors */
+        char named[16];
+        snprintf(named, sizeof named, "plan is %d,", -2 - i);
+        assert_non_null(strstr(wingbeat_cufft_last_error(), named));
     }
 }
 

@@ -5,16 +5,26 @@
 
 #include <stdarg.h>
 
-static _Thread_local char last_error[1024];
+#define ERROR_BYTES 1024
 
-const char *wingbeat_cufft_last_error(void) { return last_error; }
+const char *wingbeat_cufft_last_error(void) {
+    static _Thread_local char text[ERROR_BYTES];
+    return text;
+}
+
+/* A process may hold several of our libraries, and its calls of that function all reach the first.
+ * So each must write where the dynamic linker leads, which no compiler may take for granted. */
+static char *last_error(void) {
+    const char *(*const volatile find)(void) = wingbeat_cufft_last_error;
+    return (char *)find();
+}
 
 cufftResult wb_cufft_fail(cufftResult result, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(last_error, sizeof last_error, format, arguments);
+    vsnprintf(last_error(), ERROR_BYTES, format, arguments);
     va_end(arguments);
-    wingbeat_log(WINGBEAT_LOG_ERROR, "%s: %s", wingbeat_cufft_result_name(result), last_error);
+    wingbeat_log(WINGBEAT_LOG_ERROR, "%s: %s", wingbeat_cufft_result_name(result), last_error());
     return result;
 }
 
@@ -25,7 +35,7 @@ cufftResult wb_cufft_null(const char *name) {
 cufftResult wb_cufft_result(wingbeat_status status) {
     if (status == WINGBEAT_OK)
         return CUFFT_SUCCESS;
-    snprintf(last_error, sizeof last_error, "%s", wingbeat_last_error());
+    snprintf(last_error(), ERROR_BYTES, "%s", wingbeat_last_error());
     switch (status) {
     case WINGBEAT_ERROR_ARGUMENT:
     case WINGBEAT_ERROR_ALIGNMENT: return CUFFT_INVALID_VALUE; /* cuFFT never says UNALIGNED_DATA */
