@@ -43,7 +43,8 @@ static void free_plans(const wb_cufft_multi *multi, wb_cufft_plans *plans) {
     *plans = (wb_cufft_plans){0};
 }
 
-static cufftResult plan_format(const wb_cufft_multi *multi, int format, wb_cufft_plans *plans) {
+static cufftResult plan_format(const wb_cufft_handle *handle, int format, wb_cufft_plans *plans) {
+    const wb_cufft_multi *multi = (const wb_cufft_multi *)handle->spread;
     const wb_cufft_cut *cut = &plans->cut;
     const int after = wb_cufft_format_after(cut, format);
     if (after == CUFFT_FORMAT_UNDEFINED)
@@ -67,7 +68,7 @@ static cufftResult plan_format(const wb_cufft_multi *multi, int format, wb_cufft
         .shape = cut->shape,
         .shares = shares,
         .network = multi->network,
-        .threads = multi->threads,
+        .threads = handle->host_threads ? handle->host_threads : multi->threads,
     };
     TRY(wb_cufft_result(wingbeat_spread_create(&problem, &plans->from[format])));
     for (int s = 0; s < multi->count; s++)
@@ -84,14 +85,15 @@ static cufftResult agree_on_formats(const wb_cufft_multi *multi, const wb_cufft_
     return wb_cufft_agree_on(multi->network, formats, "the kind of plan");
 }
 
-static cufftResult make_plans(const wb_cufft_multi *multi, const wb_cufft_transform *transform,
+static cufftResult make_plans(const wb_cufft_handle *handle, const wb_cufft_transform *transform,
                               cufftResult checked, wb_cufft_plans *plans) {
+    const wb_cufft_multi *multi = (const wb_cufft_multi *)handle->spread;
     TRY(wb_cufft_agree(multi->network, checked == CUFFT_SUCCESS
                                            ? wb_cufft_make_cut(multi, transform, &plans->cut)
                                            : checked));
     TRY(agree_on_formats(multi, &plans->cut));
     for (int format = 0; format < CUFFT_FORMAT_UNDEFINED; format++)
-        TRY(plan_format(multi, format, plans));
+        TRY(plan_format(handle, format, plans));
     return CUFFT_SUCCESS;
 }
 
@@ -114,7 +116,7 @@ static cufftResult plan_handle(wb_cufft_handle *handle, cufftResult checked, siz
     wb_cufft_multi *multi = (wb_cufft_multi *)handle->spread;
     if (wb_cufft_is_set(&handle->load) || wb_cufft_is_set(&handle->store))
         checked = wb_cufft_fail(CUFFT_NOT_SUPPORTED, "callbacks run on one device only");
-    cufftResult result = make_plans(multi, &handle->transform, checked, &multi->plans);
+    cufftResult result = make_plans(handle, &handle->transform, checked, &multi->plans);
     if (result == CUFFT_SUCCESS)
         result = wb_cufft_agree(multi->network, handle->auto_allocate
                                                     ? allocate_areas(multi, &multi->plans)
@@ -134,7 +136,7 @@ static cufftResult measure(const wb_cufft_handle *handle, const wb_cufft_transfo
         return CUFFT_SUCCESS;
     }
     wb_cufft_plans plans = {0};
-    const cufftResult result = make_plans(multi, transform, checked, &plans);
+    const cufftResult result = make_plans(handle, transform, checked, &plans);
     if (result == CUFFT_SUCCESS)
         report_sizes(multi, &plans, sizes);
     free_plans(multi, &plans);
