@@ -15,9 +15,12 @@
 extern "C" {
 #endif
 
-/* With CUFFT_COMM_MPI, `comm` points at an MPI_Comm. The other kind needs NVSHMEM, and is refused.
- */
-typedef enum cufftMpCommType_t { CUFFT_COMM_MPI = 0, CUFFT_COMM_NONE = 1 } cufftMpCommType;
+/* With CUFFT_COMM_MPI, `comm` points at an MPI_Comm. The other kinds give CUFFT_NOT_SUPPORTED. */
+typedef enum cufftMpCommType_t {
+    CUFFT_COMM_MPI = 0,
+    CUFFT_COMM_NONE = 1,
+    CUFFT_COMM_NCCL = 2
+} cufftMpCommType;
 
 /* ---- Transforms ------------------------------------------------------------------------------ */
 

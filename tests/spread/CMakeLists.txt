@@ -31,6 +31,7 @@ set(program $<TARGET_FILE:test_spread_mp>)
 foreach(processes 1 2 3 4 6)
   add_test(NAME spread_mp_${processes} COMMAND ${mpirun} ${processes} ${program})
 endforeach()
+add_test(NAME spread_mp_run COMMAND ${mpirun} 2 $<TARGET_FILE:wingbeat_command> run ${program} 2)
 add_test(NAME spread_mp_poisson COMMAND ${mpirun} 3 $<TARGET_FILE:poisson_mpi>)
 # Two processes on a GPU, and one on the CPU.
 spread_on_standin(spread_mp_standin h100

@@ -173,6 +173,8 @@ static void all_hear_of_a_bad_plan(void) {
     cufftHandle plan;
     size_t size;
     OK(cufftCreate(&plan));
+    CHECK(cufftMpAttachComm(plan, CUFFT_COMM_NCCL, &world) == CUFFT_NOT_SUPPORTED);
+    CHECK(strstr(wingbeat_cufft_last_error(), "must be CUFFT_COMM_MPI") != NULL);
     OK(cufftMpAttachComm(plan, CUFFT_COMM_MPI, &world));
     CHECK(cufftGetSize2d(plan, 8, last ? 0 : 8, CUFFT_C2C, &size) == CUFFT_INVALID_SIZE);
     OK(cufftDestroy(plan));

@@ -8,8 +8,11 @@ add_library(wb_cufftmp OBJECT communicator.c plan.c reshape.c)
 target_link_libraries(wb_cufftmp PRIVATE wb_cufft MPI::MPI_C)
 
 set(folder ${PROJECT_BINARY_DIR}/lib/wingbeat)
-set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 foreach(release 11 12)
+  # NVIDIA's symbols have a version in 12.6 and none in 12.1. One that has it serves both.
+  set(exports ${CMAKE_CURRENT_BINARY_DIR}/exports${release}.map)
+  set(soname libcufftMp.so.${release})
+  configure_file(../cufft/exports.map.in ${exports} @ONLY)
   add_library(cufftMp${release} SHARED ../cufft/release.c)
   target_compile_definitions(cufftMp${release} PRIVATE RELEASE=${release})
   target_link_libraries(cufftMp${release} PRIVATE wb_cufftmp wb_cufft wingbeat PUBLIC MPI::MPI_C)

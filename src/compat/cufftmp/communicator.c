@@ -68,9 +68,9 @@ static int64_t fair_threads(MPI_Comm comm) {
 cufftResult wb_mp_open(cufftMpCommType kind, const void *comm, wingbeat_network **network,
                        int64_t *threads) {
     if (kind != CUFFT_COMM_MPI)
-        return wb_cufft_fail(kind == CUFFT_COMM_NONE ? CUFFT_NOT_SUPPORTED : CUFFT_INVALID_VALUE,
-                             "the kind of communicator is %d, but must be CUFFT_COMM_MPI",
-                             (int)kind);
+        return wb_cufft_fail(
+            (unsigned)kind > CUFFT_COMM_NCCL ? CUFFT_INVALID_VALUE : CUFFT_NOT_SUPPORTED,
+            "the kind of communicator is %d, but must be CUFFT_COMM_MPI", (int)kind);
     if (!is_running())
         return wb_cufft_fail(CUFFT_SETUP_FAILED, "MPI has not been initialised, or is finalised");
     if (!comm || *(const MPI_Comm *)comm == MPI_COMM_NULL)
