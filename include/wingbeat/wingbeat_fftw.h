@@ -6,8 +6,9 @@
  */
 #ifndef WB_FFTW_NAME
 
-/* After <complex.h>, complex numbers have C's own type. */
-#if defined(_Complex_I) && defined(complex) && !defined(FFTW_NO_Complex)
+/* After <complex.h>, complex numbers have C's own type. FFTW, unlike cuFFTW, also wants its I. */
+#if defined(_Complex_I) && defined(complex) && !defined(FFTW_NO_Complex) &&                        \
+    (defined(I) || !defined(FFTW3_H))
 typedef double _Complex fftw_complex;
 typedef float _Complex fftwf_complex;
 #else

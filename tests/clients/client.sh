@@ -38,13 +38,20 @@ c)
     ;;
 headers) # each alone, as C and as C++, without CUDA's headers and, if they are there, with them
     need c++ g++
-    for header in "$include"/{cufft,cufftXt,cufft_result,cudalibxt,hipfft/hipfft,hipfft/hipfftXt}.h; do
+    for header in "$include"/{cu*,hipfft/*}.h; do
         for cuda in /nonexistent "${CUDA_PATH:-/usr/local/cuda}/include"; do
             for language in c c++; do
                 cc -x $language -fsyntax-only -Wall -Wextra -Wpedantic -Werror -isystem "$cuda" \
                     -include "$header" - <<<'cufftComplex z = {1, 2}; cudaStream_t stream;'
             done
         done
+    done
+    # fftw_complex is C's own type after <complex.h>, unless the program has taken I back.
+    check() { "$@" -fsyntax-only -Wall -Wextra -Wpedantic -Werror -I"$include" -; }
+    check cc -x c <<<$'#include <complex.h>\n#include <fftw3.h>\nfftw_complex z = I;'
+    for compiler in 'cc -x c' 'c++ -x c++'; do
+        # shellcheck disable=SC2086
+        check $compiler <<<$'#include <complex.h>\n#undef I\n#include <fftw3.h>\nfftw_complex z = {1, 2};'
     done
     ;;
 rust)
