@@ -1,14 +1,26 @@
 #include "mirror.h"
 
-#include <complex.h>
+#include <string.h>
 
-static void conjugate(bool is_double, char *to, ssize_t to_step, const char *from,
-                      ssize_t from_step, ssize_t count) {
-    for (ssize_t i = 0; i < count; i++, to += to_step, from += from_step)
-        if (is_double)
-            *(double complex *)to = conj(*(const double complex *)from);
-        else
-            *(float complex *)to = conjf(*(const float complex *)from);
+typedef float float_point __attribute__((vector_size(2 * sizeof(float))));
+typedef double double_point __attribute__((vector_size(2 * sizeof(double))));
+
+static void conjugate_floats(char *to, ssize_t to_step, const char *from, ssize_t from_step,
+                             ssize_t count) {
+    for (float_point z; count > 0; count--, to += to_step, from += from_step) {
+        memcpy(&z, from, sizeof z);
+        z *= (float_point){1, -1};
+        memcpy(to, &z, sizeof z);
+    }
+}
+
+static void conjugate_doubles(char *to, ssize_t to_step, const char *from, ssize_t from_step,
+                              ssize_t count) {
+    for (double_point z; count > 0; count--, to += to_step, from += from_step) {
+        memcpy(&z, from, sizeof z);
+        z *= (double_point){1, -1};
+        memcpy(to, &z, sizeof z);
+    }
 }
 
 static void mirror_axis(const spectrum *s, int axis, char *to, const char *from);
@@ -17,7 +29,8 @@ static void mirror_axis(const spectrum *s, int axis, char *to, const char *from)
 static void mirror_run(const spectrum *s, int axis, char *to, const char *from, ssize_t from_step,
                        ssize_t count) {
     if (axis == s->ndim - 1)
-        conjugate(s->is_double, to, s->strides[axis], from, from_step, count);
+        (s->is_double ? conjugate_doubles : conjugate_floats)(to, s->strides[axis], from, from_step,
+                                                              count);
     else
         for (ssize_t i = 0; i < count; i++)
             mirror_axis(s, axis + 1, to + i * s->strides[axis], from + i * from_step);

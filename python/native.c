@@ -76,12 +76,12 @@ static PyObject *wrap(const job *made) {
 static PyObject *plan(PyObject *module, PyObject *arguments) {
     (void)module;
     job j = {0};
-    int kind, r2r, precision, device, threads;
+    int kind, r2r, precision, device, threads, may_destroy;
     integers shape, count, in, out, batch, batch_in, batch_out;
-    if (!PyArg_ParseTuple(arguments, "iiidiiiO&O&(O&O&)O&(O&O&)", &kind, &r2r, &j.direction,
-                          &j.scale, &precision, &device, &threads, to_integers, &shape, to_integers,
-                          &count, to_integers, &in, to_integers, &out, to_integers, &batch,
-                          to_integers, &batch_in, to_integers, &batch_out))
+    if (!PyArg_ParseTuple(arguments, "iiidiiipO&O&(O&O&)O&(O&O&)", &kind, &r2r, &j.direction,
+                          &j.scale, &precision, &device, &threads, &may_destroy, to_integers,
+                          &shape, to_integers, &count, to_integers, &in, to_integers, &out,
+                          to_integers, &batch, to_integers, &batch_in, to_integers, &batch_out))
         return NULL;
     wingbeat_r2r kinds[WINGBEAT_MAX_RANK];
     for (int a = 0; a < WINGBEAT_MAX_RANK; a++)
@@ -90,7 +90,8 @@ static PyObject *plan(PyObject *module, PyObject *arguments) {
                                       .kind = (wingbeat_kind)kind,
                                       .precision = (wingbeat_precision)precision,
                                       .device = device,
-                                      .flags = WINGBEAT_ONLY_OUT_OF_PLACE,
+                                      .flags = WINGBEAT_ONLY_OUT_OF_PLACE |
+                                               (may_destroy ? WINGBEAT_MAY_DESTROY_INPUT : 0),
                                       .rank = shape.count,
                                       .batch_rank = batch.count,
                                       .shape = shape.at,

@@ -36,6 +36,9 @@ class Host:
     def conjugate(self, x: Array) -> None:
         np.conjugate(x, x)
 
+    def conjugated_copy(self, x: Array, dtype: Any) -> Array:
+        return np.conjugate(x, dtype=dtype, order="C", casting="unsafe")
+
     def strides(self, x: Array) -> tuple[int, ...]:
         """In bytes."""
         return tuple(x.strides)
@@ -58,6 +61,11 @@ class Gpu(Host):
     def conjugate(self, x: Array) -> None:
         imaginary = x.imag
         imaginary *= -1
+
+    def conjugated_copy(self, x: Array, dtype: Any) -> Array:
+        result = self.copy(x, dtype)
+        self.conjugate(result)
+        return result
 
     def run(self, job: "_native.Job", *arrays: Array) -> None:
         size = _native.work_size(job)

@@ -13,6 +13,7 @@ def plan(
     precision: int,
     device: int,
     threads: int,
+    may_destroy: bool,
     shape: list[int],
     input_count: list[int],
     strides: list[list[int]],

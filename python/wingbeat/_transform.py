@@ -116,8 +116,10 @@ class Transform:
         if kind == R2R and is_complex:  # the real and imaginary parts are a batch of two
             shape.append(2)
             strides = [[2 * stride for stride in each] + [1] for each in strides]
+        may_destroy = kind == C2R and self.input.copy and arrays is HOST
         what = kind, r2r, kind == C2C and inverse, scale, double, arrays.device, threads
-        self.job = _native.plan(*what, lengths, counts, *split_axes(shape, resolved, *strides))
+        axes_and_batch = split_axes(shape, resolved, *strides)
+        self.job = _native.plan(*what, may_destroy, lengths, counts, *axes_and_batch)
 
     def apply(self, x: Array, out: Array = None) -> Array:
         """The caller has made sure that both arrays have the right layout."""
@@ -127,10 +129,10 @@ class Transform:
         if self.job is None:
             out[...] = 0 if self.is_empty else x
             return out
-        if self.input.copy:
+        if self.conjugates_input:
+            x = arrays.conjugated_copy(x, self.input.dtype)
+        elif self.input.copy:
             x = arrays.copy(x, self.input.dtype)
-            if self.conjugates_input:
-                arrays.conjugate(x)
             for end in self.input_ends:
                 x[end] *= math.sqrt(2)
         arrays.run(self.job, x, out)
