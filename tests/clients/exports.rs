@@ -24,6 +24,11 @@ const EXPORTS: &str = "
     XtSetCallback XtClearCallback XtSetCallbackSharedSize XtSetJITCallback
     SetPlanPropertyInt64 GetPlanPropertyInt64 ResetPlanProperty Debug XtMakePlanGuru64";
 
+/// Aligned as `cufftDoubleComplex` is.
+#[derive(Debug)]
+#[repr(C, align(16))]
+struct Spectrum([[f64; 2]; 3]);
+
 struct Library(*mut c_void);
 
 impl Library {
@@ -58,11 +63,11 @@ fn main() {
     let destroy: Destroy = unsafe { transmute(library.find("Destroy")) };
 
     let mut plan = CUFFT_PLAN_NULL;
-    let mut spectrum = [[f64::NAN; 2]; 3];
+    let mut spectrum = Spectrum([[f64::NAN; 2]; 3]);
     assert_eq!(destroy(plan), 0);
     assert_eq!(plan_1d(&mut plan, 4, CUFFT_D2Z, 1), 0);
-    assert_eq!(exec_d2z(plan, [1.0, 2.0, 3.0, 4.0].as_ptr(), spectrum.as_mut_ptr()), 0);
-    for (found, wanted) in spectrum.iter().zip([[10.0, 0.0], [-2.0, 2.0], [-2.0, 0.0]]) {
+    assert_eq!(exec_d2z(plan, [1.0, 2.0, 3.0, 4.0].as_ptr(), spectrum.0.as_mut_ptr()), 0);
+    for (found, wanted) in spectrum.0.iter().zip([[10.0, 0.0], [-2.0, 2.0], [-2.0, 0.0]]) {
         assert!((found[0] - wanted[0]).hypot(found[1] - wanted[1]) < 1e-14, "{spectrum:?}");
     }
     assert_eq!(destroy(plan), 0);
