@@ -36,7 +36,7 @@ typedef struct wb_builder {
 /* A point of the tile. */
 typedef struct wb_site {
     wb_index digits[WB_MAX_DIGITS];
-    wb_index held;    /* the divided digit, counted within the block's stretch */
+    wb_index held;    /* the spread digit, counted within the block that holds the point */
     wb_value present; /* false where the tile reaches past the data */
 } wb_site;
 

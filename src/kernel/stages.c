@@ -17,7 +17,6 @@ typedef struct stage {
     wb_builder *b;
     const wb_stage *plan;
     const wb_digit *digit; /* null for a copy */
-    int number;
     bool first, last;
     bool spread; /* its butterflies reach across a cluster */
     int count;   /* of butterflies */
@@ -28,10 +27,7 @@ typedef struct stage {
 static stage stage_of(wb_builder *b, int number) {
     const wb_pass *pass = b->pass;
     const wb_tile *tile = &pass->tile;
-    stage s = {b,
-               &tile->stages[number],
-               .number = number,
-               .first = number == 0,
+    stage s = {b, &tile->stages[number], .first = number == 0,
                .last = number == tile->stage_count - 1,
                .count = wb_butterfly_count(pass, tile, number)};
     if (s.plan->digit == WB_COPY) {
@@ -74,19 +70,19 @@ static void deal(const stage *s, int round, task *t) {
     rest = wb_index_affine(rest, 1, (int64_t)round * tile->threads);
     t->busy = wb_index_below(ir, rest, s->count);
     rest = wb_index_at_most(ir, rest, s->count - 1);
-    const int divided = wb_divided_digit(tile, s->number);
-    if (s->spread && divided < 0)
+    if (s->spread)
         rest = wb_index_add(ir, rest, s->count, s->b->block.member);
     for (int i = 0; i < tile->digit_count; i++) {
         const int digit = tile->orders[s->plan->port][i];
         wb_index *at = &t->site.digits[digit];
         *at = rest;
-        rest = wb_index_divide(ir, at, wb_digit_range(pass, tile, s->number, digit));
+        rest = wb_index_divide(ir, at,
+                               wb_digit_range(pass, tile, (int)(s->plan - tile->stages), digit));
     }
-    if (divided >= 0) {
-        wb_index *at = &t->site.digits[divided];
+    if (tile->cluster > 1) {
+        wb_index *at = &t->site.digits[tile->spread];
         t->site.held = *at;
-        *at = wb_index_add(ir, *at, wb_stretch(tile, divided), s->b->block.member);
+        *at = wb_index_add(ir, *at, wb_held_extent(tile, tile->spread), s->b->block.member);
     }
     t->site.present = is_present(s->b, &t->site);
     if (!s->digit && wb_copies_in_order(pass, s->plan->port))
@@ -96,36 +92,32 @@ static void deal(const stage *s, int round, task *t) {
 static const wb_site *element(const stage *s, task *t, int j) {
     if (s->digit)
         t->site.digits[s->plan->digit] = wb_index_constant(j);
+    if (s->spread)
+        t->site.held = wb_index_constant(j % wb_held_extent(&s->b->pass->tile, s->plan->digit));
     return &t->site;
 }
 
 /* ---- Shared memory --------------------------------------------------------------------------- */
 
-/* The spread digit's quotient by its stretch names the block that holds a point. Until the blocks
- * have traded, that quotient takes the place of the donor's instead. */
 static wb_node shared_access(const stage *s, wb_op op, const wb_site *site, bool real) {
-    wb_ir *ir = s->b->ir;
-    const wb_tile *tile = &s->b->pass->tile;
-    const bool before_trade = tile->donor && s->number + (op == WB_OP_STORE) <= 1;
-    wb_node node = {.op = op, .type = s->b->real, .space = WB_SPACE_SHARED, .pair = !real};
-    wb_index within = site->held, holder = wb_index_constant(0), byte = holder;
-    if (s->spread || before_trade) {
-        within = site->digits[tile->spread];
-        holder = wb_index_divide(ir, &within, wb_stretch(tile, tile->spread));
+    wb_builder *b = s->b;
+    const wb_tile *tile = &b->pass->tile;
+    wb_index byte = wb_index_constant(0);
+    for (int i = 0; i < tile->digit_count; i++)
+        byte =
+            wb_index_add(b->ir, byte, (int64_t)tile->digits[i].stride * wb_complex_bytes(b->pass),
+                         wb_is_spread(tile, i) ? site->held : site->digits[i]);
+    wb_node node = {.op = op,
+                    .type = b->real,
+                    .space = s->spread ? WB_SPACE_CLUSTER : WB_SPACE_SHARED,
+                    .pair = !real,
+                    .arguments = {wb_index_excess(b->ir, byte)},
+                    .integer = byte.least};
+    if (s->spread) {
+        const int64_t holder =
+            site->digits[tile->spread].least / wb_held_extent(tile, tile->spread);
+        node.arguments[4] = wb_integer(b->ir, WB_I32, holder);
     }
-    if (s->spread && !before_trade) {
-        node.space = WB_SPACE_CLUSTER;
-        node.arguments[4] = wb_integer(ir, WB_I32, holder.least);
-    }
-    for (int i = 0; i < tile->digit_count; i++) {
-        wb_index at = wb_is_spread(tile, i) ? within : site->digits[i];
-        if (before_trade && i == tile->donor)
-            at = wb_index_add(ir, site->held, wb_stretch(tile, i), holder);
-        const int64_t step = (int64_t)tile->digits[i].stride * wb_complex_bytes(s->b->pass);
-        byte = wb_index_add(ir, byte, step, at);
-    }
-    node.arguments[0] = wb_index_excess(ir, byte);
-    node.integer = byte.least;
     return node;
 }
 
@@ -254,25 +246,15 @@ static void await_stage_before(const stage *s) {
     wb_ir *ir = s->b->ir;
     const wb_block *block = &s->b->block;
     const wb_tile *tile = &s->b->pass->tile;
-    if ((s->spread && s->last) || wb_is_spread(tile, s->plan[-1].digit)) {
+    if (s->spread || wb_is_spread(tile, s->plan[-1].digit)) {
         arrive(ir, true);
         depart(ir);
     } else {
         wb_barrier(ir);
     }
-    if (s->number == 1 && block->receipt)
+    if (s->plan == &tile->stages[1] && block->receipt)
         wb_emit(ir,
                 (wb_node){.op = WB_OP_SIGNAL, .arguments = {block->receipt, block->receipt_guard}});
-}
-
-/* After a batch's loads. A block's shared memory may be touched only between its start and its end,
- * and in a trade, only where the same batch of that block has just read. */
-static void guard_neighbours(const stage *s, int round, int count) {
-    const wb_tile *tile = &s->b->pass->tile;
-    if (tile->donor || (s->last && (round + count) * tile->threads >= s->count))
-        arrive(s->b->ir, true);
-    if (tile->donor || (s->first && round == 0))
-        depart(s->b->ir);
 }
 
 /* Runs `count` rounds from `round` on, with all their loads ahead of any arithmetic. */
@@ -295,8 +277,10 @@ static void run_batch(const stage *s, int round, int count, task *tasks) {
     }
     if (round == 0 && s->first && s->b->block.gate)
         pass_gate(s);
-    if (s->spread)
-        guard_neighbours(s, round, count);
+    if (round == 0 && s->first && s->spread)
+        depart(ir);
+    if (s->last && s->spread && (round + count) * s->b->pass->tile.threads >= s->count)
+        arrive(ir, true);
     for (task *t = tasks; t < tasks + count; t++) {
         const wb_value opened = t->busy ? wb_if(ir, t->busy) : 0;
         s->b->returning = s->plan->flow == WB_BACKWARD;
@@ -322,6 +306,7 @@ void wb_build_tile(wb_builder *b) {
         const int held = s.real_inputs ? 2 * tile->held : tile->held;
         const int most = (int)wb_min(wb_max(1, (held + s.inputs / 2) / s.inputs), MOST_IN_BATCH);
         const int batch = (int)wb_ceil_div(rounds, wb_ceil_div(rounds, most));
+        /* A block's shared memory may be touched only after it has started and before it ends. */
         if (s.spread && s.first)
             arrive(b->ir, false);
         for (int round = 0; round < rounds; round += batch)

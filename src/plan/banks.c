@@ -122,8 +122,8 @@ void wb_lay_out_tile(wb_pass *pass, int most_bytes) {
                 .most_slots = most_bytes / wb_complex_bytes(pass),
                 .stage_count = (int)wb_min(tile->stage_count, MOST_PATTERNS)};
     for (int i = 0; i < tile->digit_count; i++) {
-        l.sizes[i] = wb_is_spread(tile, i) ? wb_stretch(tile, i) : tile->digits[i].extent;
-        for (int s = 0; s < tile->stage_count && tile->cluster == 1; s++)
+        l.sizes[i] = wb_held_extent(tile, i);
+        for (int s = 0; s < tile->stage_count; s++)
             l.sizes[i] = (int)wb_max(l.sizes[i], wb_digit_range(pass, tile, s, i));
     }
     for (int s = 0; s < l.stage_count; s++) {

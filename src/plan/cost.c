@@ -70,16 +70,16 @@ static bool is_in_order(const wb_pass *pass, const wb_tile *tile, int port, int 
 /* The bytes that lie side by side in a port, over the whole tile or, with a stage, over its
  * threads. A half digit leaves gaps for its mirror images, which other threads fill. */
 static double run_bytes(const wb_pass *pass, const wb_tile *tile, int port, int stage) {
-    const int divided = wb_divided_digit(tile, port == WB_SOURCE ? 0 : tile->stage_count - 1);
     int64_t run = 1;
     for (int i = 0; i < tile->digit_count; i++) {
         const int index = tile->orders[port][i];
         const wb_digit *digit = &tile->digits[index];
         const bool whole =
             stage < 0 || wb_in_time(pass, port) || is_in_order(pass, tile, port, stage);
-        const int64_t range = index == divided ? wb_stretch(tile, index)
-                              : whole          ? wb_max(digit->radix, digit->extent)
-                                               : digit->extent;
+        const bool divided = wb_is_spread(tile, index) && !wb_in_time(pass, port);
+        const int64_t range = divided ? wb_held_extent(tile, index)
+                              : whole ? wb_max(digit->radix, digit->extent)
+                                      : digit->extent;
         if (range == 1)
             continue;
         const int64_t step = wb_abs(wb_digit_step(pass, digit, port));
@@ -243,7 +243,7 @@ static void add_tables(const wb_pass *pass, const wb_tile *tile, int s, wb_deman
     if (wb_done_before(pass, digit) > 1) {
         const double column = wb_twiddle_rows(digit->radix, wb_twiddle_split(pass, digit)) * entry;
         const bool divided =
-            wb_divided_digit(tile, s) >= 0 && tile->digits[tile->spread].dim == digit->dim;
+            tile->stages[s].digit != tile->spread && tile->digits[tile->spread].dim == digit->dim;
         const double read = (double)digit->frequency / (divided ? tile->cluster : 1);
         const bool again = flow == WB_BACKWARD && pass->flow == WB_ROUND;
         demand->table_bytes += again ? 0 : column * (digit->frequency + done);
@@ -257,7 +257,7 @@ static void add_remote(const wb_model *model, const wb_pass *pass, const wb_tile
     const double sectors = points * (1 - 1.0 / tile->cluster) * wb_complex_bytes(pass) / SECTOR;
     demand->l2 += sectors * model->remote_cycles[0];
     demand->l1 += sectors * model->remote_cycles[1];
-    demand->latency += model->cluster_latency * (tile->donor ? 1.5 : 1);
+    demand->latency += model->cluster_latency;
 }
 
 wb_demand wb_tile_demand(const wb_model *model, const wb_machine *machine, const wb_pass *pass,

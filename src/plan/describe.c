@@ -45,7 +45,7 @@ static void print_pass(const wb_pass *pass, int number, int resident, wb_text *t
              wb_tile_count(pass, tile), tile->threads);
     print_bytes(text, tile->shared_bytes);
     if (tile->cluster > 1)
-        wb_print(text, ", in clusters of %d%s", tile->cluster, tile->donor ? " that trade" : "");
+        wb_print(text, ", in clusters of %d", tile->cluster);
     wb_print(text, ", %d at once\n", resident);
 }
 

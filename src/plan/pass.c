@@ -30,17 +30,15 @@ int wb_digit_range(const wb_pass *pass, const wb_tile *tile, int stage, int digi
     const wb_digit *d = &tile->digits[digit];
     if (s->digit == digit)
         return 1;
-    if (digit == wb_divided_digit(tile, stage))
-        return wb_stretch(tile, digit);
     const bool copies_reals = s->digit == WB_COPY && wb_in_time(pass, s->port);
-    return copies_reals ? (int)wb_max(d->radix, d->extent) : d->extent;
+    return copies_reals ? (int)wb_max(d->radix, d->extent) : wb_held_extent(tile, digit);
 }
 
 int wb_butterfly_count(const wb_pass *pass, const wb_tile *tile, int stage) {
     int count = 1;
     for (int i = 0; i < tile->digit_count; i++)
         count *= wb_digit_range(pass, tile, stage, i);
-    return wb_divided_digit(tile, stage) < 0 ? count / tile->cluster : count;
+    return wb_is_spread(tile, tile->stages[stage].digit) ? count / tile->cluster : count;
 }
 
 int64_t wb_digit_step(const wb_pass *pass, const wb_digit *digit, int port) {

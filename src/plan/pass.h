@@ -116,12 +116,9 @@ typedef struct wb_tile {
     wb_digit digits[WB_MAX_DIGITS];
     wb_stage stages[WB_MAX_STAGES];
     int8_t orders[WB_PORTS][WB_MAX_DIGITS]; /* the digits, by rising stride in each port */
-    /* The blocks of a cluster may share a tile. Each then holds a stretch of the values of the
-     * spread digit, and only the stages of that digit reach into other blocks. As a rule it is the
-     * digit nearest to time. But that one is the lowest in frequency, which leaves a single axis
-     * with short runs. So there the second digit may be spread instead, and up to its stage the
-     * blocks hold stretches of the third, the donor. */
-    int cluster, spread, donor; /* a donor of 0 is none */
+    /* The blocks of a cluster may share a tile. Each then holds a stretch of the values of one
+     * digit, the one nearest to time, and only the stages of that digit reach into other blocks. */
+    int cluster, spread; /* how many blocks, and that digit if they are several */
     int threads;
     int held; /* complex numbers that a thread may load before it computes */
     int shared_bytes;
@@ -169,15 +166,9 @@ static inline bool wb_is_spread(const wb_tile *tile, int digit) {
     return tile->cluster > 1 && digit == tile->spread;
 }
 
-/* The digit of which each block takes a stretch in a stage, or -1. */
-static inline int wb_divided_digit(const wb_tile *tile, int stage) {
-    if (tile->donor && stage <= 1)
-        return tile->donor;
-    return tile->cluster > 1 && tile->stages[stage].digit != tile->spread ? tile->spread : -1;
-}
-
-static inline int wb_stretch(const wb_tile *tile, int digit) {
-    return tile->digits[digit].extent / tile->cluster;
+/* How many of a digit's values one block holds. */
+static inline int wb_held_extent(const wb_tile *tile, int digit) {
+    return tile->digits[digit].extent / (wb_is_spread(tile, digit) ? tile->cluster : 1);
 }
 
 /* How many values a digit takes among the threads of a stage, and the butterflies of one block. */

@@ -9,6 +9,7 @@
 #define MOST_THREADS 1024
 #define MOST_POINTS_A_THREAD 80 /* more only makes the kernel slow to compile */
 #define FEWEST_POINTS 128       /* in a tile that could be wider */
+#define SHORTEST_RUN 64         /* bytes in a row, below which memory slows to half its speed */
 
 /* Threads, and blocks to a multiprocessor of 64 K registers. */
 static const struct {
@@ -115,14 +116,21 @@ static void order_digits(const wb_pass *pass, wb_tile *tile, int port) {
     }
 }
 
-/* Whether a stage on this digit would leave its threads too little of a port in a row. */
-static bool scatters(const wb_pass *pass, const wb_tile *tile, int digit, int port) {
+/* What a tile has of a port for each value of a digit, before that digit changes. */
+static int64_t bytes_below(const wb_pass *pass, const wb_tile *tile, int digit, int port) {
     int64_t bytes = wb_element_bytes(&pass->ports[port].array);
     for (int i = 0; tile->orders[port][i] != digit; i++)
         bytes *= tile->digits[tile->orders[port][i]].extent;
+    return bytes;
+}
+
+/* Whether a stage on this digit would leave its threads too little of a port in a row. */
+static bool scatters(const wb_pass *pass, const wb_tile *tile, int digit, int port) {
+    const int64_t bytes = bytes_below(pass, tile, digit, port);
     const bool along = tile->digits[tile->orders[port][0]].dim == 0;
     const bool ragged = port == WB_TARGET && bytes % 32 != 0 && !pass->ports[port].map.half;
-    return bytes < (ragged && along ? 256 : 64) || (along && wb_copies_in_order(pass, port));
+    return bytes < (ragged && along ? 256 : SHORTEST_RUN) ||
+           (along && wb_copies_in_order(pass, port));
 }
 
 static void add_stage(wb_tile *tile, int digit, wb_flow flow, int port) {
@@ -146,14 +154,23 @@ static int forward_sequence(const trial *t, int *sequence) {
 
 /* A cluster can pay only for a tile that would have a multiprocessor to itself. Its barriers empty
  * L1, on whose tables a round trip depends, so that takes one only if it must. */
+static bool suits_cluster(const trial *t, int points) {
+    const wb_pass *pass = t->pass;
+    const wb_tile *tile = &t->tile;
+    const int bytes = points * wb_complex_bytes(pass), room = wb_most_shared_bytes(t->search);
+    const int radix = tile->digits[tile->spread].radix;
+    const int port = pass->flow == WB_FORWARD ? WB_TARGET : WB_SOURCE;
+    const int64_t run = bytes_below(pass, tile, tile->spread, port) * (radix / tile->cluster);
+    return radix % tile->cluster == 0 && points / radix % tile->cluster == 0 &&
+           bytes >= (pass->flow == WB_ROUND ? room / 17 * 16 : room / 2) &&
+           bytes / tile->cluster >= room / 8 && run >= SHORTEST_RUN;
+}
+
 static void try_cluster(trial *t, int points) {
     wb_tile *tile = &t->tile;
     const int entry = wb_complex_bytes(t->pass), room = wb_most_shared_bytes(t->search);
-    const int radix = tile->digits[tile->spread].radix, share = points / tile->cluster;
-    const int least = t->pass->flow == WB_ROUND ? room / 17 * 16 : room / 2;
-    const int others = tile->donor ? tile->digits[tile->donor].radix : points / radix;
-    if (tile->cluster > 1 && (radix % tile->cluster != 0 || others % tile->cluster != 0 ||
-                              points * entry < least || share * entry < room / 8))
+    const int share = points / tile->cluster;
+    if (tile->cluster > 1 && !suits_cluster(t, points))
         return;
     /* Reals that are copied take a complex place each. Padding adds about a part in 16. */
     int slots = share;
@@ -163,20 +180,6 @@ static void try_cluster(trial *t, int points) {
     tile->shared_bytes = tile->stage_count > 1 ? slots * entry + slots * entry / 16 : 0;
     if (tile->shared_bytes + WB_TICKET_BYTES <= room)
         try_all_threads(t, share);
-}
-
-static void try_clusters(trial *t, int points, int largest) {
-    wb_tile *tile = &t->tile;
-    const wb_pass *pass = t->pass;
-    tile->donor = 0;
-    for (tile->cluster = 1; tile->cluster <= largest; tile->cluster *= 2)
-        try_cluster(t, points);
-    if (pass->flow != WB_FORWARD || pass->rank > 1 || t->transformed_digits < 4)
-        return;
-    tile->spread = 1;
-    tile->donor = 2;
-    for (tile->cluster = 2; tile->cluster <= largest; tile->cluster *= 2)
-        try_cluster(t, points);
 }
 
 static void try_stages(trial *t, int points) {
@@ -206,10 +209,13 @@ static void try_stages(trial *t, int points) {
         if (tile->stage_count > 1)
             tile->stages[tile->stage_count - 1].port = WB_TARGET;
 
-        const bool direct =
-            (pass->flow == WB_BACKWARD || !copy_in) && (pass->flow == WB_FORWARD || !copy_out);
         tile->spread = sequence[0];
-        try_clusters(t, points, direct && count > 1 ? t->largest_cluster : 1);
+        const bool direct = pass->flow == WB_FORWARD    ? !copy_in
+                            : pass->flow == WB_BACKWARD ? !copy_out
+                                                        : variant == 0;
+        for (tile->cluster = 1; tile->cluster <= (direct && count > 1 ? t->largest_cluster : 1);
+             tile->cluster *= 2)
+            try_cluster(t, points);
     }
 }
 

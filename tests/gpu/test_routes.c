@@ -136,16 +136,13 @@ ROUTES(sixteen_bits,
 
 TEST(clusters) {
     static const row rows[] = {{"c2c f32 1536 5 both", ONE_PASS | CLUSTER},
-                               {"c2c f64 1200 3 both", ONE_PASS | CLUSTER},
+                               {"c2c f64 800 3 both", ONE_PASS | CLUSTER},
                                {"c2c f32 48x64 3 both", ONE_PASS | CLUSTER | AXES},
                                {"c2c f16 64x64 3 both", ONE_PASS | CLUSTER | AXES},
                                {"c2c f32 256 37 columns", ONE_PASS | CLUSTER},
                                {"c2c f32 1009 3 both", ONE_PASS | CLUSTER | CHIRP},
                                {"r2c f32 1009 3 both", ONE_PASS | CLUSTER | CHIRP},
-                               {"filter f32 2048 3 both", ONE_PASS | CLUSTER | TURN},
-                               {"c2c f32 4096 5 both", ONE_PASS | TRADE},
-                               {"c2c f64 2048 3 both", ONE_PASS | TRADE},
-                               {"c2c f32 7168 3 both", ONE_PASS | TRADE}};
+                               {"filter f32 2048 3 both", ONE_PASS | CLUSTER | TURN}};
     wb_machine *machine = machine_of(WINGBEAT_DEVICE_CUDA);
     const int kept = machine->largest_cluster;
     if (kept < 2)

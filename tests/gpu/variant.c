@@ -61,11 +61,10 @@ wb_route route_of(const wingbeat_problem *problem, uint64_t seed) {
 static unsigned when(bool condition, unsigned traits) { return condition ? traits : 0; }
 
 static unsigned pass_traits(const wb_pass *pass) {
-    unsigned traits = when(pass->rank > 1, AXES) | when(pass->done > 1, CUT) |
-                      when(pass->chirp.n, CHIRP) | when(pass->real, FOLD) |
-                      when(pass->flow == WB_ROUND && !pass->chirp.n, TURN) |
-                      when(pass->late_product, LATE_PRODUCT) |
-                      when(pass->tile.cluster > 1, CLUSTER) | when(pass->tile.donor, TRADE);
+    unsigned traits =
+        when(pass->rank > 1, AXES) | when(pass->done > 1, CUT) | when(pass->chirp.n, CHIRP) |
+        when(pass->real, FOLD) | when(pass->flow == WB_ROUND && !pass->chirp.n, TURN) |
+        when(pass->late_product, LATE_PRODUCT) | when(pass->tile.cluster > 1, CLUSTER);
     int parts_done = 0;
     for (int i = 0; i < pass->dim_count; i++)
         parts_done += pass->dims[i].done > 0;

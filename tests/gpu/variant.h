@@ -34,8 +34,7 @@ enum {
     TURN = 1 << 19,  /* a filter's product, between forward and backward stages */
     LATE_PRODUCT = 1 << 20,
     STAGED = 1 << 21, /* a copy through shared memory */
-    CLUSTER = 1 << 22,
-    TRADE = 1 << 23 /* a cluster's blocks exchange their stretches */
+    CLUSTER = 1 << 22
 };
 
 /* A function of the driver that the library opens, or null. standin/standin.h has its type. */
