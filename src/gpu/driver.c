@@ -10,6 +10,9 @@
 /* Earlier drivers cannot capture an early launch in a graph. */
 #define EARLY_LAUNCH_DRIVER 12030
 #define EARLY_LAUNCH_ARCHITECTURE 90
+#define CLUSTER_ARCHITECTURE 90
+#define TYPICAL_CLOCK 1.5e9
+#define TYPICAL_BANDWIDTH 2.5e11
 
 wb_driver wb_cuda;
 
@@ -140,13 +143,17 @@ wingbeat_status wb_gpu_machine(int ordinal, wb_machine *machine) {
     for (size_t i = 0; i < sizeof questions / sizeof *questions; i++)
         WB_TRY(WB_CUDA(cuDeviceGetAttribute, questions[i].value, questions[i].attribute, ordinal));
     machine->architecture = 10 * major + minor;
+    /* Memory makes two transfers a cycle. Typical rates stand in for any not reported. */
     machine->l2_bytes = l2_bytes;
-    machine->clock = 1e3 * kilohertz;
-    machine->bandwidth = 2 * 1e3 * memory_kilohertz * bus_bits / 8; /* two transfers a cycle */
+    machine->clock = kilohertz > 0 ? 1e3 * kilohertz : TYPICAL_CLOCK;
+    machine->bandwidth = 2 * 1e3 * memory_kilohertz * bus_bits / 8;
+    if (machine->bandwidth <= 0)
+        machine->bandwidth = TYPICAL_BANDWIDTH;
     machine->early_launch = machine->architecture >= EARLY_LAUNCH_ARCHITECTURE &&
                             wb_cuda.version >= EARLY_LAUNCH_DRIVER;
-    /* Clusters came with early launches. Every GPU that has them can place 8 blocks in one. */
-    machine->largest_cluster = !machine->early_launch ? 1 : machine->processors < 8 ? 2 : 8;
+    /* A cluster of 8 is portable, unless the GPU or its partition has fewer processors. */
+    const int cluster = machine->processors < 8 ? 2 : 8;
+    machine->largest_cluster = machine->architecture >= CLUSTER_ARCHITECTURE ? cluster : 1;
     if (machine->architecture < OLDEST_ARCHITECTURE)
         return wb_fail(WINGBEAT_ERROR_DEVICE, "GPU %d is sm_%d, but Wingbeat needs sm_%d or later",
                        ordinal, machine->architecture, OLDEST_ARCHITECTURE);

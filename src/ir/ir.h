@@ -16,7 +16,7 @@ typedef enum wb_type { WB_BOOL, WB_I32, WB_I64, WB_F32, WB_F64, WB_F16, WB_BF16 
  * its own: every target negates operands for free. */
 typedef int32_t wb_value;
 
-/* a, b, c and d stand for a node's arguments. */
+/* The letters a, b, c and so on stand for a node's arguments, in order. */
 typedef enum wb_op {
     WB_OP_CONSTANT, /* `real`, never negative, or `integer` */
     WB_OP_INPUT,    /* the kernel's argument at `integer` */

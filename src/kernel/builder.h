@@ -120,6 +120,16 @@ static inline wb_value wb_thread(wb_ir *ir) {
 
 static inline void wb_barrier(wb_ir *ir) { wb_emit(ir, (wb_node){.op = WB_OP_BARRIER}); }
 
+/* Twice the distance by which k lies past n/2. */
+static inline wb_index wb_past_middle(wb_ir *ir, wb_index k, wb_index n) {
+    return wb_index_add(ir, wb_index_affine(k, 2, 0), -1, n);
+}
+
+/* Whether k is 0 or n/2. */
+static inline wb_value wb_is_own_image(wb_ir *ir, wb_index k, wb_index n) {
+    return wb_either(ir, wb_index_is(ir, k, 0), wb_index_is(ir, wb_past_middle(ir, k, n), 0));
+}
+
 /* Adds a node that loads one real or a pair. */
 wb_complex wb_emit_load(wb_ir *ir, wb_node node);
 

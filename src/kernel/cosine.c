@@ -21,9 +21,8 @@ static point point_at(wb_builder *b, wb_place place, wb_index n) {
     wb_ir *ir = b->ir;
     point p = {b, place, b->pass->ports[place.port].map.r2r, .j = place.along[0], .n = n};
     p.image = wb_index_add(ir, n, -1, p.j);
-    const wb_index past = wb_index_add(ir, wb_index_affine(p.j, 2, 0), -1, n);
-    p.early = wb_index_below(ir, past, 0);
-    p.paired = wb_not(ir, wb_either(ir, wb_index_is(ir, p.j, 0), wb_index_is(ir, past, 0)));
+    p.early = wb_index_below(ir, wb_past_middle(ir, p.j, n), 0);
+    p.paired = wb_not(ir, wb_is_own_image(ir, p.j, n));
     return p;
 }
 

@@ -40,6 +40,11 @@ wb_value wb_index_is(wb_ir *ir, wb_index a, int64_t value);
 /* a - a.least, in 32 bits if they are enough. Indices that differ by a constant share it. */
 wb_value wb_index_excess(wb_ir *ir, wb_index a);
 
+/* All of a, for an index that fits in 32 bits. */
+static inline wb_value wb_index_value(wb_ir *ir, wb_index a) {
+    return wb_add(ir, wb_index_excess(ir, a), wb_integer(ir, WB_I32, a.least));
+}
+
 /* For 2 <= divisor and 0 <= x < 2^31, x / divisor is the upper half of x multiplier, >> shift. */
 typedef struct wb_reciprocal {
     uint32_t multiplier, shift;

@@ -20,9 +20,6 @@
 /* A kernel's one parameter is an array of 64-bit slots, which every GPU allows 4 KiB. */
 #define WB_MAX_SLOTS 512
 
-/* In a fused launch, the lines of counters before those of the groups. The first holds tickets. */
-#define WB_HEADER_LINES 8
-
 typedef enum wb_table_kind {
     WB_TABLE_ROOTS,         /* entry i of the row for w^j is exp(-2 pi i j (step i + first) / n) */
     WB_TABLE_CHIRP,         /* entry i is exp(-pi i i^2 / n) */

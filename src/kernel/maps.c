@@ -30,19 +30,15 @@ typedef struct bin {
     wb_value doubled; /* the pass also has its mirror image, or would have */
 } bin;
 
-static wb_value is_own_image(wb_ir *ir, wb_index k, wb_index n) {
-    const wb_index past = wb_index_add(ir, wb_index_affine(k, 2, 0), -1, n);
-    return wb_either(ir, wb_index_is(ir, k, 0), wb_index_is(ir, past, 0));
-}
-
 static wb_value in_doubled_class(wb_builder *b, const wb_site *site) {
     const wb_pass *pass = b->pass;
     if (pass->real)
-        return is_own_image(b->ir, site->digits[0], wb_index_constant(pass->tile.digits[0].radix));
+        return wb_is_own_image(b->ir, site->digits[0],
+                               wb_index_constant(pass->tile.digits[0].radix));
     for (int dim = pass->rank; pass->half_radix && dim < pass->dim_count; dim++)
         if (pass->dims[dim].done == 1)
-            return is_own_image(b->ir, wb_coordinate(b, site, dim),
-                                wb_index_constant(pass->half_radix));
+            return wb_is_own_image(b->ir, wb_coordinate(b, site, dim),
+                                   wb_index_constant(pass->half_radix));
     return 0;
 }
 
@@ -58,13 +54,13 @@ static void reflect(wb_builder *b, wb_place *place, wb_index n, wb_value lower) 
 }
 
 static wb_value is_lower(wb_ir *ir, wb_index k, wb_index n) {
-    return wb_index_below(ir, wb_index_add(ir, wb_index_affine(k, 2, 0), -1, n), 1);
+    return wb_index_below(ir, wb_past_middle(ir, k, n), 1);
 }
 
 /* Turns a bin of the pass into one of memory, or guards it off. */
 static bin fold(wb_builder *b, wb_place *place, wb_index n) {
     wb_ir *ir = b->ir;
-    const bin at = {is_lower(ir, place->along[0], n), is_own_image(ir, place->along[0], n),
+    const bin at = {is_lower(ir, place->along[0], n), wb_is_own_image(ir, place->along[0], n),
                     in_doubled_class(b, place->site)};
     place->guard = wb_both(ir, place->guard, wb_either(ir, at.lower, wb_not(ir, at.doubled)));
     if (!at.doubled)

@@ -52,12 +52,9 @@ static wb_value is_present(wb_builder *b, const wb_site *site) {
     wb_value present = 0;
     for (int i = 0; i < b->pass->tile.digit_count; i++) {
         const wb_value remaining = b->block.remaining[b->pass->tile.digits[i].dim];
-        const wb_index at = site->digits[i];
-        if (remaining) {
-            const wb_value value =
-                wb_add(ir, wb_index_excess(ir, at), wb_integer(ir, WB_I32, at.least));
-            present = wb_both(ir, present, wb_less(ir, value, remaining));
-        }
+        if (remaining)
+            present =
+                wb_both(ir, present, wb_less(ir, wb_index_value(ir, site->digits[i]), remaining));
     }
     return present;
 }

@@ -20,7 +20,7 @@ typedef struct layout {
     const wb_pass *pass;
     int banks, most_slots;
     int sizes[WB_MAX_DIGITS];
-    int stage_count; /* those that are replayed: the way back mirrors the way there */
+    int stage_count; /* the first so many are replayed, and stand for the rest */
     pattern patterns[MOST_PATTERNS][2];
 } layout;
 

@@ -4,15 +4,8 @@
 #include "plan/cost.h"
 
 #include "base/arith.h"
-#include "ir/butterfly.h"
 
-#include <math.h>
-
-#define WARP 32
-#define SECTOR 32
-#define LINE 128
 #define LAUNCH_SECONDS 3e-6
-#define MOST_RAGGED 0.3 /* past this, more shared sectors cost DRAM no more */
 
 const wb_model wb_default_model = {
     .copy_efficiency = 0.961,
@@ -52,258 +45,6 @@ const wb_model wb_default_model = {
     .fused_seconds = 1.42e-05,
 };
 
-/* fmin and fmax are calls into the library, which the search cannot afford. */
-static double smaller(double a, double b) { return a < b ? a : b; }
-static double larger(double a, double b) { return a > b ? a : b; }
-
-static double norm4(double a, double b) {
-    const double a2 = a * a, b2 = b * b;
-    return sqrt(sqrt(a2 * a2 + b2 * b2));
-}
-
-/* ---- Global memory --------------------------------------------------------------------------- */
-
-static bool is_in_order(const wb_pass *pass, const wb_tile *tile, int port, int stage) {
-    return tile->stages[stage].digit == WB_COPY && wb_copies_in_order(pass, port);
-}
-
-/* The bytes that lie side by side in a port, over the whole tile or, with a stage, over its
- * threads. A half digit leaves gaps for its mirror images, which other threads fill. */
-static double run_bytes(const wb_pass *pass, const wb_tile *tile, int port, int stage) {
-    int64_t run = 1;
-    for (int i = 0; i < tile->digit_count; i++) {
-        const int index = tile->orders[port][i];
-        const wb_digit *digit = &tile->digits[index];
-        const bool whole =
-            stage < 0 || wb_in_time(pass, port) || is_in_order(pass, tile, port, stage);
-        const bool divided = wb_is_spread(tile, index) && !wb_in_time(pass, port);
-        const int64_t range = divided ? wb_held_extent(tile, index)
-                              : whole ? wb_max(digit->radix, digit->extent)
-                                      : digit->extent;
-        if (range == 1)
-            continue;
-        const int64_t step = wb_abs(wb_digit_step(pass, digit, port));
-        if (step > run || (stage >= 0 && tile->stages[stage].digit == index))
-            break;
-        run = wb_max(run, step * range);
-    }
-    return (double)run * wb_element_bytes(&pass->ports[port].array);
-}
-
-/* The largest power of two, up to a line, that divides the distance between any two runs. */
-static double alignment(const wb_pass *pass, int port, double run) {
-    const int element = wb_element_bytes(&pass->ports[port].array);
-    int64_t bits = LINE | (int64_t)run;
-    for (int i = 0; i < pass->dim_count; i++) {
-        const wb_link *link = &pass->dims[i].links[port];
-        const int64_t stride =
-            i >= pass->rank && link->weight ? pass->dims[0].links[port].stride : link->stride;
-        const int64_t bytes = wb_abs(stride) * wb_max(link->weight, 1) * element;
-        bits |= (double)bytes >= run ? bytes : 0;
-    }
-    return (double)(bits & -bits);
-}
-
-/* How many aligned units a run touches, on average. */
-static double units(double run, double aligned, double unit) {
-    return (run + unit - smaller(aligned, unit)) / unit;
-}
-
-/* The share of a tile's points that are really there in a port. */
-static double presence(const wb_pass *pass, int port) {
-    const wb_map *map = &pass->ports[port].map;
-    double share = 1;
-    for (int i = 0; i < pass->rank; i++) {
-        const wb_link *link = &pass->dims[i].links[port];
-        const double span = (double)pass->dims[i].n * (double)link->weight;
-        const double count = (double)(link->count ? link->count : i == 0 ? map->reach : 0);
-        share *= count > 0 ? smaller(1, count / span) : 1;
-    }
-    return share;
-}
-
-/* A shuffled port has a warp touch every second element, unless a copy takes them in order. */
-static bool skips_elements(const wb_pass *pass, const wb_tile *tile, int port, int stage) {
-    const int dim = tile->digits[tile->orders[port][0]].dim;
-    return wb_is_shuffled(pass, port) && pass->dims[dim].links[port].weight &&
-           !is_in_order(pass, tile, port, stage);
-}
-
-static double port_points(const wb_pass *pass, const wb_tile *tile, int port) {
-    const wb_array *array = &pass->ports[port].array;
-    double points = presence(pass, port) * (array->split ? 2 : 1) / tile->cluster;
-    for (int i = 0; i < tile->digit_count; i++) {
-        const wb_digit *digit = &tile->digits[i];
-        const bool halved = digit->extent < digit->radix && !array->real;
-        points *= halved ? digit->radix / 2.0 : (double)wb_max(digit->radix, digit->extent);
-    }
-    return points;
-}
-
-static void add_port(const wb_model *model, const wb_pass *pass, const wb_tile *tile, int port,
-                     wb_demand *demand) {
-    const int stage = port == WB_SOURCE ? 0 : tile->stage_count - 1;
-    const int element = wb_element_bytes(&pass->ports[port].array);
-    const double points = port_points(pass, tile, port), bytes = points * element;
-    demand->bytes = larger(demand->bytes, bytes);
-
-    const double run = run_bytes(pass, tile, port, -1), aligned = alignment(pass, port, run);
-    const double sectors = units(run, aligned, SECTOR);
-    double each = larger(run, 0.5 * (run + sectors * SECTOR)) + model->run_bytes[port];
-    if (port == WB_TARGET)
-        each += model->partial_lines * (units(run, aligned, LINE) * LINE - run);
-    demand->dram[port] = bytes / run * each;
-
-    /* L1 merges the reads of a tile's warps, but every write goes through to L2 as it is. */
-    const double dealt = smaller(run_bytes(pass, tile, port, stage), WARP * element);
-    const double dealt_aligned = alignment(pass, port, dealt);
-    const double span = dealt * (skips_elements(pass, tile, port, stage) ? 2 : 1);
-    const double lines = bytes / dealt * units(span, dealt_aligned, LINE);
-    const double touched = bytes / dealt * units(span, dealt_aligned, SECTOR);
-    const bool merged = port == WB_SOURCE && !pass->ports[port].cached;
-    const double moved = merged ? bytes / run * sectors : touched;
-    demand->ragged[port] = smaller(touched * SECTOR / bytes - 1, MOST_RAGGED);
-    demand->l1 += lines * model->l1_line_cycles;
-    demand->l2 +=
-        moved * model->sector_cycles[port] + smaller(lines, moved) * model->line_cycles[port];
-
-    const wb_map *map = &pass->ports[port].map;
-    const double rotations = (map->reach != 0) + (map->r2r != 0);
-    const double table_bytes = rotations * points * wb_complex_bytes(pass);
-    demand->issue += points / WARP * (1 + 6 * rotations + 8 * pass->ports[port].array.callback);
-    demand->l1 += table_bytes / LINE;
-    demand->table_sectors += table_bytes / SECTOR;
-    demand->table_bytes += rotations * (double)map->n * wb_complex_bytes(pass) / 2;
-}
-
-/* ---- Stages ---------------------------------------------------------------------------------- */
-
-static bool is_half(const wb_pass *pass, int digit) { return pass->real && digit == 0; }
-
-/* Besides its values, a butterfly holds twiddles and addresses. */
-int wb_tile_registers(const wb_pass *pass, const wb_tile *tile) {
-    const int words = pass->wide ? 2 : 1;
-    int most = 2 * tile->held;
-    for (int i = 0; i < tile->digit_count; i++) {
-        const wb_digit *digit = &tile->digits[i];
-        const int twiddles = wb_done_before(pass, digit) > 1 ? (int)wb_min(digit->radix, 12) : 4;
-        most = (int)wb_max(most, digit->radix * (is_half(pass, i) ? 1 : 2) + twiddles);
-    }
-    return most * words + 18;
-}
-
-typedef struct work {
-    double arithmetic, other, wavefronts;
-} work;
-
-/* What one warp does for one butterfly of a stage. */
-static work butterfly_work(const wb_model *model, const wb_pass *pass, const wb_tile *tile, int s) {
-    const wb_stage *stage = &tile->stages[s];
-    const double wavefronts = (double)WARP * wb_complex_bytes(pass) / LINE;
-    const int exchanges = (s > 0) + (s < tile->stage_count - 1);
-    if (stage->digit == WB_COPY)
-        return (work){0,
-                      2 + model->index_instructions +
-                          (is_in_order(pass, tile, stage->port, s)
-                               ? model->order_instructions * tile->digit_count
-                               : 0),
-                      wavefronts};
-
-    const wb_digit *digit = &tile->digits[stage->digit];
-    const int ways = stage->flow == WB_ROUND ? 2 : 1;
-    work w = {.arithmetic =
-                  ways * wb_dft_cost(digit->radix) * (is_half(pass, stage->digit) ? 0.5 : 1),
-              .other = 2 * digit->extent + model->index_instructions * tile->digit_count,
-              .wavefronts = exchanges * digit->extent * wavefronts};
-    if (wb_done_before(pass, digit) > 1) {
-        const int rows = wb_twiddle_rows(digit->radix, wb_twiddle_split(pass, digit));
-        w.arithmetic += (3 * ways + 4) * (digit->radix - 1) - (pass->done > 1 ? 2 : 4) * rows;
-        w.other += rows;
-        w.wavefronts += rows * wavefronts * (digit->time > 1 ? 0.5 : 1);
-    }
-    if (stage->flow == WB_ROUND) {
-        w.arithmetic += 4 * digit->extent;
-        w.other += digit->extent;
-        w.wavefronts += digit->extent * wavefronts;
-    }
-    return w;
-}
-
-static void add_tables(const wb_pass *pass, const wb_tile *tile, int s, wb_demand *demand) {
-    const wb_digit *digit = &tile->digits[tile->stages[s].digit];
-    const wb_flow flow = tile->stages[s].flow;
-    const double entry = wb_complex_bytes(pass), done = (double)pass->done;
-    if (flow == WB_ROUND) {
-        double points = pass->real ? 0.5 : 1;
-        for (int i = 0; i < pass->rank; i++)
-            points *= (double)pass->dims[i].n;
-        demand->table_bytes += points * done * entry;
-        demand->table_sectors += wb_butterfly_count(pass, tile, s) * digit->extent * entry / SECTOR;
-    }
-    if (wb_done_before(pass, digit) > 1) {
-        const double column = wb_twiddle_rows(digit->radix, wb_twiddle_split(pass, digit)) * entry;
-        const bool divided =
-            tile->stages[s].digit != tile->spread && tile->digits[tile->spread].dim == digit->dim;
-        const double read = (double)digit->frequency / (divided ? tile->cluster : 1);
-        const bool again = flow == WB_BACKWARD && pass->flow == WB_ROUND;
-        demand->table_bytes += again ? 0 : column * (digit->frequency + done);
-        demand->table_sectors += column * (read + (done > 1 ? 8 : 0)) / SECTOR;
-    }
-}
-
-static void add_remote(const wb_model *model, const wb_pass *pass, const wb_tile *tile, int s,
-                       wb_demand *demand) {
-    const double points = wb_butterfly_count(pass, tile, s) * tile->digits[tile->spread].extent;
-    const double sectors = points * (1 - 1.0 / tile->cluster) * wb_complex_bytes(pass) / SECTOR;
-    demand->l2 += sectors * model->remote_cycles[0];
-    demand->l1 += sectors * model->remote_cycles[1];
-    demand->latency += model->cluster_latency;
-}
-
-wb_demand wb_tile_demand(const wb_model *model, const wb_machine *machine, const wb_pass *pass,
-                         const wb_tile *tile) {
-    wb_demand demand = {.registers = wb_tile_registers(pass, tile),
-                        .shared_bytes = tile->shared_bytes};
-    add_port(model, pass, tile, WB_SOURCE, &demand);
-    add_port(model, pass, tile, WB_TARGET, &demand);
-    double arithmetic = 0, serial = demand.issue * WARP / tile->threads;
-    demand.latency = model->block_latency + model->stage_latency * tile->stage_count;
-    for (int s = 0; s < tile->stage_count; s++) {
-        const work w = butterfly_work(model, pass, tile, s);
-        const int count = wb_butterfly_count(pass, tile, s), digit = tile->stages[s].digit;
-        const double warps = (double)wb_ceil_div(count, WARP);
-        const int64_t rounds = wb_ceil_div(count, tile->threads);
-        arithmetic += warps * w.arithmetic;
-        demand.issue += warps * (w.arithmetic + w.other);
-        demand.l1 += warps * w.wavefronts * model->wavefront_cycles;
-        demand.spilled += digit == WB_COPY ? 0 : warps / tile->stage_count;
-        serial += (double)rounds * (w.arithmetic + w.other);
-        if (digit != WB_COPY)
-            add_tables(pass, tile, s, &demand);
-        if (wb_is_spread(tile, digit))
-            add_remote(model, pass, tile, s, &demand);
-        if (s == 0) {
-            const int64_t values = rounds * (digit == WB_COPY ? 1 : tile->digits[digit].extent);
-            const int64_t batches = wb_min(rounds, wb_ceil_div(values, tile->held));
-            demand.latency += model->batch_latency * (double)(batches - 1);
-        }
-    }
-    if (pass->wide)
-        demand.issue = norm4(demand.issue, arithmetic * machine->fp64_ratio);
-    demand.issue *= model->issue_cycles * (1 + model->long_code * serial);
-    demand.spilled *= model->spill_instructions * model->issue_cycles;
-    demand.latency += serial * model->instruction_latency[pass->wide];
-    if (tile->cluster > 1) {
-        const double idle = 1 + model->cluster_idle * log2(tile->cluster);
-        demand.l1 *= idle;
-        demand.issue *= idle;
-        demand.latency *= idle;
-    }
-    return demand;
-}
-
-/* ---- Launches -------------------------------------------------------------------------------- */
-
 /* What a multiprocessor must do for a whole launch, were the blocks dealt out evenly. */
 typedef struct load {
     double tiles, dram, l2, l1, issue, latency;
@@ -314,7 +55,7 @@ static void add_tiles(const wb_model *model, const wb_machine *machine, load *to
                       const double misses[2]) {
     const int budget = wb_register_budget(machine, threads, resident);
     const double l1 = wb_l1_bytes(machine, wb_carveout(machine, resident, demand->shared_bytes));
-    const double flight = smaller(resident, 1 + tiles / machine->processors) * demand->bytes;
+    const double flight = wb_smaller(resident, 1 + tiles / machine->processors) * demand->bytes;
     const double tables = demand->table_bytes / (model->table_share * l1);
     const double missed = tables * tables / (1 + tables * tables);
     total->tiles += tiles;
@@ -327,7 +68,7 @@ static void add_tiles(const wb_model *model, const wb_machine *machine, load *to
     total->l2 += tiles * (demand->l2 + missed * demand->table_sectors * model->table_cycles);
     total->l1 += tiles * demand->l1;
     total->issue +=
-        tiles * (demand->issue + demand->spilled * larger(0, demand->registers - budget));
+        tiles * (demand->issue + demand->spilled * wb_larger(0, demand->registers - budget));
     total->latency += tiles * (demand->latency + missed * model->table_latency);
 }
 
@@ -338,11 +79,11 @@ static double load_seconds(const wb_model *model, const wb_machine *machine, con
         total->dram * machine->clock / (machine->bandwidth * model->copy_efficiency);
     const double serial = model->serial_share * (total->l2 + total->l1 + total->issue);
     const double life = (total->latency + serial) / total->tiles;
-    const double busy = share * norm4(total->l2, norm4(total->l1, total->issue));
+    const double busy = share * wb_norm4(total->l2, wb_norm4(total->l1, total->issue));
     const double dispatch = model->dispatch_cycles * total->tiles;
     /* The last blocks run alone, with nothing to hide their latency. */
-    const double steady =
-        norm4(norm4(dram, norm4(busy, dispatch)), life * larger(0, each / resident - 1));
+    const double steady = wb_norm4(wb_norm4(dram, wb_norm4(busy, dispatch)),
+                                   life * wb_larger(0, each / resident - 1));
     return (steady + life) / machine->clock;
 }
 
@@ -363,7 +104,7 @@ static double miss_share(const wb_model *model, const wb_machine *machine,
                               : (double)segment->lag * (segment->count - 1) / segment->slices;
     const double used = chunks * chunk_bytes / (double)machine->l2_bytes;
     const double share = (used - model->l2_fits) / (model->l2_overflows - model->l2_fits);
-    return smaller(1, larger(0, share) + model->fused_traffic);
+    return wb_smaller(1, wb_larger(0, share) + model->fused_traffic);
 }
 
 /* Blocks wait for one another unless the slices between two phases fill the whole GPU. */
@@ -371,7 +112,7 @@ static double stall_factor(const wb_model *model, const wb_machine *machine,
                            const wb_segment *segment, double tiles_in_group) {
     const double slack = tiles_in_group * (segment->lag - segment->slices) / segment->slices;
     const double running = machine->processors * segment->blocks_per_processor[0];
-    const double lack = larger(0, 1 - slack / running);
+    const double lack = wb_larger(0, 1 - slack / running);
     return 1 + model->stall * lack * lack;
 }
 

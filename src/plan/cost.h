@@ -5,6 +5,8 @@
 #include "plan/occupancy.h"
 #include "plan/route.h"
 
+#include <math.h>
+
 /* Times are in cycles of one multiprocessor unless they say otherwise. Pairs are for reading and
  * for writing. bench/calibrate fits these constants to measurements. */
 typedef struct wb_model {
@@ -45,6 +47,15 @@ typedef struct wb_model {
 } wb_model;
 
 extern const wb_model wb_default_model;
+
+/* fmin and fmax are calls into the library, which the search cannot afford. */
+static inline double wb_smaller(double a, double b) { return a < b ? a : b; }
+static inline double wb_larger(double a, double b) { return a > b ? a : b; }
+
+static inline double wb_norm4(double a, double b) {
+    const double a2 = a * a, b2 = b * b;
+    return sqrt(sqrt(a2 * a2 + b2 * b2));
+}
 
 /* What one block asks of the machine. */
 typedef struct wb_demand {

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define WB_WARP 32 /* threads */
+
 typedef struct wb_machine {
     int architecture; /* 10 major + minor: 90 for an H100 */
     int processors;

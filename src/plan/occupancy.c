@@ -2,15 +2,15 @@
 
 #include "base/arith.h"
 
-#define WARP 32
 #define MOST_REGISTERS 255
 #define SHARED_BYTES_OF_SYSTEM 1024 /* for each block */
 #define LEAST_L1_BYTES (28 << 10)
 
 int wb_register_budget(const wb_machine *machine, int threads, int blocks) {
     /* A quarter of the registers belongs to each scheduler, and a thread gets them 8 at a time. */
-    const int64_t warps = wb_ceil_div(blocks * wb_ceil_div(threads, WARP), 4);
-    return (int)wb_min(machine->registers_per_processor / 4 / WARP / warps / 8 * 8, MOST_REGISTERS);
+    const int64_t warps = wb_ceil_div(blocks * wb_ceil_div(threads, WB_WARP), 4);
+    return (int)wb_min(machine->registers_per_processor / 4 / WB_WARP / warps / 8 * 8,
+                       MOST_REGISTERS);
 }
 
 static int reserved_bytes(const wb_machine *machine) {
@@ -26,8 +26,8 @@ int wb_resident_blocks(const wb_machine *machine, int threads, int registers, in
     if (shared_bytes > machine->shared_per_block)
         return 0;
     const int64_t warps =
-        4 * (machine->registers_per_processor / 4 / WARP / wb_round_up(registers, 8));
-    const int64_t by_threads = wb_min(warps * WARP, machine->threads_per_processor) / threads;
+        4 * (machine->registers_per_processor / 4 / WB_WARP / wb_round_up(registers, 8));
+    const int64_t by_threads = wb_min(warps * WB_WARP, machine->threads_per_processor) / threads;
     const int64_t by_shared = machine->shared_per_processor /
                               (wb_round_up(shared_bytes + 1, 256) + reserved_bytes(machine));
     return (int)wb_min(wb_min(by_threads, by_shared), machine->blocks_per_processor);

@@ -156,12 +156,6 @@ bool wb_is_shuffled(const wb_pass *pass, int port);
 /* Whether a copy undoes that shuffle, or the folding of a half digit, to cross a port in order. */
 bool wb_copies_in_order(const wb_pass *pass, int port);
 
-/* The port that a stage reads, or writes; -1 stands for shared memory. */
-static inline int wb_stage_source(int stage) { return stage == 0 ? WB_SOURCE : -1; }
-static inline int wb_stage_target(const wb_tile *tile, int stage) {
-    return stage == tile->stage_count - 1 ? WB_TARGET : -1;
-}
-
 static inline bool wb_is_spread(const wb_tile *tile, int digit) {
     return tile->cluster > 1 && digit == tile->spread;
 }

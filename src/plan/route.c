@@ -73,7 +73,7 @@ static void list_steps(journey *j) {
         j->states[0].extents[i] = wb_variable(problem, i)->in_count;
     const bool filter = wb_is_filter(problem->kind);
     /* A chirp takes the turn for itself, and then a filter goes there and back in two steps. */
-    const bool turns = filter && wb_largest_factor(problem->axes[0].n) <= 13;
+    const bool turns = filter && wb_largest_factor(problem->axes[0].n) <= WB_LARGEST_SMOOTH;
     for (int i = problem->rank - 1; problem->kind != WINGBEAT_C2R && i >= turns; i--)
         add_step(j, i, WB_FORWARD, true, !filter);
     if (turns)
@@ -207,7 +207,8 @@ static wingbeat_status finish(const wb_search *search, wb_route *route) {
         route->temp_bytes =
             wb_max(route->temp_bytes, segment->temp_bytes * wb_max(segment->slots, 1));
         if (segment->fused)
-            route->counter_bytes = (int64_t)(WB_MAX_GROUPS + 8) * WB_COUNTER_LINE_BYTES;
+            route->counter_bytes =
+                (int64_t)(WB_MAX_GROUPS + WB_HEADER_LINES) * WB_COUNTER_LINE_BYTES;
         for (int i = 0; i < segment->count; i++) {
             wb_pass *pass = &route->passes[segment->first + i];
             if (wb_tile_count(pass, &pass->tile) > INT32_MAX)
@@ -223,15 +224,15 @@ wingbeat_status wb_route_plan(const wb_problem *problem, const wb_machine *machi
     *route = (wb_route){.seconds = INFINITY};
     journey *j = malloc(sizeof *j);
     bool enough_memory = j != NULL;
-    wingbeat_status status = WINGBEAT_OK;
     if (j) {
         j->search = (wb_search){problem, machine, &wb_default_model, seed * 0x9e3779b97f4a7c15U};
         list_steps(j);
         describe_arrays(j);
         enough_memory = find_route(j, route);
     }
-    status = enough_memory ? finish(&j->search, route)
-                           : wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room to plan");
+    const wingbeat_status status =
+        enough_memory ? finish(&j->search, route)
+                      : wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room to plan");
     free(j);
     if (status != WINGBEAT_OK)
         wb_route_free(route);

@@ -12,6 +12,7 @@
 
 /* A fused launch takes this many chunks at most, and has a line of counters for each. */
 #define WB_MAX_GROUPS 8192
+#define WB_HEADER_LINES 8 /* come before those lines; the first holds the tickets */
 #define WB_COUNTER_LINE_BYTES 32
 #define WB_TICKET_BYTES 16 /* of shared memory, after the tile */
 

@@ -31,23 +31,14 @@ bool wb_can_rest(const wb_problem *problem, const wb_state *state, const wb_arra
     return fits;
 }
 
-static uint64_t rank_of_stride(int64_t stride) { return (uint64_t)wb_abs(stride) - 1; }
-
-/* The variables, innermost first, by their smaller stride. A stride of 0 counts as the largest. */
+/* The variables, innermost first, by their smaller stride. */
 static void order_variables(const wb_problem *problem, const wb_array *source,
-                            const wb_array *target, int *order) {
+                            const wb_array *target, int8_t *order) {
     uint64_t keys[WB_MAX_VARIABLES];
     for (int i = 0; i < wb_variable_count(problem); i++) {
-        const uint64_t in = rank_of_stride(source->strides[i]);
-        const uint64_t out = rank_of_stride(target->strides[i]);
-        const uint64_t key = out <= in ? 2 * out : 2 * in + 1;
-        int at = i;
-        for (; at > 0 && keys[at - 1] > key; at--) {
-            keys[at] = keys[at - 1];
-            order[at] = order[at - 1];
-        }
-        keys[at] = key;
-        order[at] = i;
+        const uint64_t in = wb_stride_rank(source->strides[i]);
+        const uint64_t out = wb_stride_rank(target->strides[i]);
+        wb_insert_sorted(order, keys, i, i, out <= in ? 2 * out : 2 * in + 1);
     }
 }
 
@@ -57,14 +48,14 @@ static bool is_innermost(const wb_problem *problem, const wb_array *array, unsig
     for (int i = 0; i < wb_variable_count(problem); i++)
         if (whole >> i & 1)
             inside = inside &&
-                     rank_of_stride(array->strides[variable]) < rank_of_stride(array->strides[i]);
+                     wb_stride_rank(array->strides[variable]) < wb_stride_rank(array->strides[i]);
     return inside;
 }
 
 void wb_cut_into_chunks(const wb_problem *problem, const wb_array *source, const wb_array *target,
                         unsigned whole, int64_t bytes, int64_t least_run, wb_state *state,
                         wb_nest *nest) {
-    int order[WB_MAX_VARIABLES];
+    int8_t order[WB_MAX_VARIABLES];
     order_variables(problem, source, target, order);
     const wb_state all = *state;
     for (int i = 0; i < wb_variable_count(problem); i++)
@@ -94,7 +85,7 @@ int64_t wb_padded_row(int64_t n) { return wb_round_up(n, n >= 128 ? 16 : n >= 32
 int64_t wb_lay_out_scratch(const wb_problem *problem, const wb_array *source,
                            const wb_array *target, const wb_state *state, wb_buffer buffer,
                            wb_array *scratch) {
-    int order[WB_MAX_VARIABLES];
+    int8_t order[WB_MAX_VARIABLES];
     order_variables(problem, source, target, order);
     *scratch =
         (wb_array){.buffer = buffer, .precision = computed_precision(problem), .real = state->real};

@@ -21,6 +21,9 @@ typedef struct wb_radices {
     int radix[WB_MAX_DIGITS];
 } wb_radices;
 
+/* A length with no larger prime factor never goes by a chirp, and so can turn at a product. */
+#define WB_LARGEST_SMOOTH 13
+
 /* The largest prime that has a butterfly: its values must fit in one thread's registers. */
 static inline int wb_largest_prime_radix(bool wide) { return wide ? 43 : 79; }
 

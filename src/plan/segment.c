@@ -208,7 +208,7 @@ static bool has_butterflies(const wb_search *search, const wb_step *step) {
 
 static void try_one_step(contest *c) {
     const wb_step *step = c->job->steps;
-    const bool rough = wb_largest_factor(step->n) > 13 && step->flow != WB_ROUND;
+    const bool rough = wb_largest_factor(step->n) > WB_LARGEST_SMOOTH && step->flow != WB_ROUND;
     const bool shares_kernels = rough && c->bytes < LITTLE_DATA && step->n > 8192;
     if (has_butterflies(c->search, step) && !shares_kernels)
         try_length(c, step->n, 0);

@@ -5,7 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-#define WARP 32
 #define MOST_THREADS 1024
 #define MOST_POINTS_A_THREAD 80 /* more only makes the kernel slow to compile */
 #define FEWEST_POINTS 128       /* in a tile that could be wider */
@@ -83,7 +82,7 @@ static void try_all_threads(trial *t, int points) {
         if (!threads && t->tile.stages[i / 2].digit != WB_COPY) {
             const int butterflies = wb_butterfly_count(t->pass, &t->tile, i / 2);
             const int64_t rounds = wb_ceil_div(butterflies, MOST_THREADS) + i % 2;
-            threads = (int)wb_round_up(wb_ceil_div(butterflies, rounds), WARP);
+            threads = (int)wb_round_up(wb_ceil_div(butterflies, rounds), WB_WARP);
         }
         bool fresh = threads > 0 && (!t->fused_chunks || points >= 2 * threads || threads <= 128);
         for (int j = 0; j < count; j++)
@@ -100,19 +99,11 @@ static void order_digits(const wb_pass *pass, wb_tile *tile, int port) {
     uint64_t keys[WB_MAX_DIGITS];
     for (int i = 0; i < tile->digit_count; i++) {
         const wb_digit *digit = &tile->digits[i];
-        /* A step of 0 reads one value for all, and comes last. The absent port is the spectrum of
-         * a chirp, which lies in order of frequency. */
+        /* The absent port is the spectrum of a chirp, which lies in order of frequency. */
         const int64_t step = !absent                   ? wb_digit_step(pass, digit, port)
                              : digit->dim < pass->rank ? wb_done_before(pass, digit)
                                                        : pass->dims[digit->dim].done;
-        const uint64_t key = (uint64_t)wb_abs(step) - 1;
-        int at = i;
-        for (; at > 0 && keys[at - 1] > key; at--) {
-            keys[at] = keys[at - 1];
-            tile->orders[port][at] = tile->orders[port][at - 1];
-        }
-        keys[at] = key;
-        tile->orders[port][at] = (int8_t)i;
+        wb_insert_sorted(tile->orders[port], keys, i, i, wb_stride_rank(step));
     }
 }
 
@@ -230,8 +221,8 @@ static int nearest_dim(const wb_pass *pass, const wb_tile *tile, int port) {
     int nearest = -1;
     for (int i = pass->rank; i < pass->dim_count; i++)
         if (wb_tile_width(pass, tile, i) == 1 &&
-            (nearest < 0 || (uint64_t)step_of_dim(pass, i, port) - 1 <
-                                (uint64_t)step_of_dim(pass, nearest, port) - 1))
+            (nearest < 0 || wb_stride_rank(step_of_dim(pass, i, port)) <
+                                wb_stride_rank(step_of_dim(pass, nearest, port))))
             nearest = i;
     return nearest;
 }

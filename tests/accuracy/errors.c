@@ -56,9 +56,10 @@ typedef struct cufft {
 
 static wingbeat_status run_cufft(const void *subject, const wingbeat_call *call) {
     const cufft *c = subject;
-    return c->execute(c->handle, call->input, call->output, call->direction) == 0
-               ? WINGBEAT_OK
-               : WINGBEAT_ERROR_DRIVER;
+    const int result = c->execute(c->handle, call->input, call->output, call->direction);
+    if (result != 0)
+        warnx("cuFFT's execution returned %d", result);
+    return result == 0 ? WINGBEAT_OK : WINGBEAT_ERROR_DRIVER;
 }
 
 static double cufft_error(trial t) {
@@ -66,12 +67,19 @@ static double cufft_error(trial t) {
     void *library = dlopen("libcufft.so.12", RTLD_NOW);
     if (!library)
         library = dlopen("/usr/local/cuda/lib64/libcufft.so", RTLD_NOW);
-    const int type = t.precision == WINGBEAT_F32 ? CUFFT_C2C : CUFFT_Z2Z;
+    const bool wide = t.precision == WINGBEAT_F64;
     cufft c;
     if (!library || dlsym(library, "wingbeat_version") || !BIND(c.plan, library, "cufftPlan1d") ||
-        !BIND(c.execute, library, "cufftXtExec") ||
-        c.plan(&c.handle, (int)t.length[1], type, (int)t.length[0]) != 0)
+        !BIND(c.execute, library, wide ? "cufftExecZ2Z" : "cufftExecC2C")) {
+        warnx("NVIDIA's libcufft is not on the library path");
         return NAN;
+    }
+    const int result =
+        c.plan(&c.handle, (int)t.length[1], wide ? CUFFT_Z2Z : CUFFT_C2C, (int)t.length[0]);
+    if (result != 0) {
+        warnx("cufftPlan1d returned %d", result);
+        return NAN;
+    }
     t.device = WINGBEAT_DEVICE_CUDA;
     return error_of(verify_with(&t, run_cufft, &c, 0));
 }
