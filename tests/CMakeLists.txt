@@ -18,6 +18,9 @@ function(wingbeat_test name)
   target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(test_${name} PRIVATE ${arg_LIBRARIES} ${CMOCKA} m Threads::Threads)
   add_test(NAME ${name} COMMAND test_${name})
+  if(arg_LIBRARIES MATCHES standin) # a real driver on the library path would win over it
+    list(PREPEND arg_ENVIRONMENT LD_LIBRARY_PATH=$<TARGET_FILE_DIR:standin>)
+  endif()
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT "${arg_ENVIRONMENT}" LABELS "${arg_LABELS}" SKIP_RETURN_CODE 77)
 endfunction()

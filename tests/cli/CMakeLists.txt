@@ -21,7 +21,7 @@ command_test(planning "Wingbeat, median and worst.*200 random real lengths"
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/formula.txt "=1+1 c2c f32 8")
 command_test(formula "\n'=1\\+1\tc2c" bench --planning --tsv --no-peer --device cpu formula.txt)
 command_test(mistake "'f33' is not a precision" bench c2c f33 8)
-command_test(commas "^c2c f32 64 4\n" plan c2c,f32,64,4)
+command_test(commas "^c2c f32 64 4\n" plan c2c,f32,64,4 --device cpu)
 command_test(absent "No such file" plan "my cases.tsv")
 command_test(too_large "2\\^40" plan c2c f32 2^41)
 

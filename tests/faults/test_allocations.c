@@ -1,4 +1,4 @@
-/* Each host allocation of planning fails in turn, on the default device.
+/* Each host allocation of planning fails in turn, on the CPU.
  *
  * Every attempt has a process of its own, since the library keeps some of what it has made, and
  * would not allocate that again. This process therefore never calls the library. */

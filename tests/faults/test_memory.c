@@ -1,4 +1,4 @@
-/* How much host memory the library takes, and when, on the default device. */
+/* How much host memory the library takes, and when, on the CPU. */
 #include "faults/heap.h"
 #include "support/rig.h"
 #include "support/testing.h"
@@ -37,7 +37,7 @@ TEST(execution_allocates_nothing) {
 }
 
 TEST(plans_of_ever_new_lengths_leave_memory_flat) {
-    const int count = wingbeat_gpu_count() ? 1000 : 10000;
+    const int count = 10000;
     long early = 0;
     for (int n = 1; n <= count; n++) {
         wingbeat_plan *plan;
