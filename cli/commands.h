@@ -1,4 +1,4 @@
-/* The subcommands of `wingbeat`. Each takes its own name as argv[0] and returns the exit status. */
+/* The subcommands. Each takes "wingbeat NAME" as argv[0], and returns the exit status. */
 #ifndef WINGBEAT_CLI_COMMANDS_H
 #define WINGBEAT_CLI_COMMANDS_H
 

@@ -14,7 +14,7 @@ static const struct command {
     {"run", "COMMAND...", "run a program with Wingbeat in place of cuFFT", run_command},
     {"info", "", "show the version and the devices", info_command},
     {"check", "", "test the accuracy of this installation", check_command},
-    {"plan", "CASE", "show the passes of a transform, and why", plan_command},
+    {"plan", "CASE|FILE", "show the passes of a transform, and why", plan_command},
     {"bench", "CASE|FILE", "time transforms beside cuFFT or FFTW", bench_command},
 };
 static const size_t command_count = sizeof commands / sizeof *commands;
@@ -52,8 +52,12 @@ static int dispatch(int argc, char **argv) {
         return EXIT_SUCCESS;
     }
     for (size_t i = 0; i < command_count; i++)
-        if (!strcmp(name, commands[i].name))
+        if (!strcmp(name, commands[i].name)) {
+            static char title[32]; /* getopt starts its messages with it */
+            snprintf(title, sizeof title, "wingbeat %s", commands[i].name);
+            argv[0] = title;
             return commands[i].run(argc, argv);
+        }
     warnx("'%s' is not a subcommand; see 'wingbeat --help'", name);
     return EXIT_USAGE;
 }

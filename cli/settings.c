@@ -158,9 +158,9 @@ void settings_read(int argc, char **argv, const char *usage, const char *accepte
     }
     const bool takes_cases = strchr(accepted, 'C');
     if (optind < argc && !takes_cases)
-        errx(EXIT_USAGE, "%s takes no argument such as '%s'", argv[0], argv[optind]);
+        errx(EXIT_USAGE, "'%s' takes no argument such as '%s'", argv[0], argv[optind]);
     if (optind == argc && takes_cases && !s->random)
-        errx(EXIT_USAGE, "give a case or a file, as in 'wingbeat %s c2c f32 4096 64'", argv[0]);
+        errx(EXIT_USAGE, "give a case or a file, as in '%s c2c f32 4096 64'", argv[0]);
     if (optind < argc)
         read_cases(argc - optind, argv + optind, &s->list);
     if (!strchr(accepted, 'd'))
