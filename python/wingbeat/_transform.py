@@ -25,7 +25,7 @@ FAMILIES = {
 }
 
 # For each wingbeat_r2r with ends that `orthogonalize` weights: those of the input, and the output.
-ENDS = {1: ((0, -1), (0, -1)), 2: ((), (0,)), 3: ((0,), ()), 6: ((), (-1,)), 7: ((-1,), ())}
+ENDS = {1: ("both", "both"), 2: ("", "first"), 3: ("first", ""), 6: ("", "last"), 7: ("last", "")}
 
 Index = tuple[slice, ...]
 
@@ -44,12 +44,18 @@ def logical_size(lengths: list[int], r2r: int) -> int:
     return math.prod(2 * max(n + extra, 1) if r2r else n for n in lengths)
 
 
-def ends(which: tuple[int, ...], lengths: list[int], axes: list[int]) -> list[Index]:
-    return [
-        (slice(None),) * axis + (slice(end % n, end % n + 1),)
-        for n, axis in zip(lengths, axes, strict=True)
-        for end in which
-    ]
+def ends(which: str, lengths: list[int], axes: list[int]) -> list[Index]:
+    def along(n: int) -> slice:
+        step = max(n - 1, 1)
+        return {"first": slice(1), "last": slice(n - 1, n), "both": slice(0, n, step)}[which]
+
+    return [(slice(None),) * a + (along(n),) for n, a in zip(lengths, axes, strict=True) if which]
+
+
+def weigh(x: Array, parts: list[Index], factor: float) -> None:
+    for index in parts:
+        part = x[index]
+        part *= factor
 
 
 class Transform:
@@ -87,7 +93,7 @@ class Transform:
         self.conjugates_input = kind == C2R and not inverse
         self.conjugates_output = kind == R2C and inverse
         weighted = norm == "ortho" if orthogonalize is None else orthogonalize
-        first, last = ENDS.get(r2r, ((), ())) if weighted else ((), ())
+        first, last = ENDS.get(r2r, ("", "")) if weighted else ("", "")
         self.input_ends, self.output_ends = (ends(e, lengths, resolved) for e in (first, last))
 
         # With no axes to transform, SciPy gives the input back.
@@ -133,15 +139,15 @@ class Transform:
             x = arrays.conjugated_copy(x, self.input.dtype)
         elif self.input.copy:
             x = arrays.copy(x, self.input.dtype)
-            for end in self.input_ends:
-                x[end] *= math.sqrt(2)
+            if self.input_ends:
+                weigh(x, self.input_ends, math.sqrt(2))
         arrays.run(self.job, x, out)
         if self.mirror:
             _native.mirror(out, *self.mirror)
         if self.conjugates_output:
             arrays.conjugate(out)
-        for end in self.output_ends:
-            out[end] *= math.sqrt(0.5)
+        if self.output_ends:
+            weigh(out, self.output_ends, math.sqrt(0.5))
         return out
 
 
