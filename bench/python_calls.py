@@ -12,9 +12,8 @@ import numpy as np
 import scipy.fft
 import wingbeat
 
-LENGTHS = [(8,), (64,), (256,), (1000,), (1024,), (4096,), (10007,), (44100,), (65536,), (2**20,)]
-SHAPES = {
-    "line": LENGTHS,
+SHAPES: dict[str, list[tuple[int, ...]]] = {
+    "line": [(n,) for n in (8, 64, 256, 1000, 1024, 4096, 10007, 44100, 65536, 2**20)],
     "batch": [(128, 8), (1000, 64), (300, 1000), (16, 16384)],  # along the last axis
     "grid": [(32, 32), (256, 256), (1080, 1920), (64, 64, 64)],
 }
