@@ -33,53 +33,107 @@ static void run_scalars(const real *in, real *out, wb_run r) {
         out[r.to + j * r.to_step] = r.factor ? (real)r.factor * in[r.from + j * r.from_step] : 0;
 }
 
-static void run_single(const real *in, real *out, const wb_run *runs, bool paired) {
-    const wb_run a = runs[0], b = runs[paired];
-    if (a.count < REALS || (!paired && a.to_step != 1)) {
-        for (int i = 0; i <= paired; i++)
-            run_scalars(in, out, runs[i]);
-        return;
-    }
+/* `step` is the run's own. Where it is a constant, the loop has nothing to decide. */
+INLINE void run_vectors(const real *in, real *out, wb_run r, int64_t step) {
+    r.from_step = step;
+    for (int64_t j = 0; j < r.count - REALS; j += REALS)
+        store(out + r.to + j, take(in, &r, j));
+    store(out + r.to + r.count - REALS, take(in, &r, r.count - REALS));
+}
+
+static void run_zipped(const real *in, real *out, wb_run a, wb_run b) {
     for (int64_t next = 0; next < a.count; next += REALS) {
         const int64_t j = wb_min(next, a.count - REALS);
-        const vec first = take(in, &a, j);
-        if (paired) {
-            const vec second = take(in, &b, j);
-            store(out + a.to + 2 * j, SHUFFLE(first, second, ZIPPED_LOW));
-            store(out + a.to + 2 * j + REALS, SHUFFLE(first, second, ZIPPED_HIGH));
-        } else {
-            store(out + a.to + j, first);
-        }
+        const vec first = take(in, &a, j), second = take(in, &b, j);
+        store(out + a.to + 2 * j, SHUFFLE(first, second, ZIPPED_LOW));
+        store(out + a.to + 2 * j + REALS, SHUFFLE(first, second, ZIPPED_HIGH));
     }
+}
+
+static void run_single(const real *in, real *out, const wb_run *r, bool paired) {
+    if (r->count < REALS || (!paired && r->to_step != 1))
+        for (int i = 0; i <= paired; i++)
+            run_scalars(in, out, r[i]);
+    else if (paired)
+        run_zipped(in, out, r[0], r[1]);
+    else if (r->from_step == 2)
+        run_vectors(in, out, *r, 2);
+    else if (r->from_step == -2)
+        run_vectors(in, out, *r, -2);
+    else
+        run_vectors(in, out, *r, r->from_step);
 }
 
 /* ---- Rows of lanes --------------------------------------------------------------------------- */
 
-/* A run's j-th number, in both parts of each lane. */
-INLINE vec spread(const char *in, const wb_run *r, int64_t j, int64_t pitch) {
-    const int64_t from = r->from + j * r->from_step;
-    if (r->factor == 0)
-        return splat(0);
-    const vec x = load(in + (from >> 1) * pitch) * (real)r->factor;
-    return from & 1 ? im_twice(x) : re_twice(x);
+/* Number `at` of every line is one part of each point in a row. */
+INLINE int64_t row_of(int64_t at, int64_t pitch) { return (at >> 1) * pitch; }
+
+INLINE vec part_twice(const char *p, bool imaginary) {
+    return imaginary ? im_twice(load(p)) : re_twice(load(p));
 }
 
-static void run_rows(const char *in, char *out, const wb_run *runs, bool paired, int64_t pitch) {
-    const wb_run a = runs[0], b = runs[paired];
-    for (int64_t at = 0; at < pitch; at += VECTOR_BYTES)
-        for (int64_t j = 0; j < a.count; j++) {
-            const int64_t to = a.to + j * a.to_step;
-            char *target = out + (to >> 1) * pitch + at;
-            const vec x = spread(in + at, &a, j, pitch);
-            if (paired)
-                store(target, blend(x, spread(in + at, &b, j, pitch)));
-            else if (to & 1)
-                store(target, blend(load(target), x));
-            else if (a.to_step == 1 && j + 1 < a.count)
-                store(target, blend(x, spread(in + at, &a, ++j, pitch)));
-            else
-                store(target, blend(x, load(target)));
+/* A run that fills one part of its points, and leaves the other. */
+static void run_one_part(const char *in, char *out, wb_run r, int64_t pitch) {
+    for (; r.count > 0; r.count--, r.to += r.to_step, r.from += r.from_step)
+        for (int64_t at = 0; at < pitch; at += VECTOR_BYTES) {
+            const char *source = in + row_of(r.from, pitch) + at;
+            char *target = out + row_of(r.to, pitch) + at;
+            const vec x = r.factor ? part_twice(source, r.from & 1) * (real)r.factor : splat(0);
+            store(target, r.to & 1 ? blend(load(target), x) : blend(x, load(target)));
         }
+}
+
+INLINE void merge_rows(const char *in, char *out, const wb_run *a, const wb_run *b, int64_t pitch,
+                       bool a_imaginary, bool b_imaginary) {
+    const vec factors = blend(splat((real)a->factor), splat((real)b->factor));
+    const vec_bits kept = factors != splat(0); /* a product with 0 would keep a NaN */
+    const int64_t a_step = row_of(a->from_step, pitch), b_step = row_of(b->from_step, pitch);
+    const int64_t step = row_of(a->to_step, pitch);
+    const char *x = in + row_of(a->from, pitch), *y = in + row_of(b->from, pitch);
+    out += row_of(a->to, pitch);
+    for (int64_t j = b->count; j > 0; j--, x += a_step, y += b_step, out += step)
+        for (int64_t at = 0; at < pitch; at += VECTOR_BYTES) {
+            const vec z = blend(part_twice(x + at, a_imaginary), part_twice(y + at, b_imaginary));
+            store(out + at, (vec)((vec_bits)(z * factors) & kept));
+        }
+}
+
+/* Two runs that fill whole points. All their steps are even, so each keeps to one part of the
+ * input, and the loop has nothing to decide. */
+static void run_both_parts(const char *in, char *out, wb_run a, wb_run b, int64_t pitch) {
+    switch (2 * (a.from & 1) + (b.from & 1)) {
+    case 0: merge_rows(in, out, &a, &b, pitch, false, false); break;
+    case 1: merge_rows(in, out, &a, &b, pitch, false, true); break;
+    case 2: merge_rows(in, out, &a, &b, pitch, true, false); break;
+    default: merge_rows(in, out, &a, &b, pitch, true, true); break;
+    }
+}
+
+/* A run's numbers from the j-th on, `every` apart. */
+INLINE wb_run thinned(const wb_run *r, int64_t j, int64_t every) {
+    return (wb_run){r->to + j * r->to_step,
+                    every * r->to_step,
+                    r->from + j * r->from_step,
+                    every * r->from_step,
+                    (r->count - j + every - 1) / every,
+                    r->factor};
+}
+
+static void run_rows(const char *in, char *out, const wb_run *r, bool paired, int64_t pitch) {
+    if (paired && (r[0].from_step | r[1].from_step) % 2 == 0) {
+        run_both_parts(in, out, r[0], r[1], pitch);
+    } else if (paired) {
+        for (int j = 0; j < 2; j++)
+            run_both_parts(in, out, thinned(r, j, 2), thinned(r + 1, j, 2), pitch);
+    } else if (r->to_step == 1 && r->count > 1) {
+        const int64_t head = r->to & 1, tail = (r->count - head) & 1;
+        run_one_part(in, out, (wb_run){r->to, 1, r->from, 0, head, r->factor}, pitch);
+        run_both_parts(in, out, thinned(r, head, 2), thinned(r, head + 1, 2), pitch);
+        run_one_part(in, out, thinned(r, r->count - tail, 1), pitch);
+    } else {
+        run_one_part(in, out, *r, pitch);
+    }
 }
 
 static void run(const char *in, char *out, const wb_run *r, bool paired, int64_t pitch) {
