@@ -112,6 +112,14 @@ int64_t wb_columns_pitch(const wb_kernels *kernels, int64_t n, int64_t lines, in
                   wb_round_up(lines * kernels->point_bytes, kernels->vector_bytes));
 }
 
+/* Past the end of a tile's row, a core fetches about as much again, and takes those lines from the
+ * thread that is writing them. With eight tiles for each thread, few of its lines are in reach. */
+int64_t wb_columns_shared_pitch(int64_t pitch, int64_t row_bytes, int64_t footprint, int threads) {
+    if (threads == 1 || footprint > threads * WB_L2_BYTES)
+        return pitch;
+    return wb_min(pitch, wb_max(row_bytes / threads / 8 / 128, 1) * 128);
+}
+
 static void add_twiddles(wb_cpu_builder *builder, wb_cpu_stage *stage) {
     wb_cpu_table table = {
         .key = {WB_TABLE_TWIDDLES, stage->count, stage->radix},

@@ -146,11 +146,17 @@ static bool is_direct(const wb_cpu_pass *pass, int side) {
 
 static int64_t line_step(const wb_side *side) { return side->line_stride * side->element_bytes; }
 
-static int64_t choose_pitch(const wb_cpu_pass *pass, const wb_recipe *recipe) {
+static int64_t choose_pitch(const wb_cpu_pass *pass, const wb_recipe *recipe, int threads) {
     const wb_kernels *kernels = recipe->builder->kernels;
     if (pass->single)
         return kernels->point_bytes;
     const int64_t pitch = wb_columns_pitch(kernels, recipe->points, pass->lines.n, pass->footprint);
+    /* A buffer's pitch bears on the radices, which must not depend on the threads. */
+    if (recipe->count == 1 && is_direct(pass, WB_LOAD) && is_direct(pass, WB_STORE) &&
+        pass->outer < threads)
+        return wb_columns_shared_pitch(
+            pitch, pass->outer * pass->lines.n * kernels->point_bytes, pass->footprint,
+            wb_threads_for(threads, recipe->points * pass->outer * pass->lines.n, threads));
     if (pass->sides[WB_LOAD].route <= WB_ROUTE_ZIP || pass->sides[WB_STORE].route <= WB_ROUTE_ZIP)
         return pitch;
     /* Lines that are read one by one gain nothing from a wide tile but fewer calls. */
@@ -173,10 +179,13 @@ void wb_pass_plan(wb_cpu_builder *builder, wb_cpu_pass *pass, int threads) {
     memmove(&pass->loops[best.loop], &pass->loops[best.loop + 1],
             (size_t)(--pass->loop_count - best.loop) * sizeof(wb_cpu_loop));
     route(pass, &recipe, &pass->lines);
+    pass->outer = 1;
+    for (int i = 0; i < pass->loop_count; i++)
+        pass->outer *= pass->loops[i].n;
 
     const wb_side *load = &pass->sides[WB_LOAD], *store = &pass->sides[WB_STORE];
     const wb_ends ends = {
-        .pitch = choose_pitch(pass, &recipe),
+        .pitch = choose_pitch(pass, &recipe, threads),
         .direct_source = is_direct(pass, WB_LOAD),
         .direct_target = is_direct(pass, WB_STORE),
         .source_stride = load->stride * load->element_bytes,
@@ -194,9 +203,6 @@ void wb_pass_plan(wb_cpu_builder *builder, wb_cpu_pass *pass, int threads) {
     pass->lane_bytes = is_unpaired(&recipe) ? kernels->point_bytes / 2 : kernels->point_bytes;
     pass->tiles = wb_cut(pass->lines.n, recipe.group * ends.pitch / pass->lane_bytes,
                          needs_vector ? kernels->lanes : 1);
-    pass->outer = 1;
-    for (int i = 0; i < pass->loop_count; i++)
-        pass->outer *= pass->loops[i].n;
 
     const int64_t items = pass->outer * pass->tiles.count;
     const bool within_lines =

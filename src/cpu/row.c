@@ -221,15 +221,18 @@ static void plan_twist(wb_cpu_builder *builder, wb_row *row) {
     row->twist = (wb_twist){n1, n1 * point, .rows = rows, fine.data, coarse.data};
 }
 
-static wb_pieces cut_columns(const wb_kernels *kernels, int64_t n, int64_t lines) {
+static wb_pieces cut_columns(const wb_kernels *kernels, int64_t n, int64_t lines, int writers) {
     const int64_t width = lines * kernels->point_bytes;
-    return wb_cut(width, wb_columns_pitch(kernels, n, lines, n * width), kernels->vector_bytes);
+    const int64_t pitch = wb_columns_pitch(kernels, n, lines, n * width);
+    return wb_cut(width, wb_columns_shared_pitch(pitch, width, n * width, writers),
+                  kernels->vector_bytes);
 }
 
 static void plan_long(wb_cpu_builder *builder, wb_row *row, int threads) {
     const int64_t n1 = row->n1, n2 = row->n2, point = row->kernels->point_bytes;
-    row->tiles[0] = cut_columns(row->kernels, n1, n2);
-    row->tiles[1] = cut_columns(row->kernels, n2, n1);
+    threads = wb_threads_for(threads, n1 * n2, threads);
+    row->tiles[0] = cut_columns(row->kernels, n1, n2, 1);
+    row->tiles[1] = cut_columns(row->kernels, n2, n1, threads);
     wb_columns_plan(builder, &row->first, n1, row->tiles[0].size, n2 * point, WB_IN_TILE);
     wb_columns_plan(builder, &row->second, n2, row->tiles[1].size, n1 * point, n1 * point);
     const wb_distance own = wb_distance_of(n1 * n2 * point);

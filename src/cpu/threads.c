@@ -16,7 +16,8 @@
 #define BITES_PER_RANGE 8
 /* A thread looks for the next job for some hundreds of microseconds before it sleeps. */
 #define LOOKS_BEFORE_SLEEP 10000
-#define LOOKS_PER_YIELD 128
+/* Longer than the usual wait between two steps: on a busy machine, a yield costs a time slice. */
+#define LOOKS_PER_YIELD 1024
 
 typedef struct worker {
     _Alignas(WB_CACHE_LINE) _Atomic int64_t next; /* in its range */
@@ -46,7 +47,7 @@ int wb_threads_for(int offered, int64_t points, int64_t items) {
 }
 
 static void work(int self) {
-    char *scratch = pool.scratch + self * pool.sharing.scratch;
+    char *scratch = pool.scratch + self * wb_scratch_step(pool.sharing);
     for (int i = 0; i < pool.sharing.threads; i++) {
         worker *owner = &pool.workers[(self + i) % pool.sharing.threads];
         while (atomic_load_explicit(&owner->next, memory_order_relaxed) < owner->end) {

@@ -13,8 +13,14 @@ typedef struct wb_sharing {
     int64_t scratch;
 } wb_sharing;
 
+/* A core fetches ahead to the end of a page, and would take the start of its neighbour's scratch
+ * away again and again. So a page lies between them. */
+static inline int64_t wb_scratch_step(wb_sharing sharing) {
+    return sharing.scratch > 0 ? sharing.scratch + 4096 : 0;
+}
+
 static inline int64_t wb_total_scratch(wb_sharing sharing) {
-    return sharing.threads * sharing.scratch;
+    return (sharing.threads - 1) * wb_scratch_step(sharing) + sharing.scratch;
 }
 
 /* How many of the offered threads can be kept busy by so many points, in so many items. */
