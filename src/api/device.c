@@ -67,11 +67,13 @@ wingbeat_status wb_check_location(wingbeat_device device, const void *pointer, c
 static wingbeat_status query_cpu(wingbeat_device_info *info) {
     int64_t threads = 0;
     WB_TRY(wb_resolve_threads(&threads));
+    const char *architecture;
+    WB_TRY(wb_cpu_architecture(&architecture));
     info->device = WINGBEAT_DEVICE_CPU;
     info->processors = (int)threads;
     info->memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     snprintf(info->name, sizeof info->name, "CPU");
-    snprintf(info->architecture, sizeof info->architecture, "%s", wb_cpu_architecture());
+    snprintf(info->architecture, sizeof info->architecture, "%s", architecture);
     return WINGBEAT_OK;
 }
 

@@ -192,6 +192,9 @@ static void add_pass(const scheme *s, wb_cpu_block *block, wb_cpu_pass *pass, in
     for (int i = WB_LOAD; i <= (block->count == 0 ? WB_STORE : WB_LOAD); i++)
         if (pass->sides[i].array == s->middle)
             pass->sides[i].distance = wb_distance_if_shared(pass->sides[i].distance, sharers);
+    const wb_side *load = &pass->sides[WB_LOAD];
+    pass->claims_source =
+        load->array == s->middle && !pass->in_place && wb_should_claim(load->distance, sharers);
     wb_pass_plan(s->builder, pass, threads);
     add_part(block, (wb_part){.pass = pass});
 }

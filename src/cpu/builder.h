@@ -25,6 +25,11 @@ static inline wb_distance wb_distance_if_shared(wb_distance distance, int thread
     return threads > 1 && distance == WB_NEAR ? WB_IN_OTHER_CORES : distance;
 }
 
+/* Whether they gain by wb_claim. Beyond the caches, it would only add to the traffic. */
+static inline bool wb_should_claim(wb_distance distance, int threads) {
+    return threads > 1 && distance != WB_IN_MEMORY;
+}
+
 /* Costs count vector operations. This is the cost of what cannot be done. */
 #define WB_NEVER 1e30
 

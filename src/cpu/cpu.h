@@ -14,6 +14,6 @@ void wb_cpu_plan_describe(const wb_cpu_plan *plan, wb_text *text);
 void wb_cpu_execute(const wb_cpu_plan *plan, const wb_call *call);
 
 /* The instruction set whose kernels are in use, as in "avx2". */
-const char *wb_cpu_architecture(void);
+wingbeat_status wb_cpu_architecture(const char **name);
 
 #endif

@@ -189,6 +189,7 @@ static void prepare_dft(wb_cpu_builder *builder, wb_line *line, wb_action *actio
             .out_step = line->steps[action->to],
             .in_distance = from,
             .out_distance = to,
+            .may_spoil_input = action->from != WB_AT_SOURCE,
         };
         wb_row_plan(builder, action->row, n, group, threads);
         line->scratch = wb_max(line->scratch, wb_total_scratch(action->row->sharing));

@@ -326,6 +326,9 @@ static inline void run_tile(const job *j, const int64_t offsets[WB_ARRAYS], int6
             transfer(j, i, at[i], lines, call->places[i == WB_LOAD ? WB_AT_FIRST : WB_AT_SPECTRUM]);
     }
     wb_line_run(line, call);
+    if (pass->claims_source && pass->single && is_direct(pass, WB_LOAD))
+        wb_claim(call->places[WB_AT_SOURCE], line->steps[WB_AT_SOURCE], lines,
+                 pass->sides[WB_LOAD].length * pass->sides[WB_LOAD].element_bytes);
     if (must_scale(j))
         scale(pass, call, j->frame->call->scale);
     if (line->end != WB_AT_TARGET)

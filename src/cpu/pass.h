@@ -35,6 +35,7 @@ typedef struct wb_cpu_pass {
     int64_t shortest_slab;
     int64_t footprint; /* bytes that pass through the caches between two uses of one */
     bool in_place, scales;
+    bool claims_source; /* which is scratch, and comes from other threads */
 
     /* Planning takes the loop that tiles are cut from out of `loops`. */
     wb_cpu_loop lines;

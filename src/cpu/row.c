@@ -221,17 +221,18 @@ static void plan_twist(wb_cpu_builder *builder, wb_row *row) {
     row->twist = (wb_twist){n1, n1 * point, .rows = rows, fine.data, coarse.data};
 }
 
-static wb_pieces cut_columns(const wb_kernels *kernels, int64_t n, int64_t lines, int writers) {
+/* Every tile starts at a whole vector, so that the twist rounds alike however wide they are. */
+static wb_pieces cut_columns(const wb_kernels *kernels, int64_t n, int64_t lines, int threads) {
     const int64_t width = lines * kernels->point_bytes;
     const int64_t pitch = wb_columns_pitch(kernels, n, lines, n * width);
-    return wb_cut(width, wb_columns_shared_pitch(pitch, width, n * width, writers),
-                  kernels->vector_bytes);
+    return wb_cut(width, wb_columns_shared_pitch(pitch, width, n * width, threads),
+                  kernels->vector_bytes + width % kernels->vector_bytes);
 }
 
 static void plan_long(wb_cpu_builder *builder, wb_row *row, int threads) {
     const int64_t n1 = row->n1, n2 = row->n2, point = row->kernels->point_bytes;
     threads = wb_threads_for(threads, n1 * n2, threads);
-    row->tiles[0] = cut_columns(row->kernels, n1, n2, 1);
+    row->tiles[0] = cut_columns(row->kernels, n1, n2, threads);
     row->tiles[1] = cut_columns(row->kernels, n2, n1, threads);
     wb_columns_plan(builder, &row->first, n1, row->tiles[0].size, n2 * point, WB_IN_TILE);
     wb_columns_plan(builder, &row->second, n2, row->tiles[1].size, n1 * point, n1 * point);
@@ -246,6 +247,7 @@ static void plan_long(wb_cpu_builder *builder, wb_row *row, int threads) {
     };
     const wb_distance middle = wb_distance_if_shared(own, row->sharing.threads);
     wb_columns_prefetch(&row->second, row->tiles[1].size, middle, own);
+    row->claims_input = row->group.may_spoil_input && wb_should_claim(own, row->sharing.threads);
     row->twist.ahead = middle == WB_NEAR ? 0 : 4 * WB_CACHE_LINE;
 }
 
@@ -300,6 +302,8 @@ static void first_step(const void *given, int64_t begin, int64_t end, char *tile
         const int64_t at = wb_piece_start(&row->tiles[0], i);
         const int64_t width = wb_piece_start(&row->tiles[0], i + 1) - at;
         wb_columns_run(&row->first, j->in + at, tile, width, tile, j->inverse);
+        if (row->claims_input)
+            wb_claim((char *)j->in + at, row->tiles[0].total, row->n1, width);
         row->kernels->twist(&row->twist, tile, at / row->kernels->point_bytes, j->middle, width,
                             j->inverse);
     }

@@ -11,6 +11,7 @@ typedef enum wb_row_form { WB_ROW_ACROSS, WB_ROW_HELD, WB_ROW_SHORT, WB_ROW_LONG
 typedef struct wb_group {
     int64_t lines, in_step, out_step;
     wb_distance in_distance, out_distance;
+    bool may_spoil_input;
 } wb_group;
 
 typedef struct wb_row {
@@ -23,7 +24,7 @@ typedef struct wb_row {
     wb_columns second;   /* of length n2 */
     wb_columns first;    /* a long line's, of length n1 */
     wb_twist twist;
-
+    bool claims_input;
     wb_pieces tiles[2];
 } wb_row;
 

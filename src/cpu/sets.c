@@ -32,10 +32,10 @@ wingbeat_status wb_usable_kernels(bool doubles, const wb_kernels *sets[WB_CPU_MA
     return status;
 }
 
-const char *wb_cpu_architecture(void) {
+wingbeat_status wb_cpu_architecture(const char **name) {
     const wb_kernels *sets[WB_CPU_MAX_SETS];
     int count;
-    /* A bad setting is reported by planning. */
-    (void)wb_usable_kernels(false, sets, &count);
-    return sets[0]->name;
+    const wingbeat_status status = wb_usable_kernels(false, sets, &count);
+    *name = sets[0]->name;
+    return status;
 }

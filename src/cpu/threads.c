@@ -175,3 +175,9 @@ void wb_share_among_threads(wb_sharing sharing, wb_task *task, const void *job, 
                 relax(look);
     atomic_store(&pool.taken, false);
 }
+
+void wb_claim(char *data, int64_t stride, int64_t rows, int64_t width) {
+    for (; rows > 0; rows--, data += stride)
+        for (int64_t at = -(intptr_t)data & (WB_CACHE_LINE - 1); at < width; at += WB_CACHE_LINE)
+            data[at] = 0;
+}

@@ -40,6 +40,10 @@ static inline void wb_share(wb_sharing sharing, wb_task *task, const void *job, 
         task(job, 0, items, scratch);
 }
 
+/* Spoils rows that this thread has read for the last time, by a write to each cache line. Between
+ * the dies of an AMD processor, a line that was only read takes 12 times as long to write again. */
+void wb_claim(char *data, int64_t stride, int64_t rows, int64_t width);
+
 /* Cuts `total` things into pieces of `size`. The last piece takes from the one before it, if it
  * must, to hold at least `least`. */
 typedef struct wb_pieces {

@@ -38,7 +38,9 @@ TEST(any_number_of_threads_gives_the_same_bits) {
         "c2c f32 100 1001",  "c2c f64 65536 1",    "c2c f32 32771 1",
         "r2c f32 140000 1",  "c2r f64 59049 1",    "dct3 f32 100000 1",
         "c2c f32 300x250 1", "r2c f64 40x50x60 1", "c2c f32 210 333 columns",
-        "dct2 f32 8x8 1001", "c2c f16 64x48 30",   "c2c f64 50000 2 inplace"};
+        "dct2 f32 8x8 1001", "c2c f16 64x48 30",   "c2c f64 50000 2 inplace",
+        "c2c f32 78125 1",   "c2c f32 117649 1",   "r2c f32 98415 1",
+        "c2r f32 131072 1",  "c2r f32 300x500 1",  "c2r f64 250x301 1 inplace"};
     for (size_t i = 0; i < COUNT(cases); i++)
         expect_same_bits(cases[i], 2 + (int)i % 3 * 3);
 }
@@ -76,6 +78,8 @@ TEST(the_environment_limits_the_instruction_set) {
     assert_int_not_equal(rig_open(&r, "c2c f32 1024 1", NULL), WINGBEAT_OK);
     assert_non_null(strstr(wingbeat_last_error(), "WINGBEAT_CPU_ISA"));
     rig_close(&r);
+    wingbeat_device_info info = {.size = sizeof info};
+    assert_int_not_equal(wingbeat_device_query(WINGBEAT_DEVICE_CPU, &info), WINGBEAT_OK);
     assert_int_equal(unsetenv("WINGBEAT_CPU_ISA"), 0);
 }
 
