@@ -180,7 +180,8 @@ static void print_site(wb_text *module, const site *s, span wrapper, bool guarde
 
 /* Whether kernel code may stand in both arms of a branch: it has no label, jump or barrier. */
 static bool is_straight(span code) {
-    return !find_in(code, ":\n") && !find_in(code, "bra ") && !find_in(code, ".sync");
+    return !find_in(code, ":\n") && !find_in(code, "bra ") && !find_in(code, ".sync") &&
+           !find_in(code, "barrier.");
 }
 
 /* From `first` to the last of the like sites that straight code joins to it, if they are enough. */

@@ -8,13 +8,13 @@
 
 #include "base/number.h"
 
-wb_complex wb_complex_add(wb_ir *ir, wb_complex a, wb_complex b) {
+static wb_complex plus(wb_ir *ir, wb_complex a, wb_complex b) {
     const wb_value re = wb_add(ir, a.re, b.re);
     return (wb_complex){re, wb_add(ir, a.im, b.im)};
 }
 
-wb_complex wb_complex_sub(wb_ir *ir, wb_complex a, wb_complex b) {
-    return wb_complex_add(ir, a, (wb_complex){-b.re, -b.im});
+static wb_complex minus(wb_ir *ir, wb_complex a, wb_complex b) {
+    return plus(ir, a, (wb_complex){-b.re, -b.im});
 }
 
 static wb_complex times_real(wb_ir *ir, wb_complex a, wb_value b) {
@@ -26,7 +26,7 @@ static wb_complex times_i(wb_complex a) { return (wb_complex){-a.im, a.re}; }
 
 wb_complex wb_complex_mul(wb_ir *ir, wb_complex a, wb_complex b) {
     const wb_complex along = times_real(ir, a, b.re);
-    return wb_complex_add(ir, along, times_real(ir, times_i(a), b.im));
+    return plus(ir, along, times_real(ir, times_i(a), b.im));
 }
 
 static wb_value constant_like(wb_ir *ir, wb_complex z, long double value) {
@@ -108,20 +108,20 @@ static void direct(wb_ir *ir, wb_complex *x, int p) {
     for (int j = 0; j < p; j++)
         roots[j] = wb_root_of_unity(j, p);
     for (int j = 1; 2 * j < p; j++) {
-        sum[j] = wb_complex_add(ir, x[j], x[p - j]);
-        difference[j] = wb_complex_sub(ir, x[j], x[p - j]);
-        x[0] = wb_complex_add(ir, x[0], sum[j]);
+        sum[j] = plus(ir, x[j], x[p - j]);
+        difference[j] = minus(ir, x[j], x[p - j]);
+        x[0] = plus(ir, x[0], sum[j]);
     }
     const wb_value zero = constant_like(ir, first, 0);
     for (int k = 1; 2 * k < p; k++) {
         wb_complex even = first, odd = {zero, zero};
         for (int j = 1; 2 * j < p; j++) {
             const wb_root w = roots[j * k % p];
-            even = wb_complex_add(ir, even, times_constant(ir, sum[j], (wb_root){w.re, 0}));
-            odd = wb_complex_add(ir, odd, times_constant(ir, difference[j], (wb_root){0, w.im}));
+            even = plus(ir, even, times_constant(ir, sum[j], (wb_root){w.re, 0}));
+            odd = plus(ir, odd, times_constant(ir, difference[j], (wb_root){0, w.im}));
         }
-        x[k] = wb_complex_add(ir, even, odd);
-        x[p - k] = wb_complex_sub(ir, even, odd);
+        x[k] = plus(ir, even, odd);
+        x[p - k] = minus(ir, even, odd);
     }
 }
 
@@ -142,8 +142,8 @@ static void rader(wb_ir *ir, wb_complex *x, int p) {
     wb_dft(ir, y, n);
 
     const wb_complex first = x[0];
-    x[0] = wb_complex_add(ir, first, y[0]);
-    y[0] = wb_complex_add(ir, first, times_constant(ir, y[0], (wb_root){-1.0L / n, 0}));
+    x[0] = plus(ir, first, y[0]);
+    y[0] = plus(ir, first, times_constant(ir, y[0], (wb_root){-1.0L / n, 0}));
     for (int k = 1; k < n; k++) {
         wb_root bin = {0, 0};
         for (int j = 0; j < n; j++) {
@@ -161,8 +161,8 @@ static void rader(wb_ir *ir, wb_complex *x, int p) {
 static void prime(wb_ir *ir, wb_complex *x, int p) {
     if (p == 2) {
         const wb_complex first = x[0];
-        x[0] = wb_complex_add(ir, first, x[1]);
-        x[1] = wb_complex_sub(ir, first, x[1]);
+        x[0] = plus(ir, first, x[1]);
+        x[1] = minus(ir, first, x[1]);
     } else if (takes_rader(p)) {
         rader(ir, x, p);
     } else {

@@ -12,8 +12,6 @@ typedef struct wb_complex {
 
 static inline wb_complex wb_conjugate(wb_complex z) { return (wb_complex){z.re, -z.im}; }
 
-wb_complex wb_complex_add(wb_ir *ir, wb_complex a, wb_complex b);
-wb_complex wb_complex_sub(wb_ir *ir, wb_complex a, wb_complex b);
 wb_complex wb_complex_mul(wb_ir *ir, wb_complex a, wb_complex b);
 
 /* These work in place on x[0..n), for any n up to WB_MAX_RADIX, with the forward sign:

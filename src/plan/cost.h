@@ -69,9 +69,6 @@ typedef struct wb_demand {
     int shared_bytes;
 } wb_demand;
 
-/* The fewest registers a thread with which the tile's largest butterfly runs well. */
-int wb_tile_registers(const wb_pass *pass, const wb_tile *tile);
-
 wb_demand wb_tile_demand(const wb_model *model, const wb_machine *machine, const wb_pass *pass,
                          const wb_tile *tile);
 

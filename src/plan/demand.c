@@ -126,8 +126,8 @@ static void add_port(const wb_model *model, const wb_pass *pass, const wb_tile *
 
 static bool is_half(const wb_pass *pass, int digit) { return pass->real && digit == 0; }
 
-/* Besides its values, a butterfly holds twiddles and addresses. */
-int wb_tile_registers(const wb_pass *pass, const wb_tile *tile) {
+/* The fewest with which the largest butterfly runs well: its values, twiddles and addresses. */
+static int tile_registers(const wb_pass *pass, const wb_tile *tile) {
     const int words = pass->wide ? 2 : 1;
     int most = 2 * tile->held;
     for (int i = 0; i < tile->digit_count; i++) {
@@ -208,7 +208,7 @@ static void add_remote(const wb_model *model, const wb_pass *pass, const wb_tile
 
 wb_demand wb_tile_demand(const wb_model *model, const wb_machine *machine, const wb_pass *pass,
                          const wb_tile *tile) {
-    wb_demand demand = {.registers = wb_tile_registers(pass, tile),
+    wb_demand demand = {.registers = tile_registers(pass, tile),
                         .shared_bytes = tile->shared_bytes};
     add_port(model, pass, tile, WB_SOURCE, &demand);
     add_port(model, pass, tile, WB_TARGET, &demand);
