@@ -127,12 +127,16 @@ static const char *chirp_spectrum(wb_cpu_builder *builder, const wb_line *line,
     if (!memory)
         return NULL;
     char *first = memory + -(uintptr_t)memory % WB_CACHE_LINE, *second = first + line->buffer_bytes;
-    const wb_line_call call = {
+    wb_line_call call = {
         .places = {[WB_AT_FIRST] = first, [WB_AT_SECOND] = second},
         .scratch = second + line->buffer_bytes,
         .group = 1,
         .width = line->kernels->vector_bytes,
     };
+    /* Fresh pages cost more than the transform, so the table stands in for a buffer if it can. */
+    const bool into_table = line->single && dft->from != dft->to;
+    if (into_table)
+        call.places[dft->to] = table.data;
     char *in = call.places[dft->from];
     wb_copy_elements(in, pitch, table.data, point, chirp.count, point);
     wb_copy_elements(in + (n - 1) * pitch, -pitch, table.data + point, point, chirp.count - 1,
@@ -141,7 +145,8 @@ static const char *chirp_spectrum(wb_cpu_builder *builder, const wb_line *line,
     alone.actions = (wb_action *)dft;
     alone.count = 1;
     wb_line_run(&alone, &call);
-    wb_copy_elements(table.data, point, call.places[dft->to], pitch, n, point);
+    if (!into_table)
+        wb_copy_elements(table.data, point, call.places[dft->to], pitch, n, point);
     free(memory);
     return table.data;
 }
