@@ -18,8 +18,8 @@ typedef struct product {
 INLINE void multiply_block(product p, int rows, int vectors) {
     vec sums[WB_CPU_MATRIX_ROWS];
     UNROLLED for (int s = 0; s < rows * vectors; s++) sums[s] = splat(0);
-    for (int64_t j = 0; j < p.depth; j++, p.b += p.b_stride) {
-        const char *a = p.a + (j ? j + p.skipped : 0) * REAL_BYTES;
+    const char *a = p.a, *next = a + (1 + p.skipped) * REAL_BYTES;
+    for (int64_t j = p.depth; j > 0; j--, p.b += p.b_stride, a = next, next += REAL_BYTES) {
         UNROLLED for (int64_t v = 0; v < vectors; v++) {
             const vec b = p.b_is_padded ? load(p.b + v * VECTOR_BYTES) : load_up_to(p.b, p.reals);
             UNROLLED for (int i = 0; i < rows; i++) {
@@ -56,6 +56,10 @@ INLINE void multiply_lines(const wb_cpu_stage *s, const char *in, char *out, int
         .reals = s->count,
         .b_is_padded = true,
     };
+    if (lines == 1) { /* apart from the loops, whose setting up would take longer than this */
+        multiply_block(p, 1, vectors);
+        return;
+    }
     for (; lines >= together; lines -= together) {
         multiply_block(p, together, vectors);
         p.a += together * p.a_stride;
