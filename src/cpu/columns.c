@@ -17,7 +17,9 @@ double wb_stage_cost(const wb_kernels *kernels, int radix, bool twiddled) {
                  twiddles = twiddled ? TWIDDLE_COST - TWIDDLE_COST / radix : 0;
     if (radix > WB_CPU_MAX_RADIX || !kernels->butterflies[radix].leaf)
         return 2 * memory + twiddles + 3 + 0.6 * (double)wb_round_up(radix - 1, 8);
-    const double spills = 4 * radix > 3 * kernels->registers ? 1.5 : 0;
+    const double spills = radix > kernels->registers           ? 3
+                          : 4 * radix > 3 * kernels->registers ? 1.5
+                                                               : 0;
     return memory + twiddles + spills + (double)kernels->butterflies[radix].operations / radix;
 }
 

@@ -9,8 +9,9 @@
 #include "cpu/kernels/shorts.h"
 #endif
 
-/* Past 16 points, a butterfly spills too much unless there are 32 registers. */
-#define OFFERED(r) ((r) <= REGISTERS)
+/* Past 16 points, a butterfly spills much unless there are 32 registers. With wide vectors, that of
+ * 32 points still pays where it saves a stage. */
+#define OFFERED(r) ((r) <= REGISTERS || ((r) == 32 && VECTOR_BYTES > 16))
 
 #define BUTTERFLY(r, operations)                                                                   \
     [r] = {OFFERED(r) ? leaf_##r : NULL, OFFERED(r) ? twiddled_##r : NULL,                         \
