@@ -47,7 +47,7 @@ int wb_threads_for(int offered, int64_t points, int64_t items) {
 }
 
 static void work(int self) {
-    char *scratch = pool.scratch + self * wb_scratch_step(pool.sharing);
+    char *scratch = pool.scratch + wb_scratch_start(pool.sharing, self);
     for (int i = 0; i < pool.sharing.threads; i++) {
         worker *owner = &pool.workers[(self + i) % pool.sharing.threads];
         while (atomic_load_explicit(&owner->next, memory_order_relaxed) < owner->end) {

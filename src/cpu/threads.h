@@ -13,14 +13,16 @@ typedef struct wb_sharing {
     int64_t scratch;
 } wb_sharing;
 
-/* A core fetches ahead to the end of a page, and would take the start of its neighbour's scratch
- * away again and again. So a page lies between them. */
-static inline int64_t wb_scratch_step(wb_sharing sharing) {
-    return sharing.scratch > 0 ? sharing.scratch + 4096 : 0;
+/* A core fetches ahead to the end of a page, and would take away another's scratch again and again.
+ * So a page on either side keeps each thread's apart from the others', and from the plan's tables.
+ */
+static inline int64_t wb_scratch_start(wb_sharing sharing, int thread) {
+    const int64_t gap = sharing.threads > 1 && sharing.scratch > 0 ? 4096 : 0;
+    return gap + thread * (sharing.scratch + gap);
 }
 
 static inline int64_t wb_total_scratch(wb_sharing sharing) {
-    return (sharing.threads - 1) * wb_scratch_step(sharing) + sharing.scratch;
+    return wb_scratch_start(sharing, sharing.threads);
 }
 
 /* How many of the offered threads can be kept busy by so many points, in so many items. */
