@@ -41,7 +41,10 @@ INLINE void run_vectors(const real *in, real *out, wb_run r, int64_t step) {
     store(out + r.to + r.count - REALS, take(in, &r, r.count - REALS));
 }
 
-static void run_zipped(const real *in, real *out, wb_run a, wb_run b) {
+INLINE void run_zipped(const real *in, real *out, wb_run a, wb_run b, int64_t a_step,
+                       int64_t b_step) {
+    a.from_step = a_step;
+    b.from_step = b_step;
     for (int64_t next = 0; next < a.count; next += REALS) {
         const int64_t j = wb_min(next, a.count - REALS);
         const vec first = take(in, &a, j), second = take(in, &b, j);
@@ -54,8 +57,10 @@ static void run_single(const real *in, real *out, const wb_run *r, bool paired) 
     if (r->count < REALS || (!paired && r->to_step != 1))
         for (int i = 0; i <= paired; i++)
             run_scalars(in, out, r[i]);
+    else if (paired && r[0].from_step == 1 && r[1].from_step == -1)
+        run_zipped(in, out, r[0], r[1], 1, -1);
     else if (paired)
-        run_zipped(in, out, r[0], r[1]);
+        run_zipped(in, out, r[0], r[1], r[0].from_step, r[1].from_step);
     else if (r->from_step == 2)
         run_vectors(in, out, *r, 2);
     else if (r->from_step == -2)
