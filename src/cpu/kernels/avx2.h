@@ -21,7 +21,22 @@ INLINE vec mul_alternate(vec a, vec b, vec c) { return OP(fmaddsub)(a, b, c); }
 #define PLACE(j) (j)
 INLINE __m256i mask_of(int64_t n) { return (__m256i)((vec_bits){EACH(PLACE)} < (real_bits)n); }
 INLINE vec load_part(const void *p, int64_t n) { return OP(maskload)(p, mask_of(n)); }
-INLINE void store_part(void *p, vec v, int64_t n) { OP(maskstore)(p, mask_of(n), v); }
+
+/* In pieces, since a masked store is very slow on AMD's processors. */
+INLINE void store_part(void *p, vec v, int64_t n) {
+    const int64_t bytes = n * REAL_BYTES;
+    __m128i x = _mm256_castsi256_si128((__m256i)v);
+    if (bytes & 16) {
+        _mm_storeu_si128(p, x);
+        x = _mm256_extracti128_si256((__m256i)v, 1);
+    }
+    if (bytes & 8) {
+        _mm_storeu_si64((char *)p + (bytes & 16), x);
+        x = _mm_unpackhi_epi64(x, x);
+    }
+    if (bytes & 4)
+        _mm_storeu_si32((char *)p + (bytes & 24), x);
+}
 
 INLINE void transpose_halves(vec *a, vec *b) {
     const vec low = OP(permute2f128)(*a, *b, 0x20);

@@ -6,7 +6,7 @@
  *   mul_add(a, b, c), mul_sub(a, b, c)   c + a b and c - a b
  *   mul_alternate(a, b, c)               a b - c in real parts, and a b + c in imaginary ones
  *   load_re(p), load_im(p)               one part of each point, twice; may read one real further
- *   load_part(p, n), store_part(p, v, n) the first n reals only, the rest being loaded as zeros
+ *   load_part(p, n), store_part(p, v, n) the first n < REALS only, the rest being loaded as zeros
  *   transpose(v)                         of LANES by LANES points */
 #ifndef WB_CPU_KERNELS_VECTOR_H
 #define WB_CPU_KERNELS_VECTOR_H
