@@ -4,6 +4,7 @@
 
 #include "ptx/launch.h"
 
+/* clang-format off */
 #define RESULTS(X)                                                                                 \
     X(INVALID_VALUE, 1)                                                                            \
     X(OUT_OF_MEMORY, 2)                                                                            \
@@ -17,10 +18,15 @@
     X(ILLEGAL_STATE, 401)                                                                          \
     X(NOT_FOUND, 500)                                                                              \
     X(LAUNCH_OUT_OF_RESOURCES, 701)                                                                \
+    X(PEER_ACCESS_ALREADY_ENABLED, 704)                                                            \
+    X(CONTEXT_IS_DESTROYED, 709)                                                                   \
+    X(LAUNCH_FAILED, 719)                                                                          \
+    X(STREAM_CAPTURE_UNSUPPORTED, 900)                                                             \
+    X(STREAM_CAPTURE_INVALIDATED, 901)                                                             \
+    X(STREAM_CAPTURE_IMPLICIT, 906)                                                                \
     X(INVALID_CLUSTER_SIZE, 912)                                                                   \
-    X(PEER_ACCESS_ALREADY_ENABLED, 704) X(CONTEXT_IS_DESTROYED, 709) X(LAUNCH_FAILED, 719)         \
-        X(STREAM_CAPTURE_UNSUPPORTED, 900) X(STREAM_CAPTURE_INVALIDATED, 901)                      \
-            X(STREAM_CAPTURE_IMPLICIT, 906) X(UNKNOWN, 999)
+    X(UNKNOWN, 999)
+/* clang-format on */
 
 #define ENUMERATE(name, value) name = (value),
 enum { SUCCESS, RESULTS(ENUMERATE) };
