@@ -102,7 +102,9 @@ static double route(wb_cpu_pass *pass, const wb_recipe *recipe, const wb_cpu_loo
                                              (recipe->single || fewest >= kernels->lanes);
         side->line_stride = lines->strides[side->array];
         side->route = wb_choose_route(side, recipe->single, may_be_direct);
-        cost += wb_route_cost(kernels, side, recipe->single);
+        /* So few lines move in parts of vectors, which takes about twice as long. */
+        const bool ragged = !recipe->single && lines->n < kernels->lanes * (side->real ? 2 : 1);
+        cost += wb_route_cost(kernels, side, recipe->single) * (ragged ? 2 : 1);
     }
     if (recipe->single)
         return cost + 100.0 / (double)recipe->group;

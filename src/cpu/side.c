@@ -24,12 +24,13 @@ double wb_route_cost(const wb_kernels *kernels, const wb_side *side, bool single
     const double vectors = elements / kernels->lanes / (side->real ? 2 : 1);
     /* A line that is alone in each cache line that it touches pays for all of them. */
     const bool sparse = wb_abs(side->stride) > 4 && (single || wb_abs(side->line_stride) > 4);
+    const double dense = !single ? 4 : side->element_bytes > 8 ? 3 : 2;
     switch (side->route) {
     case WB_ROUTE_DIRECT: return 0;
     case WB_ROUTE_COPY: return 40 + 3 * vectors;
     case WB_ROUTE_ZIP: return 40 + 4 * vectors;
     case WB_ROUTE_TRANSPOSE: return 40 + (2 + 2 * log2(kernels->lanes)) * vectors;
-    case WB_ROUTE_SCALAR: return 40 + (sparse ? 12 : 4) * elements * (side->split ? 2 : 1);
+    case WB_ROUTE_SCALAR: return 40 + (sparse ? 12 : dense) * elements * (side->split ? 2 : 1);
     default:
         return 40 + (wb_runs_parallel(side, single) ? 12 * vectors : (sparse ? 30 : 20) * elements);
     }
@@ -43,6 +44,7 @@ const char *wb_route_name(wb_cpu_route route) {
 
 static inline void copy_strided(char *to, int64_t to_step, const char *from, int64_t from_step,
                                 int64_t count, size_t bytes) {
+#pragma GCC unroll 4
     for (; count > 0; count--, to += to_step, from += from_step)
         memcpy(to, from, bytes);
 }
