@@ -1,12 +1,12 @@
 #!/bin/sh
 # usage: bench/cpu.sh [threads] [peers]
-# The figures of docs/performance-cpu.md, as TSV in $OUT and in short on standard output.
+# The figures of docs/performance-cpu.md, as TSV in $FIGURES and in short on standard output.
 #
 #   threads   the speed of 2, 4, ... threads as a multiple of one's, up to the number of cores
 #   peers     beside FFTW, and MKL if it is found: JOBS lists at once, each on one thread
 set -eu
 cd "$(dirname "$0")/.."
-build=${BUILD:-build} out=${OUT:-${BUILD:-build}/figures}
+build=${BUILD:-build} out=${FIGURES:-${BUILD:-build}/figures}
 [ $# -gt 0 ] || set -- threads peers
 mkdir -p "$out"
 
