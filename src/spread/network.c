@@ -10,6 +10,7 @@
 #include "base/arith.h"
 #include "base/environment.h"
 #include "gpu/peer.h"
+#include "gpu/visit.h"
 #include "spread/spread.h"
 
 #include <inttypes.h>
@@ -180,8 +181,13 @@ static wingbeat_status exchange(run *r, const batch *sends, const batch *receive
     /* This also waits for the unpacking of the previous exchange, whose slots are used again. */
     if (!r->failure && share->context)
         r->failure = wb_stream_wait(share->context, share->stream);
-    WB_TRY(network_status(network->exchange(network->self, sends->messages, sends->count,
-                                            receives->messages, receives->count)));
+    /* MPI makes what it needs to reach a GPU's memory in the current context. */
+    wb_visit visit = {0};
+    if (!r->failure && share->context && network->carries_gpu_memory)
+        r->failure = wb_enter(share->context, &visit);
+    const int result = network->exchange(network->self, sends->messages, sends->count,
+                                         receives->messages, receives->count);
+    WB_TRY(wb_leave(&visit, network_status(result)));
     if (!r->failure)
         r->failure = copy_batch(share, receives, RECEIVE);
     return WINGBEAT_OK;

@@ -222,6 +222,90 @@ static void all_hear_of_a_work_area_that_does_not_fit(void) {
     setrlimit(RLIMIT_AS, &limit);
 }
 
+static void an_intercommunicator_is_refused(void) {
+    MPI_Comm half, both;
+    MPI_Comm_split(world, me % 2, 0, &half);
+    MPI_Intercomm_create(half, 0, world, 1 - me % 2, 0, &both);
+    cufftHandle plan;
+    OK(cufftCreate(&plan));
+    CHECK(cufftMpAttachComm(plan, CUFFT_COMM_MPI, &both) == CUFFT_INVALID_VALUE);
+    OK(cufftDestroy(plan));
+    MPI_Comm_free(&both);
+    MPI_Comm_free(&half);
+}
+
+/* The library's calls come here, through MPI's profiling interface. */
+static bool failing;
+static MPI_Comm failed_on;
+
+static int fail(MPI_Comm comm) {
+    failed_on = comm;
+    MPI_Comm_call_errhandler(comm, MPI_ERR_INTERN);
+    return MPI_ERR_INTERN;
+}
+
+int MPI_Comm_dup(MPI_Comm comm, MPI_Comm *newcomm) {
+    return failing ? fail(comm) : PMPI_Comm_dup(comm, newcomm);
+}
+
+int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+              MPI_Request *request) {
+    return failing ? fail(comm) : PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
+}
+
+static void a_failed_duplicate_is_an_error_code(void) {
+    cufftHandle plan;
+    OK(cufftCreate(&plan));
+    failing = true;
+    CHECK(cufftMpAttachComm(plan, CUFFT_COMM_MPI, &world) == CUFFT_SETUP_FAILED);
+    failing = false;
+    MPI_Errhandler handler;
+    MPI_Comm_get_errhandler(world, &handler);
+    CHECK(handler == MPI_ERRORS_ARE_FATAL);
+    MPI_Errhandler_free(&handler);
+    OK(cufftDestroy(plan));
+}
+
+static cudaLibXtDesc *make_square(cufftHandle *plan) {
+    const grid g = {2, .shape = {processes + 1, processes + 1}};
+    cudaLibXtDesc *data;
+    OK(make_plan(&g, NULL, NULL, CUFFT_FORWARD, plan));
+    OK(cufftXtMalloc(*plan, &data, CUFFT_XT_FORMAT_INPLACE));
+    return data;
+}
+
+/* A receive that was left would take the first of the two messages that follow. */
+static void a_failed_send_leaves_no_receive_behind(void) {
+    cufftHandle plan;
+    cudaLibXtDesc *data = make_square(&plan);
+    failing = true;
+    CHECK(cufftXtExecDescriptor(plan, data, data, CUFFT_FORWARD) != CUFFT_SUCCESS);
+    failing = false;
+    MPI_Barrier(world);
+    const int numbers[] = {1, 2};
+    MPI_Request sends[2];
+    for (int i = 0; i < 2; i++)
+        MPI_Isend(&numbers[i], 1, MPI_INT, (me + 1) % processes, 0, failed_on, &sends[i]);
+    for (int i = 0, got; i < 2; i++) {
+        MPI_Recv(&got, 1, MPI_INT, MPI_ANY_SOURCE, 0, failed_on, MPI_STATUS_IGNORE);
+        CHECK(got == numbers[i]);
+    }
+    MPI_Waitall(2, sends, MPI_STATUSES_IGNORE);
+    OK(cufftXtFree(data));
+    OK(cufftDestroy(plan));
+}
+
+static void a_plan_outlives_mpi(void) {
+    cufftHandle plan;
+    cudaLibXtDesc *data = make_square(&plan), *more;
+    MPI_Finalize();
+    CHECK(cufftXtExecDescriptor(plan, data, data, CUFFT_FORWARD) == CUFFT_INTERNAL_ERROR);
+    CHECK(strstr(wingbeat_cufft_last_error(), "finalised") != NULL);
+    CHECK(cufftXtMalloc(plan, &more, CUFFT_XT_FORMAT_INPLACE) == CUFFT_INTERNAL_ERROR);
+    OK(cufftXtFree(data));
+    OK(cufftDestroy(plan));
+}
+
 /* Process 0 sends process 1 more than 2^31 elements, in rows of zeros that start with their own
  * number. The zeros are never written, and so take no memory at the sender. */
 static void a_huge_piece_arrives(void) {
@@ -245,7 +329,7 @@ static void a_huge_piece_arrives(void) {
 }
 
 int main(int argc, char **argv) {
-    MPI_Init(&argc, &argv);
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &(int){0});
     world = MPI_COMM_WORLD;
     MPI_Comm_rank(world, &me);
     MPI_Comm_size(world, &processes);
@@ -262,7 +346,13 @@ int main(int argc, char **argv) {
     all_hear_of_a_bad_plan();
     all_hear_of_a_bad_call();
     all_hear_of_a_work_area_that_does_not_fit();
+    a_failed_duplicate_is_an_error_code();
+    if (processes > 1) {
+        an_intercommunicator_is_refused();
+        a_failed_send_leaves_no_receive_behind();
+    }
+    a_plan_outlives_mpi();
     if (me == 0)
         printf("%d processes passed %d trials\n", processes, trials);
-    return MPI_Finalize();
+    return 0;
 }

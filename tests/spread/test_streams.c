@@ -144,10 +144,14 @@ static int maximum(void *me, int64_t *value) {
 
 static int exchange(void *me, const wingbeat_message *sends, int send_count,
                     const wingbeat_message *receives, int receive_count) {
+    void *own, *current;
+    cuDevicePrimaryCtxRetain(&own, *(int *)me);
+    cuCtxGetCurrent(&current);
     const int failed =
         swap(me, send_count ? sends->data : NULL, receive_count ? receives->data : NULL,
              receive_count ? (size_t)receives->bytes : 0);
-    return failed || (send_count && wingbeat_locate(sends->data) != WINGBEAT_LOCATION_DEVICE);
+    return failed || current != own ||
+           (send_count && wingbeat_locate(sends->data) != WINGBEAT_LOCATION_DEVICE);
 }
 
 static void *process(void *id) {
@@ -166,7 +170,7 @@ static void *process(void *id) {
     return failed ? NULL : id;
 }
 
-static void a_cuda_aware_network_gets_gpu_memory(void **state) {
+static void a_cuda_aware_network_gets_gpu_memory_and_its_context(void **state) {
     (void)state;
     for (int s = 0; s < SHARES; s++) {
         part_store(&array, SIGNAL, &planes[s], inputs[s]);
@@ -188,7 +192,7 @@ int main(void) {
         cmocka_unit_test(a_reshape_follows_a_stream_of_any_gpu),
         cmocka_unit_test(a_transform_follows_a_stream_of_any_gpu),
         cmocka_unit_test(a_failure_of_any_driver_call_leaks_nothing),
-        cmocka_unit_test(a_cuda_aware_network_gets_gpu_memory),
+        cmocka_unit_test(a_cuda_aware_network_gets_gpu_memory_and_its_context),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);
 }

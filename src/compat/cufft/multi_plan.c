@@ -12,7 +12,7 @@ cufftResult wb_cufft_agree(const wingbeat_network *network, cufftResult result) 
         return result;
     int64_t worst = (int64_t)result << 32 | network->process;
     if (network->maximum(network->self, &worst) != 0)
-        return wb_cufft_fail(CUFFT_INTERNAL_ERROR, "the network failed");
+        return wb_cufft_fail(CUFFT_INTERNAL_ERROR, "MPI failed, or is finalised");
     const cufftResult agreed = (cufftResult)(worst >> 32);
     if (agreed == result)
         return result;
@@ -23,7 +23,7 @@ cufftResult wb_cufft_agree_on(const wingbeat_network *network, int64_t value, co
     int64_t largest = value, negated = -value;
     if (network &&
         (network->maximum(network->self, &largest) || network->maximum(network->self, &negated)))
-        return wb_cufft_fail(CUFFT_INTERNAL_ERROR, "the network failed");
+        return wb_cufft_fail(CUFFT_INTERNAL_ERROR, "MPI failed, or is finalised");
     if (largest != -negated)
         return wb_cufft_fail(CUFFT_INVALID_VALUE, "the processes differ in %s", what);
     return CUFFT_SUCCESS;
