@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NEWEST_TARGET 90 /* the driver compiles this for every later GPU */
-
 static const struct {
     const char *name, *bits, *prefix;
     int bytes;
@@ -284,6 +282,22 @@ static void print_call(const printer *p, int32_t i) {
 
 /* ---- Kernels --------------------------------------------------------------------------------- */
 
+static int cluster_size(const printer *p) {
+    return p->order->route->passes[p->order->pass].tile.cluster;
+}
+
+/* The remainder by the cluster's size must be the rank that mapa takes, which PTX does not promise
+ * of %ctaid. */
+static void print_block_number(const printer *p, const char *result) {
+    if (cluster_size(p) == 1)
+        wb_print(p->text, "mov.u32 %s, %%ctaid.x;\n", result);
+    else
+        wb_print(p->text,
+                 "mov.u32 %%word, %%clusterid.x;\nmov.u32 %%other, %%cluster_ctarank;\n"
+                 "mad.lo.u32 %s, %%word, %d, %%other;\n",
+                 result, cluster_size(p));
+}
+
 static void print_wait(const printer *p, int32_t i) {
     const wb_node *node = &p->ir->nodes[i];
     wb_print(p->text,
@@ -306,7 +320,7 @@ static void print_node(const printer *p, int32_t i) {
         wb_print(text, "ld.param.%s %s, [arguments+%d];\n", bits, result, 8 * (int)node->integer);
         break;
     case WB_OP_THREAD: wb_print(text, "mov.u32 %s, %%tid.x;\n", result); break;
-    case WB_OP_BLOCK: wb_print(text, "mov.u32 %s, %%ctaid.x;\n", result); break;
+    case WB_OP_BLOCK: print_block_number(p, result); break;
     case WB_OP_SELECT:
         wb_print(text, "selp.%s %s, %s, %s, %s;\n", bits, result, ARGUMENT(1), ARGUMENT(2),
                  ARGUMENT(0));
@@ -350,10 +364,19 @@ static void print_node(const printer *p, int32_t i) {
         wb_print(text, "neg.%s %s, %s;\n", bits, operand(p, -i).text, result);
 }
 
+/* The latest that PTX 8.0 can name and the GPU can run. The driver compiles it for any later GPU.
+ */
+static int target_of(const wb_machine *machine) {
+    static const int targets[] = {90, 89, 87, 86, 80, 75, 72, 70};
+    int i = 0;
+    while (i < WB_COUNT(targets) - 1 && targets[i] > machine->architecture)
+        i++;
+    return targets[i];
+}
+
 static void print_heading(const printer *p, const wb_source *source) {
     const wb_order *order = p->order;
-    wb_print(p->text, ".version 8.0\n.target sm_%d\n.address_size 64\n",
-             (int)wb_min(order->machine->architecture, NEWEST_TARGET));
+    wb_print(p->text, ".version 8.0\n.target sm_%d\n.address_size 64\n", target_of(order->machine));
     /* Plans that share a text share a kernel, and a kernel has one carve-out. */
     wb_print(p->text, "// carve-out %d\n", source->carveout);
     declare_callback(p, WB_OP_CALL_LOAD);
@@ -364,7 +387,7 @@ static void print_heading(const printer *p, const wb_source *source) {
              ".maxntid %d, 1, 1\n.minnctapersm %d\n",
              8 * source->slot_count, source->threads,
              order->segment->blocks_per_processor[order->pass - order->segment->first]);
-    const int cluster = order->route->passes[order->pass].tile.cluster;
+    const int cluster = cluster_size(p);
     wb_print(p->text, cluster > 1 ? ".reqnctapercluster %d, 1, 1\n{\n" : "{\n", cluster);
     for (int type = 0; type < WB_COUNT(types); type++)
         if (p->counts[type])

@@ -8,4 +8,4 @@ find_library(FFTW_DOUBLE_ARCHIVE libfftw3.a REQUIRED)
 find_library(FFTW_FLOAT_ARCHIVE libfftw3f.a REQUIRED)
 add_executable(wingbeat_errors errors.c)
 target_link_libraries(wingbeat_errors
-  PRIVATE wingbeat_support wingbeat ${FFTW_DOUBLE_ARCHIVE} ${FFTW_FLOAT_ARCHIVE} m)
+  PRIVATE wingbeat_support wingbeat ${FFTW_DOUBLE_ARCHIVE} ${FFTW_FLOAT_ARCHIVE} m ${CMAKE_DL_LIBS})

@@ -46,11 +46,11 @@ static int address_of(const parser *p, const symbol *s) {
 
 /* A register, or a number or variable as a constant of that width. */
 static operand take_operand(parser *p, bool wide) {
-    static const char *const special[] = {[THREAD_INDEX] = "%tid.x",
-                                          [LANE_INDEX] = "%laneid",
-                                          [THREAD_COUNT] = "%ntid.x",
-                                          [BLOCK_INDEX] = "%ctaid.x",
-                                          [BLOCK_COUNT] = "%nctaid.x"};
+    static const char *const special[] = {
+        [THREAD_INDEX] = "%tid.x",        [LANE_INDEX] = "%laneid",
+        [THREAD_COUNT] = "%ntid.x",       [BLOCK_INDEX] = "%ctaid.x",
+        [BLOCK_COUNT] = "%nctaid.x",      [CLUSTER_INDEX] = "%clusterid.x",
+        [BLOCK_RANK] = "%cluster_ctarank"};
     int index;
     const symbol *s = find_symbol(p, &index);
     if (s) {

@@ -73,6 +73,8 @@ static void start_warp(warp *w) {
         w->values[THREAD_COUNT].u32[lane] = g->launch->threads;
         w->values[BLOCK_INDEX].u32[lane] = w->block->index;
         w->values[BLOCK_COUNT].u32[lane] = g->launch->blocks;
+        w->values[CLUSTER_INDEX].u32[lane] = w->block->index / g->kernel->cluster_size;
+        w->values[BLOCK_RANK].u32[lane] = w->block->index % g->kernel->cluster_size;
     }
 }
 

@@ -29,7 +29,17 @@ typedef union lanes {
 } lanes;
 
 /* The registers that every kernel has. A constant's `slot` is its place among the constants. */
-enum { CONSTANT, THREAD_INDEX, LANE_INDEX, THREAD_COUNT, BLOCK_INDEX, BLOCK_COUNT, FIRST_DECLARED };
+enum {
+    CONSTANT,
+    THREAD_INDEX,
+    LANE_INDEX,
+    THREAD_COUNT,
+    BLOCK_INDEX,
+    BLOCK_COUNT,
+    CLUSTER_INDEX,
+    BLOCK_RANK,
+    FIRST_DECLARED
+};
 
 typedef struct operand {
     uint32_t reg;
