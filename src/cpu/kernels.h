@@ -91,6 +91,17 @@ typedef struct wb_run {
     int factor;
 } wb_run;
 
+/* For a cosine or sine transform of 2 `half` reals. `folds` is the table of a fold, and `turns` has
+ * a phase for each bin up to `half`. */
+typedef struct wb_cosine {
+    int64_t half, pitch;
+    bool sine;
+    const char *folds, *turns;
+} wb_cosine;
+
+typedef void wb_cosine_sweep(const wb_cosine *cosine, const char *in, char *out, int64_t begin,
+                             int64_t end);
+
 /* Between a buffer and `lines` lines of the caller's, each of `count` real numbers. */
 typedef struct wb_move {
     char *buffer;
@@ -132,6 +143,9 @@ typedef struct wb_kernels {
      * begin < k <= end. A single line needs a whole vector of them. */
     void (*fold)(const char *in, char *out, const char *table, int64_t half, int64_t begin,
                  int64_t end, int64_t pitch, bool inverse);
+    /* What comes before and after the complex transform in type II, then their inverses for type
+     * III. They are cut as a fold is, but a single line needs two whole vectors. */
+    wb_cosine_sweep *cosine_order[2], *cosine_fold[2];
     /* A run that rises through the output, or a pair that fill the two parts of the same points.
      * The input's steps are 1 or 2, either way. */
     void (*run)(const char *in, char *out, const wb_run *runs, bool paired, int64_t pitch);

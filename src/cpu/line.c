@@ -19,9 +19,13 @@ typedef struct job {
     wb_pieces pieces;
 } job;
 
+static bool is_cosine(const wb_cpu_step *step) {
+    return step->kind == WB_STEP_COSINE_ORDER || step->kind == WB_STEP_COSINE_FOLD;
+}
+
 /* The things that a step can be cut into. */
 static int64_t extent(const wb_cpu_step *step) {
-    return step->kind == WB_STEP_FOLD ? step->n / 2 : step->n;
+    return step->kind == WB_STEP_FOLD || is_cosine(step) ? step->n / 2 : step->n;
 }
 
 static inline void run_part(const wb_line *line, const wb_action *action, const wb_line_call *call,
@@ -38,6 +42,12 @@ static inline void run_part(const wb_line *line, const wb_action *action, const 
     case WB_STEP_ODD: wb_odd_run(action->odd, in, out, call->scratch); break;
     case WB_STEP_FOLD:
         kernels->fold(in, out, action->table, step->n, begin, end, pitch, mode);
+        break;
+    case WB_STEP_COSINE_ORDER:
+        kernels->cosine_order[mode](action->cosine, in, out, begin, end);
+        break;
+    case WB_STEP_COSINE_FOLD:
+        kernels->cosine_fold[mode](action->cosine, in, out, begin, end);
         break;
     case WB_STEP_MULTIPLY:
     case WB_STEP_CONVOLVE:
@@ -70,7 +80,8 @@ void wb_run_action(const wb_line *line, const wb_action *action, const wb_line_c
             run_part(line, action, call, member, 0, extent(&action->step));
         return;
     }
-    const job j = {line, action, call, wb_cut(extent(&action->step), PIECE, line->kernels->lanes)};
+    const int64_t least = (int64_t)2 * line->kernels->lanes;
+    const job j = {line, action, call, wb_cut(extent(&action->step), PIECE, least)};
     wb_share((wb_sharing){action->threads, 0}, run_pieces, &j, j.pieces.count, call->scratch);
 }
 
@@ -175,7 +186,7 @@ static void choose_places(wb_action *action, const wb_recipe *recipe, int i, con
     if (ends->direct_target &&
         (i == recipe->count - 1 || (is_long && before_last_fold && !aliased)))
         action->to = WB_AT_TARGET;
-    else if (from == WB_AT_SOURCE || is_long || step->kind == WB_STEP_REORDER)
+    else if (from == WB_AT_SOURCE || is_long || step->kind == WB_STEP_REORDER || is_cosine(step))
         action->to = other_than(from);
     else
         action->to = from;
@@ -231,6 +242,15 @@ static void prepare_matrix(wb_cpu_builder *builder, const wb_line *line, wb_acti
     }
 }
 
+static void prepare_cosine(wb_cpu_builder *builder, const wb_line *line, wb_action *action) {
+    const wb_cpu_step *step = &action->step;
+    action->cosine = wb_allocate(builder, sizeof *action->cosine);
+    if (action->cosine)
+        *action->cosine =
+            (wb_cosine){step->n, line->pitch, step->sine, phase_table(builder, &step->folds),
+                        phase_table(builder, &step->turns)};
+}
+
 void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int threads) {
     wb_cpu_builder *builder = recipe->builder;
     const int64_t bytes = wb_round_up(recipe->points * ends.pitch, WB_CACHE_LINE);
@@ -267,6 +287,8 @@ void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int thre
         if ((step->kind == WB_STEP_REORDER || step->kind == WB_STEP_CLEAR) &&
             (action->runs = wb_allocate(builder, sizeof *action->runs)))
             wb_runs_plan(action->runs, step->runs);
+        if (is_cosine(step))
+            prepare_cosine(builder, line, action);
         if (step->kind == WB_STEP_CONVOLVE)
             action->table = chirp_spectrum(builder, line, action - 1, step->phases);
     }
@@ -274,8 +296,9 @@ void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int thre
 
 void wb_line_describe(const wb_line *line, wb_text *text) {
     static const char *const names[] = {
-        "transform",  "real fold", "real transform", "phases", "chirp's spectrum",
-        "the filter", "reorder",   "zeros",          "matrix"};
+        "transform",        "real fold",   "real transform", "phases",
+        "chirp's spectrum", "the filter",  "reorder",        "zeros",
+        "cosine order",     "cosine fold", "matrix"};
     for (const wb_action *a = line->actions; a < line->actions + line->count; a++) {
         wb_print(text, "%s%s", a == line->actions ? "" : ", ", names[a->step.kind]);
         if (a->step.kind != WB_STEP_DFT && !a->odd)

@@ -37,6 +37,7 @@ typedef struct wb_action {
     wb_odd *odd;
     wb_cpu_stage *matrix;
     wb_runs *runs;
+    wb_cosine *cosine;
     int threads;
 } wb_action;
 

@@ -1,5 +1,6 @@
 /* Recipes for the transforms from real to real: each is a real or complex transform between two
- * reorderings. A run is {to, its step, from, its step, count, factor}.
+ * reorderings. A run is {to, its step, from, its step, count, factor}. At most even lengths, types
+ * II and III do the same in kernels of their own.
  *
  * A sine transform of types II to IV is the cosine transform with one side reversed, and with every
  * other sign changed on the other side. */
@@ -41,16 +42,22 @@ static void add_from_half_complex(wb_recipe *recipe, int64_t n, int sign, altera
 
 /* Makhoul's order: the even points rising, then the odd ones falling. */
 static void add_type_2(wb_recipe *recipe, int64_t n, bool sine) {
+    const wb_phases turns = {n / 2 + 1, 4 * n, .slope = 1, .size = 2};
+    if (wb_add_cosine(recipe, n, WB_ALWAYS_FORWARD, turns, sine))
+        return;
     add_altered(recipe, RUNS({0, 1, 0, 2, (n + 1) / 2, 1}, {n - 1, -1, 1, 2, n / 2, 1}), n,
                 sine ? ALTERNATED : PLAIN, false);
     wb_add_from_real(recipe, n);
-    wb_add_phases(recipe, (wb_phases){n / 2 + 1, 4 * n, .slope = 1, .size = 2});
+    wb_add_phases(recipe, turns);
     add_half_complex(recipe, n, -1, sine ? REVERSED : PLAIN);
 }
 
 static void add_type_3(wb_recipe *recipe, int64_t n, bool sine) {
+    const wb_phases turns = {n / 2 + 1, 4 * n, .slope = -1, .size = 1};
+    if (wb_add_cosine(recipe, n, WB_ALWAYS_INVERSE, turns, sine))
+        return;
     add_from_half_complex(recipe, n, -1, sine ? REVERSED : PLAIN);
-    wb_add_phases(recipe, (wb_phases){n / 2 + 1, 4 * n, .slope = -1, .size = 1});
+    wb_add_phases(recipe, turns);
     wb_add_to_real(recipe, n);
     add_altered(recipe, RUNS({0, 2, 0, 1, (n + 1) / 2, 1}, {1, 2, n - 1, -1, n / 2, 1}), n,
                 sine ? ALTERNATED : PLAIN, true);

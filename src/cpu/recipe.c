@@ -119,13 +119,17 @@ void wb_add_complex(wb_recipe *recipe, int64_t n, wb_sense sense) {
 }
 
 /* Bin k needs -i exp(-2 pi i k / n) / 2, or twice its conjugate for the inverse. */
+static wb_phases fold_phases(int64_t n, wb_sense sense) {
+    const int64_t sign = sense == WB_ALWAYS_INVERSE ? -1 : 1;
+    return (wb_phases){n / 4, 4 * n, 0, 4 * sign, (n + 4) * sign, sign < 0 ? 1 : 0.5};
+}
+
 static void add_fold(wb_recipe *recipe, int64_t n, wb_sense sense) {
     const bool fits = !recipe->single || n / 4 >= recipe->builder->kernels->lanes;
-    const int64_t sign = sense == WB_ALWAYS_INVERSE ? -1 : 1;
     wb_cpu_step *step =
         add(recipe, WB_STEP_FOLD, n / 2,
             fits ? sweep_cost(recipe, n / 2, 7) + (recipe->single ? 20 : 0) : WB_NEVER);
-    step->phases = (wb_phases){n / 4, 4 * n, 0, 4 * sign, (n + 4) * sign, sign < 0 ? 1 : 0.5};
+    step->phases = fold_phases(n, sense);
     set_mode(step, sense, false, true);
 }
 
@@ -171,6 +175,27 @@ void wb_add_to_real(wb_recipe *recipe, int64_t n) {
     add_zeros(recipe, 1, 1);
     wb_add_complex(recipe, n, WB_ALWAYS_INVERSE);
     wb_add_runs(recipe, (wb_run[WB_MAX_RUNS]){{0, 1, 0, 2, n, 1}});
+}
+
+static void add_cosine_sweep(wb_recipe *recipe, wb_step_kind kind, int64_t n, wb_sense sense,
+                             wb_phases turns, bool sine) {
+    const double cost = sweep_cost(recipe, n / 2, kind == WB_STEP_COSINE_FOLD ? 14 : 4);
+    wb_cpu_step *step = add(recipe, kind, n / 2, cost);
+    step->folds = fold_phases(n, sense);
+    step->turns = turns;
+    step->sine = sine;
+    set_mode(step, sense, false, true);
+}
+
+bool wb_add_cosine(wb_recipe *recipe, int64_t n, wb_sense sense, wb_phases turns, bool sine) {
+    static const wb_step_kind sweeps[] = {WB_STEP_COSINE_ORDER, WB_STEP_COSINE_FOLD};
+    const bool inverse = sense == WB_ALWAYS_INVERSE;
+    if (n % 2 != 0 || (recipe->single && n / 8 < recipe->builder->kernels->lanes))
+        return false;
+    add_cosine_sweep(recipe, sweeps[inverse], n, sense, turns, sine);
+    wb_add_complex(recipe, n / 2, sense);
+    add_cosine_sweep(recipe, sweeps[!inverse], n, sense, turns, sine);
+    return true;
 }
 
 static void start(wb_cpu_builder *builder, wb_recipe *recipe, bool single, int64_t group) {

@@ -18,14 +18,17 @@ typedef struct wb_transform {
 } wb_transform;
 
 typedef enum wb_step_kind {
-    WB_STEP_DFT,      /* of n points; `mode` says whether it is inverse */
-    WB_STEP_FOLD,     /* the kernels' fold, with half = n; `mode` as above */
-    WB_STEP_ODD,      /* between 2 n - 1 reals and n bins; `mode` as above */
-    WB_STEP_MULTIPLY, /* n points by `phases`; `mode` holds WB_CONJUGATE flags */
-    WB_STEP_CONVOLVE, /* the same, by the spectrum of the conjugate of `phases`, mirrored */
-    WB_STEP_FILTER,   /* n points by the call's spectrum */
-    WB_STEP_REORDER,  /* `runs`, from one buffer to another */
-    WB_STEP_CLEAR,    /* runs of zeros, within a buffer */
+    WB_STEP_DFT,          /* of n points; `mode` says whether it is inverse */
+    WB_STEP_FOLD,         /* the kernels' fold, with half = n; `mode` as above */
+    WB_STEP_ODD,          /* between 2 n - 1 reals and n bins; `mode` as above */
+    WB_STEP_MULTIPLY,     /* n points by `phases`; `mode` holds WB_CONJUGATE flags */
+    WB_STEP_CONVOLVE,     /* the same, by the spectrum of the conjugate of `phases`, mirrored */
+    WB_STEP_FILTER,       /* n points by the call's spectrum */
+    WB_STEP_REORDER,      /* `runs`, from one buffer to another */
+    WB_STEP_CLEAR,        /* runs of zeros, within a buffer */
+    WB_STEP_COSINE_ORDER, /* the kernels' sweeps of these names, with half = n; `mode` as for a DFT
+                           */
+    WB_STEP_COSINE_FOLD,
     WB_STEP_MATRIX /* all of `transform` at once. Side by side, its lines are not held in pairs */
 } wb_step_kind;
 
@@ -43,6 +46,10 @@ typedef struct wb_cpu_step {
         wb_transform transform;
         wb_phases phases;
         wb_run runs[WB_MAX_RUNS];
+        struct {
+            wb_phases folds, turns;
+            bool sine;
+        };
     };
 } wb_cpu_step;
 
@@ -67,6 +74,9 @@ void wb_recipe_write_matrix(wb_cpu_builder *builder, wb_recipe *recipe, wb_trans
 void wb_add_complex(wb_recipe *recipe, int64_t n, wb_sense sense);
 void wb_add_from_real(wb_recipe *recipe, int64_t n);
 void wb_add_to_real(wb_recipe *recipe, int64_t n);
+/* All of a cosine or sine transform of type II, or of type III as its inverse, if the kernels' own
+ * sweeps suit its length. `turns` are the phases of its bins. */
+bool wb_add_cosine(wb_recipe *recipe, int64_t n, wb_sense sense, wb_phases turns, bool sine);
 void wb_add_r2r(wb_recipe *recipe, int64_t n, wingbeat_r2r kind);
 void wb_add_phases(wb_recipe *recipe, wb_phases phases);
 void wb_add_runs(wb_recipe *recipe, const wb_run runs[WB_MAX_RUNS]);

@@ -1,4 +1,5 @@
 /* One table of kernels, for the instruction set and precision that set.c.in names. */
+#include "cpu/kernels/cosine.h"
 #include "cpu/kernels/maps.h"
 #include "cpu/kernels/moves.h"
 #include "cpu/kernels/odd.h"
@@ -37,6 +38,8 @@ const wb_kernels SET_TABLE = {
     .matrix_across = {matrix_across_4, matrix_across_8, matrix_across_12, matrix_across_16},
     .multiply = multiply,
     .fold = fold,
+    .cosine_order = {to_order, from_order},
+    .cosine_fold = {to_cosines, from_cosines},
     .run = run,
     .scale = scale,
     .copy = {load_copied, store_copied},
