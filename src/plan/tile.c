@@ -143,8 +143,7 @@ static int forward_sequence(const trial *t, int *sequence) {
     return count;
 }
 
-/* A cluster can pay only for a tile that would have a multiprocessor to itself. Its barriers empty
- * L1, on whose tables a round trip depends, so that takes one only if it must. */
+/* A cluster can pay only for a tile that would have a multiprocessor to itself. */
 static bool suits_cluster(const trial *t, int points) {
     const wb_pass *pass = t->pass;
     const wb_tile *tile = &t->tile;
@@ -152,8 +151,7 @@ static bool suits_cluster(const trial *t, int points) {
     const int radix = tile->digits[tile->spread].radix;
     const int port = pass->flow == WB_FORWARD ? WB_TARGET : WB_SOURCE;
     const int64_t run = bytes_below(pass, tile, tile->spread, port) * (radix / tile->cluster);
-    return radix % tile->cluster == 0 && points / radix % tile->cluster == 0 &&
-           bytes >= (pass->flow == WB_ROUND ? room / 17 * 16 : room / 2) &&
+    return radix % tile->cluster == 0 && points / radix % tile->cluster == 0 && bytes >= room / 2 &&
            bytes / tile->cluster >= room / 8 && run >= SHORTEST_RUN;
 }
 
@@ -201,9 +199,7 @@ static void try_stages(trial *t, int points) {
             tile->stages[tile->stage_count - 1].port = WB_TARGET;
 
         tile->spread = sequence[0];
-        const bool direct = pass->flow == WB_FORWARD    ? !copy_in
-                            : pass->flow == WB_BACKWARD ? !copy_out
-                                                        : variant == 0;
+        const bool direct = pass->flow == WB_FORWARD ? !copy_in : !copy_out;
         for (tile->cluster = 1; tile->cluster <= (direct && count > 1 ? t->largest_cluster : 1);
              tile->cluster *= 2)
             try_cluster(t, points);
@@ -344,8 +340,9 @@ void wb_choose_tile(wb_search *search, const wb_pass *pass, int64_t fused_chunks
     double points = pass->real ? 0.5 : 1;
     for (int i = 0; i < pass->rank; i++)
         points *= (double)pass->dims[i].n;
-    const int cluster =
-        fused_chunks || pass->real ? 1 : (int)wb_max(search->machine->largest_cluster, 1);
+    /* A cluster's barriers empty L1, on whose tables a round trip depends. */
+    const bool alone = fused_chunks || pass->real || pass->flow == WB_ROUND;
+    const int cluster = alone ? 1 : (int)wb_max(search->machine->largest_cluster, 1);
     if (points * wb_complex_bytes(pass) > cluster * search->machine->shared_per_block)
         return;
 

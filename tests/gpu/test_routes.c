@@ -140,9 +140,7 @@ TEST(clusters) {
                                {"c2c f32 48x64 3 both", ONE_PASS | CLUSTER | AXES},
                                {"c2c f16 64x64 3 both", ONE_PASS | CLUSTER | AXES},
                                {"c2c f32 256 37 columns", ONE_PASS | CLUSTER},
-                               {"c2c f32 1009 3 both", ONE_PASS | CLUSTER | CHIRP},
-                               {"r2c f32 1009 3 both", ONE_PASS | CLUSTER | CHIRP},
-                               {"filter f32 2048 3 both", ONE_PASS | CLUSTER | TURN}};
+                               {"c2r f32 256x64 3", CLUSTER}};
     wb_machine *machine = machine_of(WINGBEAT_DEVICE_CUDA);
     const int kept = machine->largest_cluster;
     if (kept < 2)
