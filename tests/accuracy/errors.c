@@ -62,8 +62,20 @@ static wingbeat_status run_cufft(const void *subject, const wingbeat_call *call)
     return result == 0 ? WINGBEAT_OK : WINGBEAT_ERROR_DRIVER;
 }
 
+/* Wingbeat's calls leave no context current, and cuFFT executes only in one that is. */
+static bool enter_primary_context(void) {
+    int (*initialize)(unsigned flags), (*retain)(void **context, int device), (*set)(void *context);
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW), *context;
+    return driver && BIND(initialize, driver, "cuInit") &&
+           BIND(retain, driver, "cuDevicePrimaryCtxRetain") &&
+           BIND(set, driver, "cuCtxSetCurrent") && initialize(0) == 0 && retain(&context, 0) == 0 &&
+           set(context) == 0;
+}
+
 static double cufft_error(trial t) {
     enum { CUFFT_C2C = 0x29, CUFFT_Z2Z = 0x69 };
+    if (!enter_primary_context())
+        return NAN;
     void *library = dlopen("libcufft.so.12", RTLD_NOW);
     if (!library)
         library = dlopen("/usr/local/cuda/lib64/libcufft.so", RTLD_NOW);
