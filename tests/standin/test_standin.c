@@ -15,7 +15,8 @@ static const char frame[] =
     ".extern .shared .align 16 .b8 tile[];\n"
     ".visible .entry k(.param .align 8 .b8 args[16]) .maxntid 64 .reqnctapercluster %d, 1, 1 {\n"
     ".reg .pred %%p<4>; .reg .b16 %%h<4>; .reg .b32 %%r<12>; .reg .b64 %%d<6>; .reg .f32 %%f<4>;\n"
-    "mov.u32 %%r0, %%tid.x; mov.u32 %%r1, %%ctaid.x; mov.u32 %%r2, tile;\n"
+    "mov.u32 %%r0, %%clusterid.x; mov.u32 %%r1, %%cluster_ctarank;\n"
+    "mad.lo.u32 %%r1, %%r0, %d, %%r1; mov.u32 %%r0, %%tid.x; mov.u32 %%r2, tile;\n"
     "mad.lo.u32 %%r2, %%r0, 4, %%r2; mad.lo.u32 %%r3, %%r1, 64, %%r0; setp.eq.u32 %%p0, %%r0, 0;\n"
     "ld.param.u64 %%d0, [args]; ld.param.u64 %%d1, [args+8]; mad.wide.u32 %%d2, %%r3, 4, %%d0;\n"
     "%s\nret;\n}\n";
@@ -26,7 +27,7 @@ static int cluster_size = 1;
 /* Returns the fault, or "". */
 static const char *run_kernel(const char *body, bool early) {
     char ptx[4096];
-    snprintf(ptx, sizeof ptx, frame, cluster_size, body);
+    snprintf(ptx, sizeof ptx, frame, cluster_size, cluster_size, body);
     void *module, *function, *arrays[2], *parameter = arrays;
     assert_int_equal(cuModuleLoadData(&module, ptx), 0);
     assert_int_equal(cuModuleGetFunction(&function, module, "k"), 0);

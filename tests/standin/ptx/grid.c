@@ -67,14 +67,17 @@ static void start_warp(warp *w) {
     memset(w->validity, 0, (size_t)g->kernel->register_count * sizeof *w->validity);
     for (int reg = 0; reg < FIRST_DECLARED; reg++)
         w->validity[reg].set = ~0u;
+    /* PTX does not say that ranks rise with %ctaid, so here they fall. */
+    const unsigned size = g->kernel->cluster_size;
+    const unsigned cluster_index = w->block->index / size, rank = w->block->index % size;
     for (unsigned lane = 0; lane < WARP; lane++) {
         w->values[THREAD_INDEX].u32[lane] = w->first_thread + lane;
         w->values[LANE_INDEX].u32[lane] = lane;
         w->values[THREAD_COUNT].u32[lane] = g->launch->threads;
-        w->values[BLOCK_INDEX].u32[lane] = w->block->index;
+        w->values[BLOCK_INDEX].u32[lane] = (cluster_index + 1) * size - 1 - rank;
         w->values[BLOCK_COUNT].u32[lane] = g->launch->blocks;
-        w->values[CLUSTER_INDEX].u32[lane] = w->block->index / g->kernel->cluster_size;
-        w->values[BLOCK_RANK].u32[lane] = w->block->index % g->kernel->cluster_size;
+        w->values[CLUSTER_INDEX].u32[lane] = cluster_index;
+        w->values[BLOCK_RANK].u32[lane] = rank;
     }
 }
 

@@ -250,6 +250,8 @@ static void parse_module(parser *p) {
             advance(p);
         } else if (take(p, ".target")) {
             p->program->architecture = (int)strtol(p->token + strlen("sm_"), NULL, 10);
+            if (p->version < 90 && p->program->architecture == 88)
+                refuse(p, "sm_88 needs PTX 9.0");
             advance(p);
         } else if (take(p, ".extern")) {
             if (take(p, ".shared"))
