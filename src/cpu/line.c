@@ -80,7 +80,7 @@ void wb_run_action(const wb_line *line, const wb_action *action, const wb_line_c
             run_part(line, action, call, member, 0, extent(&action->step));
         return;
     }
-    const int64_t least = (int64_t)2 * line->kernels->lanes;
+    const int64_t least = (int64_t)2 * line->kernels->lanes; /* as a cosine sweep needs */
     const job j = {line, action, call, wb_cut(extent(&action->step), PIECE, least)};
     wb_share((wb_sharing){action->threads, 0}, run_pieces, &j, j.pieces.count, call->scratch);
 }

@@ -190,7 +190,8 @@ static void add_cosine_sweep(wb_recipe *recipe, wb_step_kind kind, int64_t n, wb
 bool wb_add_cosine(wb_recipe *recipe, int64_t n, wb_sense sense, wb_phases turns, bool sine) {
     static const wb_step_kind sweeps[] = {WB_STEP_COSINE_ORDER, WB_STEP_COSINE_FOLD};
     const bool inverse = sense == WB_ALWAYS_INVERSE;
-    if (n % 2 != 0 || (recipe->single && n / 8 < recipe->builder->kernels->lanes))
+    const int64_t pairs = n / 4, two_vectors = (int64_t)2 * recipe->builder->kernels->lanes;
+    if (n % 2 != 0 || (recipe->single && pairs < two_vectors))
         return false;
     add_cosine_sweep(recipe, sweeps[inverse], n, sense, turns, sine);
     wb_add_complex(recipe, n / 2, sense);

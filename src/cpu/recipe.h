@@ -26,9 +26,8 @@ typedef enum wb_step_kind {
     WB_STEP_FILTER,       /* n points by the call's spectrum */
     WB_STEP_REORDER,      /* `runs`, from one buffer to another */
     WB_STEP_CLEAR,        /* runs of zeros, within a buffer */
-    WB_STEP_COSINE_ORDER, /* the kernels' sweeps of these names, with half = n; `mode` as for a DFT
-                           */
-    WB_STEP_COSINE_FOLD,
+    WB_STEP_COSINE_ORDER, /* the kernels' cosine_order, with half = n; `mode` as for a DFT */
+    WB_STEP_COSINE_FOLD,  /* their cosine_fold, likewise */
     WB_STEP_MATRIX /* all of `transform` at once. Side by side, its lines are not held in pairs */
 } wb_step_kind;
 

@@ -364,8 +364,7 @@ static void print_node(const printer *p, int32_t i) {
         wb_print(text, "neg.%s %s, %s;\n", bits, operand(p, -i).text, result);
 }
 
-/* The latest that PTX 8.0 can name and the GPU can run. The driver compiles it for any later GPU.
- */
+/* The latest that PTX 8.0 can name and the GPU can run. The driver compiles it for later ones. */
 static int target_of(const wb_machine *machine) {
     static const int targets[] = {90, 89, 87, 86, 80, 75, 72, 70};
     int i = 0;

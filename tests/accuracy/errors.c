@@ -1,8 +1,8 @@
 /* usage: wingbeat_errors LENGTH...
  *
  * Prints rows of docs/accuracy.tsv: the relative L2 error of a complex transform in Wingbeat on
- * the GPU and on the CPU, in cuFFT and in FFTW. All get the same input from the same harness. One
- * that is missing here gets nan. */
+ * the GPU and on the CPU, in cuFFT and in FFTW. All get the same input from the same harness. A
+ * library or device that the machine lacks gets nan. */
 #include "support/verify.h"
 
 #include <dlfcn.h>

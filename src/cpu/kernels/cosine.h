@@ -1,6 +1,12 @@
-/* The two sweeps that make a cosine or sine transform of type II, of even length n = 2 half, from a
- * complex transform of `half` points; and their inverses, for type III. All go from one buffer to
- * another, over the pairs begin..end out of half / 2. */
+/* The two sweeps that make a cosine transform of type II, X from x, of even length n = 2 half:
+ *
+ *     v = x[0], x[2], ..., x[3], x[1]                      the order
+ *     Z = the complex transform of v's `half` pairs
+ *     V = the fold of Z, which is the real transform of v
+ *     X[k] - i X[n - k] = turns[k] V[k]                    done with the fold
+ *
+ * Type III takes the same steps backwards. A sine transform negates every other x, and has X in
+ * reverse. Each sweep goes from one buffer to another, over part begin..end of half / 2. */
 #ifndef WB_CPU_KERNELS_COSINE_H
 #define WB_CPU_KERNELS_COSINE_H
 
@@ -8,6 +14,7 @@
 #include "cpu/kernels/runs.h"
 
 #define ODD_BACKWARDS(j) ODD(BACKWARDS(j))
+/* MET zips one vector with another that runs backwards. CROSSED gives (a.im, b.re). */
 #define SECOND_BACKWARDS(source) ((source) < REALS ? (source) : 3 * REALS - 1 - (source))
 #define MET_LOW(j) SECOND_BACKWARDS(ZIPPED_LOW(j))
 #define MET_HIGH(j) SECOND_BACKWARDS(ZIPPED_HIGH(j))
@@ -95,9 +102,6 @@ static void from_order(const wb_cosine *c, const char *in, char *out, int64_t be
 
 /* ---- The fold, and a turn of each bin -------------------------------------------------------- */
 
-/* Once turned, bin k is X[k] - i X[n - k]. A sine transform has X in reverse, where the parts
- * change places. */
-
 #define ROOT_2 ((real)1.41421356237309504880L)
 
 INLINE int64_t place_of(wb_cosine c, int64_t i) { return c.sine ? 2 * c.half - 1 - i : i; }
@@ -124,7 +128,7 @@ INLINE two_vectors load_turned(wb_cosine c, const real *in, int64_t k) {
     return turned_points(c, k, (two_vectors){swap(p.first), swap(p.second)});
 }
 
-INLINE void turn_single(wb_cosine c, const char *in, real *out, int64_t begin, int64_t end) {
+INLINE void to_cosines_single(wb_cosine c, const char *in, real *out, int64_t begin, int64_t end) {
     for (int64_t next = begin; next < end; next += REALS) {
         const int64_t k = wb_min(next, end - REALS);
         const bins a = fold_vector(in, c.folds, c.half, k, splat(0.5F));
@@ -139,18 +143,19 @@ INLINE void turn_single(wb_cosine c, const char *in, real *out, int64_t begin, i
     out[place_of(c, c.half)] = ROOT_2 * (z[0] - z[1]);
 }
 
-INLINE void return_vector(wb_cosine c, char *out, int64_t k, vec low, vec high) {
+INLINE void store_unfolded(wb_cosine c, char *out, int64_t k, vec low, vec high) {
     const char *w = c.folds + k * POINT_BYTES;
     store_bins(out, c.half, k, fold_bins(low, reverse(high), load_re(w), load_im(w), splat(1)));
 }
 
-INLINE void return_single(wb_cosine c, const real *in, char *out, int64_t begin, int64_t end) {
+INLINE void from_cosines_single(wb_cosine c, const real *in, char *out, int64_t begin,
+                                int64_t end) {
     for (int64_t next = begin; next < end; next += REALS) {
         const int64_t k = wb_min(next, end - REALS);
         const two_vectors low = load_turned(c, in, k + 1),
                           high = load_turned(c, in, c.half - k - REALS);
-        return_vector(c, out, k, low.first, high.second);
-        return_vector(c, out, k + LANES, low.second, high.first);
+        store_unfolded(c, out, k, low.first, high.second);
+        store_unfolded(c, out, k + LANES, low.second, high.first);
     }
     if (begin > 0)
         return;
@@ -159,7 +164,8 @@ INLINE void return_single(wb_cosine c, const real *in, char *out, int64_t begin,
     ((real *)out)[1] = first - middle;
 }
 
-/* A row holds two results, which come from the turned bins k - 1 and k. */
+/* Bins k - 1 and k fill one row: that of X[k - 1] and X[k] if k is odd, else that of X[n - k] and
+ * X[n - k + 1]. */
 INLINE void store_row(wb_cosine c, char *out, int64_t k, vec before, vec bin) {
     const vec row = k & 1 ? SHUFFLE(before, bin, RE_OF_EACH) : -SHUFFLE(bin, before, IM_OF_EACH);
     store(out + row_of(place_of(c, k & 1 ? k : 2 * c.half - k), c.pitch), c.sine ? swap(row) : row);
@@ -176,7 +182,7 @@ INLINE bins turned_rows(wb_cosine c, const char *in, int64_t k) {
     return (bins){times_point(b.low, turns + 2 * k), times_point(b.high, turns + 2 * (c.half - k))};
 }
 
-INLINE void turn_rows(wb_cosine c, const char *in, char *out, int64_t begin, int64_t end) {
+INLINE void to_cosines_rows(wb_cosine c, const char *in, char *out, int64_t begin, int64_t end) {
     for (int64_t at = 0; at < c.pitch; at += VECTOR_BYTES) {
         bins before = turned_rows(c, in + at, begin);
         for (int64_t k = begin + 1; k <= end; k++) {
@@ -199,7 +205,7 @@ INLINE vec load_row_bin(wb_cosine c, const char *in, int64_t k) {
     return times_point(bin, (const real *)c.turns + 2 * k);
 }
 
-INLINE void return_rows(wb_cosine c, const char *in, char *out, int64_t begin, int64_t end) {
+INLINE void from_cosines_rows(wb_cosine c, const char *in, char *out, int64_t begin, int64_t end) {
     for (int64_t at = 0; begin == 0 && at < c.pitch; at += VECTOR_BYTES) {
         const vec middle = ROOT_2 * number_twice(c, in + at, c.half);
         store(out + at, mul_add(middle, plus_minus(), number_twice(c, in + at, 0)));
@@ -221,13 +227,13 @@ INLINE void cosine_fold(wb_cosine c, const char *in, char *out, int64_t begin, i
                         bool sine, bool inverse) {
     c.sine = sine;
     if (is_single(c.pitch) && inverse)
-        return_single(c, (const real *)in, out, begin, end);
+        from_cosines_single(c, (const real *)in, out, begin, end);
     else if (is_single(c.pitch))
-        turn_single(c, in, (real *)out, begin, end);
+        to_cosines_single(c, in, (real *)out, begin, end);
     else if (inverse)
-        return_rows(c, in, out, begin, end);
+        from_cosines_rows(c, in, out, begin, end);
     else
-        turn_rows(c, in, out, begin, end);
+        to_cosines_rows(c, in, out, begin, end);
 }
 
 static void to_cosines(const wb_cosine *c, const char *in, char *out, int64_t begin, int64_t end) {
