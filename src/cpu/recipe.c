@@ -179,7 +179,7 @@ void wb_add_to_real(wb_recipe *recipe, int64_t n) {
 
 static void add_cosine_sweep(wb_recipe *recipe, wb_step_kind kind, int64_t n, wb_sense sense,
                              wb_phases turns, bool sine) {
-    const double cost = sweep_cost(recipe, n / 2, kind == WB_STEP_COSINE_FOLD ? 14 : 4);
+    const double cost = sweep_cost(recipe, n / 2, kind == WB_STEP_COSINE_FOLD ? 18 : 8);
     wb_cpu_step *step = add(recipe, kind, n / 2, cost);
     step->folds = fold_phases(n, sense);
     step->turns = turns;

@@ -30,7 +30,8 @@ double wb_route_cost(const wb_kernels *kernels, const wb_side *side, bool single
     case WB_ROUTE_COPY: return 40 + 3 * vectors;
     case WB_ROUTE_ZIP: return 40 + 4 * vectors;
     case WB_ROUTE_TRANSPOSE: return 40 + (2 + 2 * log2(kernels->lanes)) * vectors;
-    case WB_ROUTE_SCALAR: return 40 + (sparse ? 12 : dense) * elements * (side->split ? 2 : 1);
+    case WB_ROUTE_SCALAR: /* which takes the same time with every instruction set */
+        return 40 + (sparse ? 12 : dense) * elements * (side->split ? 2 : 1) / kernels->slowness;
     default:
         return 40 + (wb_runs_parallel(side, single) ? 12 * vectors : (sparse ? 30 : 20) * elements);
     }
