@@ -13,4 +13,5 @@ add_custom_command(OUTPUT sweep.o DEPENDS sweep.cu sweep.h
 add_library(cufft_static STATIC ../release.c staged.c sweep.o)
 target_compile_definitions(cufft_static PRIVATE RELEASE=12 STATIC_LIBRARY)
 target_link_libraries(cufft_static PRIVATE wb_cufft ${objects})
-set_target_properties(cufft_static PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${folder})
+set_target_properties(cufft_static PROPERTIES
+  ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/wingbeat)
