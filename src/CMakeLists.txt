@@ -1,19 +1,25 @@
-# Each folder is a layer, and uses only those listed before it.
-set(layers base ir plan kernel cpu gpu api spread)
+# Each folder is a layer. tools/check-includes says which may use which.
 
-# Makes the object library wb_NAME from the C files of the calling folder and any given ones.
+# Makes the object library wb_NAME from the C files of these folders.
 function(wingbeat_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS *.c)
-  add_library(wb_${name} OBJECT ${sources} ${ARGN})
+  list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  add_library(wb_${name} OBJECT ${sources})
   target_include_directories(wb_${name}
     PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(wb_${name} PUBLIC m Threads::Threads ${CMAKE_DL_LIBS})
+  set_property(GLOBAL APPEND PROPERTY wingbeat_layers wb_${name})
 endfunction()
 
-foreach(layer IN LISTS layers)
-  add_subdirectory(${layer})
-  list(APPEND objects wb_${layer})
-endforeach()
+wingbeat_layer(base base)
+wingbeat_layer(problem problem)
+wingbeat_layer(ir ir)
+add_subdirectory(cpu)
+wingbeat_layer(gpu gpu/plan gpu/kernel gpu/print gpu/run gpu/cuda)
+wingbeat_layer(api api)
+wingbeat_layer(convolve convolve)
+wingbeat_layer(distributed distributed)
+get_property(objects GLOBAL PROPERTY wingbeat_layers)
 
 add_library(wingbeat SHARED)
 target_link_libraries(wingbeat PRIVATE ${objects})

@@ -3,7 +3,7 @@
 #define WINGBEAT_CALIBRATE_H
 
 #include "case_list.h"
-#include "plan/cost.h"
+#include "gpu/plan/cost.h"
 
 /* A file of samples is these structs as they are, each followed by its route's passes. It suits
  * only the build that wrote it. The samples of a case stand together, the planner's own first. */

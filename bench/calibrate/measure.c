@@ -3,7 +3,7 @@
 #include "base/arith.h"
 #include "calibrate.h"
 #include "commands.h"
-#include "gpu/program.h"
+#include "gpu/run/plan.h"
 #include "numbers.h"
 
 #include <math.h>

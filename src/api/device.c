@@ -6,8 +6,8 @@
 #include "base/environment.h"
 #include "base/log.h"
 #include "cpu/cpu.h"
-#include "gpu/context.h"
-#include "gpu/driver.h"
+#include "gpu/cuda/context.h"
+#include "gpu/cuda/driver.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -7,7 +7,7 @@
 #include "api/lower.h"
 #include "api/plan.h"
 #include "base/log.h"
-#include "gpu/driver.h"
+#include "gpu/cuda/driver.h"
 
 static inline wingbeat_status check_pointer(const void *pointer, int alignment, const char *name) {
     if (alignment == 0)

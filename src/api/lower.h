@@ -2,7 +2,7 @@
 #ifndef WB_API_LOWER_H
 #define WB_API_LOWER_H
 
-#include "plan/problem.h"
+#include "problem/problem.h"
 
 /* `request` points into this struct, which therefore must not be copied. */
 typedef struct wb_lowered {

@@ -4,7 +4,7 @@
 #include "api/argument.h"
 #include "api/lower.h"
 #include "base/log.h"
-#include "gpu/driver.h"
+#include "gpu/cuda/driver.h"
 
 #include <stdio.h>
 #include <stdlib.h>

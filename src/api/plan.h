@@ -3,7 +3,7 @@
 #define WB_API_PLAN_H
 
 #include "cpu/cpu.h"
-#include "gpu/gpu.h"
+#include "gpu/run/gpu.h"
 
 struct wingbeat_plan {
     wb_cpu_plan *cpu; /* exactly one of these two */

@@ -13,7 +13,7 @@ add_custom_target(wb_butterflies
   BYPRODUCTS butterflies.inc
   COMMENT "Printing the butterflies")
 
-wingbeat_layer(cpu)
+wingbeat_layer(cpu .)
 add_dependencies(wb_cpu wb_butterflies)
 target_include_directories(wb_cpu PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # The pool's threads outlive every plan, so their code must outlive dlclose.

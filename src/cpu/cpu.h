@@ -2,7 +2,7 @@
 #ifndef WB_CPU_CPU_H
 #define WB_CPU_CPU_H
 
-#include "plan/problem.h"
+#include "problem/problem.h"
 
 typedef struct wb_cpu_plan wb_cpu_plan;
 

@@ -4,7 +4,7 @@
 #include "cpu/matrix.h"
 
 #include "base/arith.h"
-#include "plan/problem.h"
+#include "problem/problem.h"
 
 /* The error of a sum grows with the square root of its terms. */
 #define MOST_TERMS 32

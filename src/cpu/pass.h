@@ -5,7 +5,7 @@
 
 #include "cpu/line.h"
 #include "cpu/side.h"
-#include "plan/problem.h"
+#include "problem/problem.h"
 
 #define WB_MAX_LOOPS (WINGBEAT_MAX_RANK + WINGBEAT_MAX_BATCH_RANK)
 

@@ -1,8 +1,8 @@
 /* Links callbacks with the real nvJitLink and NVRTC, which need no GPU. A callback that is inlined
  * leaves no symbol in the result. bench/callbacks runs such kernels on a real GPU. */
-#include "gpu/inline.h"
-#include "gpu/link.h"
-#include "gpu/toolkit.h"
+#include "gpu/cuda/link.h"
+#include "gpu/cuda/toolkit.h"
+#include "gpu/print/inline.h"
 #include "support/testing.h"
 
 #include <elf.h>

@@ -1,5 +1,5 @@
-/* src/gpu/cuda.h beside NVIDIA's header. It only has to compile. */
-#include "gpu/cuda.h"
+/* src/gpu/cuda/cuda.h beside NVIDIA's header. It only has to compile. */
+#include "gpu/cuda/cuda.h"
 
 #include <cuda.h>
 

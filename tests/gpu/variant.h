@@ -6,7 +6,7 @@
 #define TESTS_GPU_VARIANT_H
 
 #include "api/plan.h"
-#include "gpu/program.h"
+#include "gpu/run/plan.h"
 #include "standin/standin.h"
 #include "support/testing.h"
 #include "support/verify.h"

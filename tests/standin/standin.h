@@ -2,7 +2,7 @@
 #ifndef STANDIN_H
 #define STANDIN_H
 
-#include "gpu/cuda.h"
+#include "gpu/cuda/cuda.h"
 
 #include <stdbool.h>
 #include <stdint.h>

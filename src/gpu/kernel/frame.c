@@ -1,0 +1,181 @@
+/* The frame of a kernel: how a block finds its tile. */
+#include "gpu/kernel/frame.h"
+
+#include "base/arith.h"
+#include "gpu/plan/occupancy.h"
+
+static wb_value smaller(wb_ir *ir, wb_value a, wb_value c) {
+    return wb_emit(ir, (wb_node){.op = WB_OP_MIN, .type = WB_I64, .arguments = {a, c}});
+}
+
+wb_value wb_take_digit(wb_builder *b, wb_value *rest, int name, int64_t radix, bool last) {
+    wb_ir *ir = b->ir;
+    const wb_value whole = *rest;
+    if (last)
+        return whole;
+    const wb_reciprocal r = wb_reciprocal_of(radix);
+    const wb_value multiplier = wb_constant(b, WB_I32, -1, name + WB_NAME_NEXT, r.multiplier);
+    *rest = wb_quotient(ir, whole, multiplier,
+                        wb_constant(b, WB_I32, -1, name + 2 * WB_NAME_NEXT, r.shift));
+    return wb_sub(ir, whole, wb_mul(ir, *rest, wb_constant(b, WB_I32, -1, name, radix)));
+}
+
+void wb_move_start(wb_builder *b, int port, wb_value count, int name, int64_t stride) {
+    const int unit = wb_address_unit(&b->pass->ports[port].array);
+    const wb_value step = wb_wide_constant(b, port, name, stride * unit);
+    b->block.starts[port] = wb_add(b->ir, b->block.starts[port], wb_mul(b->ir, count, step));
+}
+
+void wb_begin_pass(wb_builder *b, int number) {
+    b->pass_number = number;
+    b->pass = &b->order->route->passes[number];
+    b->block = (wb_block){0};
+    for (int port = 0; port < WB_PORTS; port++)
+        if (wb_has_port(b->pass, port))
+            b->block.starts[port] = wb_argument(b, WB_I64, WB_SLOT_START, port, 0);
+}
+
+/* ---- Tiles ----------------------------------------------------------------------------------- */
+
+static int64_t tiles_along(const wb_pass *pass, int dim) {
+    return wb_ceil_div(pass->dims[dim].n, wb_tile_width(pass, &pass->tile, dim));
+}
+
+/* Blocks that run together should lie together, in the port that goes to DRAM if only one does. */
+static uint64_t distance_along(const wb_pass *pass, int dim) {
+    uint64_t distance = UINT64_MAX;
+    for (int port = WB_SOURCE; port <= WB_TARGET; port++) {
+        const uint64_t rank = wb_stride_rank(wb_digit_step(pass, &(wb_digit){.dim = dim}, port));
+        const bool matters = !pass->ports[port].cached || pass->ports[!port].cached;
+        distance = matters && rank < distance ? rank : distance;
+    }
+    return distance;
+}
+
+/* Lists the dims that have several tiles, fastest first, and then the others. */
+static int order_dims(const wb_pass *pass, int8_t *order) {
+    uint64_t keys[WB_MAX_DIMS];
+    int count = 0;
+    for (int dim = pass->rank; dim < pass->dim_count; dim++)
+        if (tiles_along(pass, dim) > 1)
+            wb_insert_sorted(order, keys, count++, dim, distance_along(pass, dim));
+    for (int dim = pass->rank, at = count; dim < pass->dim_count; dim++)
+        if (tiles_along(pass, dim) == 1)
+            order[at++] = (int8_t)dim;
+    return count;
+}
+
+/* Notes how much of a dim is left from `origin` on, and returns whether anything is. */
+static wb_value bound_dim(wb_builder *b, int dim, wb_value origin, const wb_chunk_origins chunk) {
+    wb_ir *ir = b->ir;
+    const wb_dim *d = &b->pass->dims[dim];
+    const int64_t width = wb_tile_width(b->pass, &b->pass->tile, dim);
+    if (d->variable < 0 && d->n % width == 0)
+        return 0;
+    wb_value end = wb_wide_constant(b, -1, WB_NAME_EXTENT + dim, d->n);
+    if (d->variable >= 0) {
+        const wb_value limit = wb_argument(b, WB_I64, WB_SLOT_LIMIT, -1, d->variable);
+        end = smaller(ir, end, chunk[d->variable] ? wb_sub(ir, limit, chunk[d->variable]) : limit);
+    }
+    b->block.remaining[dim] =
+        wb_convert(ir, WB_I32, smaller(ir, wb_sub(ir, end, origin), wb_long(b, width)));
+    return d->variable < 0 ? 0 : wb_less(ir, origin, end);
+}
+
+void wb_do_tile(wb_builder *b, wb_value tile, const wb_chunk_origins chunk, wb_value inside) {
+    wb_ir *ir = b->ir;
+    const wb_pass *pass = b->pass;
+    int8_t order[WB_MAX_DIMS] = {0};
+    const int moving = order_dims(pass, order);
+    for (int i = 0; i < pass->dim_count - pass->rank; i++) {
+        const int dim = order[i];
+        const int64_t tiles = tiles_along(pass, dim), width = wb_tile_width(pass, &pass->tile, dim);
+        const wb_value at =
+            i < moving ? wb_take_digit(b, &tile, WB_NAME_TILES + dim, tiles, i == moving - 1)
+                       : wb_integer(ir, WB_I32, 0);
+        b->block.origins[dim] = wb_index_affine(wb_index_of(at, 0, tiles - 1), width, 0);
+        const wb_value count = wb_convert(ir, WB_I64, at);
+        for (int port = 0; port < WB_PORTS && i < moving; port++) {
+            const wb_link *link = &pass->dims[dim].links[port];
+            if (wb_has_port(pass, port) && !link->weight)
+                wb_move_start(b, port, count, WB_NAME_TILE_STRIDE + dim, link->stride * width);
+        }
+        inside =
+            wb_both(ir, inside, bound_dim(b, dim, wb_mul(ir, count, wb_long(b, width)), chunk));
+    }
+    const wb_value opened = inside ? wb_if(ir, inside) : 0;
+    wb_build_tile(b);
+    if (!opened)
+        return;
+    wb_end(ir, opened);
+    /* A slot of the ring must be free before it is handed on, even by a chunk that is empty. */
+    if (b->block.gate) {
+        const wb_value idle = wb_both(ir, b->block.gate_guard, wb_not(ir, inside));
+        wb_emit(ir, (wb_node){.op = WB_OP_AWAIT,
+                              .arguments = {b->block.gate, idle, b->block.gate_count}});
+    }
+    if (b->block.receipt) {
+        const wb_value idle = wb_both(ir, b->block.receipt_guard, wb_not(ir, inside));
+        wb_emit(ir, (wb_node){.op = WB_OP_SIGNAL, .arguments = {b->block.receipt, idle}});
+    }
+}
+
+/* ---- Kernels --------------------------------------------------------------------------------- */
+
+static void build_single(wb_builder *b) {
+    wb_ir *ir = b->ir;
+    wb_begin_pass(b, b->order->pass);
+    if (b->order->machine->early_launch) {
+        wb_emit(ir, (wb_node){.op = WB_OP_LET_NEXT_START});
+        wb_emit(ir, (wb_node){.op = WB_OP_AWAIT_PREVIOUS});
+    }
+    const wb_value block = wb_emit(ir, (wb_node){.op = WB_OP_BLOCK, .type = WB_I32});
+    b->block.member = wb_index_of(block, 0, INT32_MAX);
+    const wb_index tile = wb_index_divide(ir, &b->block.member, b->pass->tile.cluster);
+    wb_do_tile(b, wb_index_excess(ir, tile), (wb_chunk_origins){0}, 0);
+}
+
+/* Left alone, a multiprocessor would take all the blocks that fit. That costs it L1, and has more
+ * half-written sectors in flight than L2 can hold back.
+ *
+ * Launches of one wave all take the same carve-out instead. One that starts early with another
+ * carve-out can only use idle multiprocessors, and would pile all its blocks on those few. */
+static void set_residency(const wb_order *order, wb_source *source) {
+    const wb_machine *machine = order->machine;
+    const wb_pass *pass = &order->route->passes[order->pass];
+    const int blocks = order->segment->blocks_per_processor[order->pass - order->segment->first];
+    const bool one_wave = !order->segment->fused &&
+                          wb_tile_count(pass, &pass->tile) <= (int64_t)blocks * machine->processors;
+    source->carveout = one_wave ? machine->shared_per_processor
+                                : wb_carveout(machine, blocks, source->shared_bytes);
+    source->least_shared_bytes =
+        one_wave ? 0 : wb_crowding_bytes(machine, source->carveout, blocks + 1);
+}
+
+wingbeat_status wb_generate(const wb_order *order, wb_source *source) {
+    const wb_segment *segment = order->segment;
+    const wb_pass *pass = &order->route->passes[order->pass];
+    source->ptx = (wb_text){0};
+    source->slot_count = source->table_count = source->shared_bytes = 0;
+    source->threads = pass->tile.threads;
+    for (int i = 0; i < (segment->fused ? segment->count : 1); i++)
+        source->shared_bytes =
+            (int)wb_max(source->shared_bytes, wb_round_up(pass[i].tile.shared_bytes, 16));
+    source->shared_bytes += segment->fused ? WB_TICKET_BYTES : 0;
+    set_residency(order, source);
+
+    wb_ir ir = {0};
+    wb_builder b = {order, source, &ir, .real = pass->wide ? WB_F64 : WB_F32};
+    (segment->fused ? wb_build_fused : build_single)(&b);
+    if (!ir.failed) {
+        wb_ir_sweep(&ir);
+        wb_print_ptx(&ir, order, source);
+    }
+    const bool failed = ir.failed || source->ptx.failed;
+    wb_ir_free(&ir);
+    if (failed)
+        return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room to generate a kernel");
+    if (b.out_of_slots)
+        return wb_fail(WINGBEAT_ERROR_UNSUPPORTED, "shape and batch_shape have too many strides");
+    return WINGBEAT_OK;
+}

@@ -1,0 +1,157 @@
+/* What stands between memory and the transform: the mirror images of real data, and chirps.
+ *
+ * After a half digit of radix h, a pass has the bins k with k mod h <= h/2, all the way up to n.
+ * Memory has the bins up to n/2. A bin past that stands for its mirror image n - k, conjugated.
+ * The two classes k mod h = 0 and h/2 are their own mirror images, so only their lower halves cross
+ * the port. On the way in these count twice, and the real part of the result is then right. */
+#include "gpu/kernel/builder.h"
+
+static const wb_map *map_of(const wb_builder *b, int port) { return &b->pass->ports[port].map; }
+
+/* Under a chirp the length is an argument, so that all lengths with one padding share a kernel. */
+static wb_index length_of(wb_builder *b, int port) {
+    const wb_map *map = map_of(b, port);
+    if (!map->reach)
+        return wb_index_constant(map->n);
+    const int64_t most = map->half ? 2 * map->reach - 1 : map->reach;
+    const wb_type type = most <= UINT32_MAX ? WB_I32 : WB_I64;
+    return wb_index_of(wb_constant(b, type, port, WB_NAME_LENGTH, map->n), 0, most);
+}
+
+static wb_complex chirp_at(wb_builder *b, const wb_map *map, wb_index j) {
+    return wb_look_up(b, (wb_table){.kind = WB_TABLE_CHIRP, .n = map->n}, 0, j);
+}
+
+/* ---- Mirror images --------------------------------------------------------------------------- */
+
+typedef struct bin {
+    wb_value lower;   /* it is at most n/2 */
+    wb_value real;    /* it is 0 or n/2 */
+    wb_value doubled; /* the pass also has its mirror image, or would have */
+} bin;
+
+static wb_value in_doubled_class(wb_builder *b, const wb_site *site) {
+    const wb_pass *pass = b->pass;
+    if (pass->real)
+        return wb_is_own_image(b->ir, site->digits[0],
+                               wb_index_constant(pass->tile.digits[0].radix));
+    for (int dim = pass->rank; pass->half_radix && dim < pass->dim_count; dim++)
+        if (pass->dims[dim].done == 1)
+            return wb_is_own_image(b->ir, wb_coordinate(b, site, dim),
+                                   wb_index_constant(pass->half_radix));
+    return 0;
+}
+
+/* Moves a place that lies past n/2 to its mirror image. */
+static void reflect(wb_builder *b, wb_place *place, wb_index n, wb_value lower) {
+    wb_ir *ir = b->ir;
+    for (int dim = 0; dim < b->pass->rank; dim++) {
+        const wb_index k = place->along[dim];
+        const wb_index length = dim == 0 ? n : wb_index_constant(b->pass->dims[dim].n);
+        const wb_value stays = dim == 0 ? lower : wb_either(ir, lower, wb_index_is(ir, k, 0));
+        place->along[dim] = wb_index_select(ir, stays, k, wb_index_add(ir, length, -1, k));
+    }
+}
+
+static wb_value is_lower(wb_ir *ir, wb_index k, wb_index n) {
+    return wb_index_below(ir, wb_past_middle(ir, k, n), 1);
+}
+
+/* Turns a bin of the pass into one of memory, or guards it off. */
+static bin fold(wb_builder *b, wb_place *place, wb_index n) {
+    wb_ir *ir = b->ir;
+    const bin at = {is_lower(ir, place->along[0], n), wb_is_own_image(ir, place->along[0], n),
+                    in_doubled_class(b, place->site)};
+    place->guard = wb_both(ir, place->guard, wb_either(ir, at.lower, wb_not(ir, at.doubled)));
+    if (!at.doubled)
+        return (bin){0, at.real, 0};
+    reflect(b, place, n, at.lower);
+    return at;
+}
+
+/* With other axes in the tile, bins 0 and n/2 of this one are complex like any other. */
+static wb_complex unfolded(wb_builder *b, bin at, wb_complex z) {
+    z.im = wb_select(b->ir, at.lower, z.im, -z.im);
+    if (b->pass->rank == 1)
+        z.im = wb_select(b->ir, at.real, wb_real(b->ir, b->real, 0), z.im);
+    return z;
+}
+
+static wb_complex weighted(wb_builder *b, bin at, wb_complex z) {
+    wb_ir *ir = b->ir;
+    if (wb_is_false(ir, at.lower))
+        return z;
+    const wb_value twice = wb_both(ir, at.doubled, wb_not(ir, at.real));
+    const wb_value weight = wb_select(ir, twice, wb_real(ir, b->real, 2), wb_real(ir, b->real, 1));
+    return (wb_complex){wb_mul(ir, z.re, weight), wb_mul(ir, z.im, weight)};
+}
+
+/* Narrows a place to what memory has. */
+static bin confine(wb_builder *b, wb_place *place, wb_index n) {
+    const wb_map *map = map_of(b, place->port);
+    if (map->half)
+        return fold(b, place, n);
+    if (map->reach) {
+        const wb_index past = wb_index_add(b->ir, place->along[0], -1, n);
+        place->guard = wb_both(b->ir, place->guard, wb_index_below(b->ir, past, 0));
+    }
+    return (bin){0};
+}
+
+/* ---- Ports ----------------------------------------------------------------------------------- */
+
+wb_complex wb_load(wb_builder *b, const wb_site *site) {
+    const wb_map *map = map_of(b, WB_SOURCE);
+    const wb_index n = length_of(b, WB_SOURCE);
+    wb_place place = wb_place_of(b, site, WB_SOURCE);
+    const bin at = confine(b, &place, n);
+    if (wb_is_false(b->ir, place.guard))
+        return (wb_complex){wb_real(b->ir, b->real, 0), wb_real(b->ir, b->real, 0)};
+    wb_complex z = map->r2r ? wb_read_r2r(b, place, n) : wb_read(b, place);
+    if (map->half)
+        z = weighted(b, at, unfolded(b, at, z));
+    if (map->conjugate)
+        z = wb_conjugate(z);
+    return map->reach ? wb_complex_mul(b->ir, z, chirp_at(b, map, place.along[0])) : z;
+}
+
+void wb_store(wb_builder *b, const wb_site *site, wb_complex z) {
+    const wb_map *map = map_of(b, WB_TARGET);
+    const wb_index n = length_of(b, WB_TARGET);
+    wb_place place = wb_place_of(b, site, WB_TARGET);
+    const bin at = confine(b, &place, n);
+    if (wb_is_false(b->ir, place.guard))
+        return;
+    if (map->reach)
+        z = wb_complex_mul(b->ir, z, chirp_at(b, map, place.along[0]));
+    if (map->conjugate)
+        z = wb_conjugate(z);
+    if (map->half)
+        z = unfolded(b, at, z);
+    if (b->pass->late_product) {
+        wb_place factor = place;
+        factor.port = WB_SPECTRUM;
+        z = wb_complex_mul(b->ir, z, wb_read(b, factor));
+    }
+    if (map->r2r)
+        wb_write_r2r(b, place, n, z);
+    else
+        wb_write(b, place, z);
+}
+
+wb_complex wb_load_spectrum(wb_builder *b, const wb_site *site) {
+    const wb_chirp *chirp = &b->pass->chirp;
+    wb_place place = wb_place_of(b, site, WB_SPECTRUM);
+    if (chirp->n) {
+        const wb_table table = {WB_TABLE_CHIRP_SPECTRUM, .count = chirp->padded, .n = chirp->n,
+                                .chirp = *chirp};
+        return wb_look_up(b, table, 0, place.along[0]);
+    }
+    if (!map_of(b, WB_SPECTRUM)->half)
+        return wb_read(b, place);
+    const wb_index n = length_of(b, WB_SPECTRUM);
+    const wb_value lower = is_lower(b->ir, place.along[0], n);
+    reflect(b, &place, n, lower);
+    const wb_complex z = wb_read(b, place);
+    return (wb_complex){z.re, wb_select(b->ir, lower, z.im, -z.im)};
+}

@@ -1,0 +1,103 @@
+/* A kernel's arguments, and the tables that some of them point to. */
+#include "base/arith.h"
+#include "gpu/kernel/builder.h"
+
+#define MOST_ROOTS_IN_TABLE 32768
+
+static wb_value slot_for(wb_builder *b, wb_type type, wb_slot slot) {
+    wb_source *source = b->source;
+    int i = 0;
+    for (; i < source->slot_count; i++) {
+        const wb_slot *old = &source->slots[i];
+        if (old->kind == slot.kind && old->pass == slot.pass && old->port == slot.port &&
+            old->name == slot.name && old->value == slot.value)
+            break;
+    }
+    if (i == WB_MAX_SLOTS)
+        b->out_of_slots = true;
+    else if (i == source->slot_count)
+        source->slots[source->slot_count++] = slot;
+    return wb_input(b->ir, type, i);
+}
+
+wb_value wb_argument(wb_builder *b, wb_type type, wb_slot_kind kind, int port, int64_t value) {
+    const int pass = port < 0 ? 0 : b->pass_number;
+    return slot_for(b, type, (wb_slot){kind, (int16_t)pass, (int16_t)port, 0, value});
+}
+
+wb_value wb_constant(wb_builder *b, wb_type type, int port, int name, int64_t value) {
+    return slot_for(
+        b, type, (wb_slot){WB_SLOT_CONSTANT, (int16_t)b->pass_number, (int16_t)port, name, value});
+}
+
+wb_value wb_wide_constant(wb_builder *b, int port, int name, int64_t value) {
+    const wb_type type = value >= 0 && value <= UINT32_MAX ? WB_I32 : WB_I64;
+    return wb_convert(b->ir, WB_I64, wb_constant(b, type, port, name, value));
+}
+
+/* ---- Tables ---------------------------------------------------------------------------------- */
+
+bool wb_tables_agree(const wb_table *a, const wb_table *b) {
+    return a->kind == b->kind && a->radix == b->radix && a->split == b->split && a->n == b->n &&
+           a->step == b->step && a->first == b->first && a->chirp.padded == b->chirp.padded &&
+           a->chirp.inputs == b->chirp.inputs && a->chirp.outputs == b->chirp.outputs &&
+           (a->count == b->count || wb_table_rows(a) == 1);
+}
+
+static int number_of(wb_builder *b, const wb_table *table) {
+    wb_source *source = b->source;
+    for (int i = 0; i < source->table_count; i++) {
+        wb_table *old = &source->tables[i];
+        if (wb_tables_agree(old, table)) {
+            old->count = wb_max(old->count, table->count);
+            return i;
+        }
+    }
+    if (source->table_count == WB_MAX_SLOTS) {
+        b->out_of_slots = true;
+        return 0;
+    }
+    source->tables[source->table_count] = *table;
+    return source->table_count++;
+}
+
+wb_complex wb_emit_load(wb_ir *ir, wb_node node) {
+    const wb_value first = wb_emit(ir, node);
+    if (!node.pair)
+        return (wb_complex){first, wb_real(ir, node.type, 0)};
+    return (wb_complex){
+        first, wb_emit(ir, (wb_node){.op = WB_OP_SECOND, .type = node.type, .arguments = {first}})};
+}
+
+wb_complex wb_look_up(wb_builder *b, wb_table table, int row, wb_index i) {
+    wb_ir *ir = b->ir;
+    const int bytes = wb_complex_bytes(b->pass);
+    table.wide = b->pass->wide;
+    table.count = wb_round_up(wb_max(table.count, i.most + 1), 32 / bytes);
+    const wb_slot slot = {WB_SLOT_TABLE, .port = -1, .name = b->returning, number_of(b, &table)};
+    const wb_value start = slot_for(b, WB_I64, slot);
+    const wb_value excess = wb_convert(ir, WB_I64, wb_index_excess(ir, i));
+    const wb_value address = wb_add(ir, start, wb_mul(ir, excess, wb_integer(ir, WB_I64, bytes)));
+    return wb_emit_load(ir, (wb_node){.op = WB_OP_LOAD,
+                                      .type = b->real,
+                                      .space = WB_SPACE_TABLE,
+                                      .pair = true,
+                                      .arguments = {address},
+                                      .integer = (row * table.count + i.least) * bytes});
+}
+
+wb_complex wb_look_up_root(wb_builder *b, wb_table table, int row, wb_index i) {
+    if (table.count * wb_table_rows(&table) <= MOST_ROOTS_IN_TABLE)
+        return wb_look_up(b, table, row, i);
+    int64_t split = 1;
+    while (split * split < table.count)
+        split *= 2;
+    wb_table fine = table, coarse = table;
+    fine.count = split;
+    coarse.count = wb_ceil_div(table.count, split);
+    coarse.step *= split;
+    coarse.first = 0;
+    const wb_index high = wb_index_divide(b->ir, &i, split);
+    const wb_complex low = wb_look_up(b, fine, row, i);
+    return wb_complex_mul(b->ir, low, wb_look_up(b, coarse, row, high));
+}

@@ -1,0 +1,160 @@
+/* A block asks for DRAM, L2, L1 and issue slots, and has a latency that only other blocks can hide.
+ * Whichever of the five is largest sets the pace. A 4-norm stands in for the maximum, since a
+ * second resource that is nearly as busy does slow a real kernel. */
+#include "gpu/plan/cost.h"
+
+#include "base/arith.h"
+
+#define LAUNCH_SECONDS 3e-6
+
+const wb_model wb_default_model = {
+    .copy_efficiency = 0.961,
+    .run_bytes = {13.6, 3.04},
+    .partial_lines = 0.0872,
+    .crowded_l1 = 0.0327,
+    .ragged_reads = 0.0498,
+    .ragged_writes = 6.04,
+    .lone_block = 0.0218,
+    .sector_cycles = {0.657, 1.31},
+    .line_cycles = {1.4, 1.68},
+    .l1_line_cycles = 0.909,
+    .wavefront_cycles = 0.972,
+    .table_share = 0.414,
+    .table_cycles = 0.604,
+    .table_latency = 2140,
+    .issue_cycles = 0.206,
+    .long_code = 0.000146,
+    .index_instructions = 11,
+    .order_instructions = 2.11,
+    .spill_instructions = 38.8,
+    .dispatch_cycles = 1.4,
+    .block_latency = 1570,
+    .stage_latency = 391,
+    .batch_latency = 1130,
+    .instruction_latency = {1.17, 1.94},
+    .serial_share = 0.357,
+    .fused_latency = 1680,
+    .cluster_latency = 3780,
+    .remote_cycles = {1.97, 1.43},
+    .cluster_idle = 0.00874,
+    .l2_fits = 0.355,
+    .l2_overflows = 0.748,
+    .fused_traffic = 0.0879,
+    .ring_traffic = 0.296,
+    .stall = 0.336,
+    .fused_seconds = 1.42e-05,
+};
+
+/* What a multiprocessor must do for a whole launch, were the blocks dealt out evenly. */
+typedef struct load {
+    double tiles, dram, l2, l1, issue, latency;
+} load;
+
+static void add_tiles(const wb_model *model, const wb_machine *machine, load *total,
+                      const wb_demand *demand, double tiles, int threads, int resident,
+                      const double misses[2]) {
+    const int budget = wb_register_budget(machine, threads, resident);
+    const double l1 = wb_l1_bytes(machine, wb_carveout(machine, resident, demand->shared_bytes));
+    const double flight = wb_smaller(resident, 1 + tiles / machine->processors) * demand->bytes;
+    const double tables = demand->table_bytes / (model->table_share * l1);
+    const double missed = tables * tables / (1 + tables * tables);
+    total->tiles += tiles;
+    const double loss = 1 + model->crowded_l1 * flight / l1 + model->lone_block * (resident == 1);
+    const double ragged[2] = {model->ragged_reads * flight / l1,
+                              model->ragged_writes * flight / 0x1p20};
+    for (int port = WB_SOURCE; port <= WB_TARGET; port++)
+        total->dram += tiles * demand->dram[port] * misses[port] *
+                       (loss + demand->ragged[port] * ragged[port]);
+    total->l2 += tiles * (demand->l2 + missed * demand->table_sectors * model->table_cycles);
+    total->l1 += tiles * demand->l1;
+    total->issue +=
+        tiles * (demand->issue + demand->spilled * wb_larger(0, demand->registers - budget));
+    total->latency += tiles * (demand->latency + missed * model->table_latency);
+}
+
+static double load_seconds(const wb_model *model, const wb_machine *machine, const load *total,
+                           int resident) {
+    const double each = ceil(total->tiles / machine->processors), share = each / total->tiles;
+    const double dram =
+        total->dram * machine->clock / (machine->bandwidth * model->copy_efficiency);
+    const double serial = model->serial_share * (total->l2 + total->l1 + total->issue);
+    const double life = (total->latency + serial) / total->tiles;
+    const double busy = share * wb_norm4(total->l2, wb_norm4(total->l1, total->issue));
+    const double dispatch = model->dispatch_cycles * total->tiles;
+    /* The last blocks run alone, with nothing to hide their latency. */
+    const double steady = wb_norm4(wb_norm4(dram, wb_norm4(busy, dispatch)),
+                                   life * wb_larger(0, each / resident - 1));
+    return (steady + life) / machine->clock;
+}
+
+double wb_tiles_seconds(const wb_model *model, const wb_machine *machine, const wb_pass *pass,
+                        const wb_demand *demand, int threads, int resident, double tiles) {
+    const double misses[2] = {!pass->ports[WB_SOURCE].cached, !pass->ports[WB_TARGET].cached};
+    load total = {0};
+    add_tiles(model, machine, &total, demand, tiles, threads, resident, misses);
+    return load_seconds(model, machine, &total, resident);
+}
+
+/* The share of the data handed from pass to pass that goes by way of DRAM. */
+static double miss_share(const wb_model *model, const wb_machine *machine,
+                         const wb_segment *segment, double chunk_bytes) {
+    const double chunks = !segment->fused ? 1
+                          : segment->slots
+                              ? segment->slots
+                              : (double)segment->lag * (segment->count - 1) / segment->slices;
+    const double used = chunks * chunk_bytes / (double)machine->l2_bytes;
+    const double share = (used - model->l2_fits) / (model->l2_overflows - model->l2_fits);
+    return wb_smaller(1, wb_larger(0, share) + model->fused_traffic);
+}
+
+/* Blocks wait for one another unless the slices between two phases fill the whole GPU. */
+static double stall_factor(const wb_model *model, const wb_machine *machine,
+                           const wb_segment *segment, double tiles_in_group) {
+    const double slack = tiles_in_group * (segment->lag - segment->slices) / segment->slices;
+    const double running = machine->processors * segment->blocks_per_processor[0];
+    const double lack = wb_larger(0, 1 - slack / running);
+    return 1 + model->stall * lack * lack;
+}
+
+double wb_segment_seconds(const wb_model *model, const wb_machine *machine,
+                          const wb_segment *segment, const wb_pass *passes) {
+    const double chunks = (double)wb_chunk_count(&segment->nest);
+    double seconds = 0, missed = 1;
+    load total = {0};
+    for (int i = 0; i < segment->count; i++) {
+        const wb_pass *pass = &passes[i];
+        const int resident = segment->blocks_per_processor[i];
+        const double tiles = (double)wb_tile_count(pass, &pass->tile);
+        wb_demand demand = wb_tile_demand(model, machine, pass, &pass->tile);
+        if (i == 0 && segment->count > 1)
+            missed = miss_share(model, machine, segment, tiles * demand.dram[WB_TARGET]);
+        const double misses[2] = {i > 0 ? missed : !pass->ports[WB_SOURCE].cached,
+                                  i < segment->count - 1 ? missed : !pass->ports[WB_TARGET].cached};
+        if (segment->fused) {
+            demand.latency += model->fused_latency;
+            demand.l2 *= 1 + (segment->slots ? model->ring_traffic : 0);
+            for (int k = 0; k < segment->count; k++)
+                demand.shared_bytes = (int)wb_max(demand.shared_bytes, passes[k].tile.shared_bytes);
+        }
+        add_tiles(model, machine, &total, &demand, segment->fused ? tiles * chunks : tiles,
+                  pass->tile.threads, resident, misses);
+        if (!segment->fused) {
+            seconds += LAUNCH_SECONDS + load_seconds(model, machine, &total, resident);
+            total = (load){0};
+        }
+    }
+    if (!segment->fused)
+        return seconds * chunks;
+    return model->fused_seconds +
+           stall_factor(model, machine, segment, total.tiles / chunks) *
+               load_seconds(model, machine, &total, segment->blocks_per_processor[0]);
+}
+
+double wb_route_seconds(const wb_model *model, const wb_machine *machine, const wb_route *route) {
+    double seconds = 0;
+    for (int i = 0; i < route->segment_count; i++) {
+        const wb_segment *segment = &route->segments[i];
+        seconds += wb_segment_seconds(model, machine, segment, route->passes + segment->first);
+    }
+    return seconds * (double)wb_chunk_count(&route->nest);
+}

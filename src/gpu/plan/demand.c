@@ -1,0 +1,249 @@
+/* What one block asks of DRAM, L2, L1 and the issue slots, counted from its tile. */
+#include "base/arith.h"
+#include "gpu/plan/cost.h"
+#include "ir/butterfly.h"
+
+#define SECTOR 32
+#define LINE 128
+#define MOST_RAGGED 0.3 /* past this, more shared sectors cost DRAM no more */
+
+/* ---- Global memory --------------------------------------------------------------------------- */
+
+static bool is_in_order(const wb_pass *pass, const wb_tile *tile, int port, int stage) {
+    return tile->stages[stage].digit == WB_COPY && wb_copies_in_order(pass, port);
+}
+
+/* The bytes that lie side by side in a port, over the whole tile or, with a stage, over its
+ * threads. A half digit leaves gaps for its mirror images, which other threads fill. */
+static double run_bytes(const wb_pass *pass, const wb_tile *tile, int port, int stage) {
+    int64_t run = 1;
+    for (int i = 0; i < tile->digit_count; i++) {
+        const int index = tile->orders[port][i];
+        const wb_digit *digit = &tile->digits[index];
+        const bool whole =
+            stage < 0 || wb_in_time(pass, port) || is_in_order(pass, tile, port, stage);
+        const bool divided = wb_is_spread(tile, index) && !wb_in_time(pass, port);
+        const int64_t range = divided ? wb_held_extent(tile, index)
+                              : whole ? wb_max(digit->radix, digit->extent)
+                                      : digit->extent;
+        if (range == 1)
+            continue;
+        const int64_t step = wb_abs(wb_digit_step(pass, digit, port));
+        if (step > run || (stage >= 0 && tile->stages[stage].digit == index))
+            break;
+        run = wb_max(run, step * range);
+    }
+    return (double)run * wb_element_bytes(&pass->ports[port].array);
+}
+
+/* The largest power of two, up to a line, that divides the distance between any two runs. */
+static double alignment(const wb_pass *pass, int port, double run) {
+    const int element = wb_element_bytes(&pass->ports[port].array);
+    int64_t bits = LINE | (int64_t)run;
+    for (int i = 0; i < pass->dim_count; i++) {
+        const wb_link *link = &pass->dims[i].links[port];
+        const int64_t stride =
+            i >= pass->rank && link->weight ? pass->dims[0].links[port].stride : link->stride;
+        const int64_t bytes = wb_abs(stride) * wb_max(link->weight, 1) * element;
+        bits |= (double)bytes >= run ? bytes : 0;
+    }
+    return (double)(bits & -bits);
+}
+
+/* How many aligned units a run touches, on average. */
+static double units(double run, double aligned, double unit) {
+    return (run + unit - wb_smaller(aligned, unit)) / unit;
+}
+
+/* The share of a tile's points that are really there in a port. */
+static double presence(const wb_pass *pass, int port) {
+    const wb_map *map = &pass->ports[port].map;
+    double share = 1;
+    for (int i = 0; i < pass->rank; i++) {
+        const wb_link *link = &pass->dims[i].links[port];
+        const double span = (double)pass->dims[i].n * (double)link->weight;
+        const double count = (double)(link->count ? link->count : i == 0 ? map->reach : 0);
+        share *= count > 0 ? wb_smaller(1, count / span) : 1;
+    }
+    return share;
+}
+
+/* A shuffled port has a warp touch every second element, unless a copy takes them in order. */
+static bool skips_elements(const wb_pass *pass, const wb_tile *tile, int port, int stage) {
+    const int dim = tile->digits[tile->orders[port][0]].dim;
+    return wb_is_shuffled(pass, port) && pass->dims[dim].links[port].weight &&
+           !is_in_order(pass, tile, port, stage);
+}
+
+static double port_points(const wb_pass *pass, const wb_tile *tile, int port) {
+    const wb_array *array = &pass->ports[port].array;
+    double points = presence(pass, port) * (array->split ? 2 : 1) / tile->cluster;
+    for (int i = 0; i < tile->digit_count; i++) {
+        const wb_digit *digit = &tile->digits[i];
+        const bool halved = digit->extent < digit->radix && !array->real;
+        points *= halved ? digit->radix / 2.0 : (double)wb_max(digit->radix, digit->extent);
+    }
+    return points;
+}
+
+static void add_port(const wb_model *model, const wb_pass *pass, const wb_tile *tile, int port,
+                     wb_demand *demand) {
+    const int stage = port == WB_SOURCE ? 0 : tile->stage_count - 1;
+    const int element = wb_element_bytes(&pass->ports[port].array);
+    const double points = port_points(pass, tile, port), bytes = points * element;
+    demand->bytes = wb_larger(demand->bytes, bytes);
+
+    const double run = run_bytes(pass, tile, port, -1), aligned = alignment(pass, port, run);
+    const double sectors = units(run, aligned, SECTOR);
+    double each = wb_larger(run, 0.5 * (run + sectors * SECTOR)) + model->run_bytes[port];
+    if (port == WB_TARGET)
+        each += model->partial_lines * (units(run, aligned, LINE) * LINE - run);
+    demand->dram[port] = bytes / run * each;
+
+    /* L1 merges the reads of a tile's warps, but every write goes through to L2 as it is. */
+    const double dealt = wb_smaller(run_bytes(pass, tile, port, stage), WB_WARP * element);
+    const double dealt_aligned = alignment(pass, port, dealt);
+    const double span = dealt * (skips_elements(pass, tile, port, stage) ? 2 : 1);
+    const double lines = bytes / dealt * units(span, dealt_aligned, LINE);
+    const double touched = bytes / dealt * units(span, dealt_aligned, SECTOR);
+    const bool merged = port == WB_SOURCE && !pass->ports[port].cached;
+    const double moved = merged ? bytes / run * sectors : touched;
+    demand->ragged[port] = wb_smaller(touched * SECTOR / bytes - 1, MOST_RAGGED);
+    demand->l1 += lines * model->l1_line_cycles;
+    demand->l2 +=
+        moved * model->sector_cycles[port] + wb_smaller(lines, moved) * model->line_cycles[port];
+
+    const wb_map *map = &pass->ports[port].map;
+    const double rotations = (map->reach != 0) + (map->r2r != 0);
+    const double table_bytes = rotations * points * wb_complex_bytes(pass);
+    demand->issue += points / WB_WARP * (1 + 6 * rotations + 8 * pass->ports[port].array.callback);
+    demand->l1 += table_bytes / LINE;
+    demand->table_sectors += table_bytes / SECTOR;
+    demand->table_bytes += rotations * (double)map->n * wb_complex_bytes(pass) / 2;
+}
+
+/* ---- Stages ---------------------------------------------------------------------------------- */
+
+static bool is_half(const wb_pass *pass, int digit) { return pass->real && digit == 0; }
+
+/* The fewest with which the largest butterfly runs well: its values, twiddles and addresses. */
+static int tile_registers(const wb_pass *pass, const wb_tile *tile) {
+    const int words = pass->wide ? 2 : 1;
+    int most = 2 * tile->held;
+    for (int i = 0; i < tile->digit_count; i++) {
+        const wb_digit *digit = &tile->digits[i];
+        const int twiddles = wb_done_before(pass, digit) > 1 ? (int)wb_min(digit->radix, 12) : 4;
+        most = (int)wb_max(most, digit->radix * (is_half(pass, i) ? 1 : 2) + twiddles);
+    }
+    return most * words + 18;
+}
+
+typedef struct work {
+    double arithmetic, other, wavefronts;
+} work;
+
+/* What one warp does for one butterfly of a stage. */
+static work butterfly_work(const wb_model *model, const wb_pass *pass, const wb_tile *tile, int s) {
+    const wb_stage *stage = &tile->stages[s];
+    const double wavefronts = (double)WB_WARP * wb_complex_bytes(pass) / LINE;
+    const int exchanges = (s > 0) + (s < tile->stage_count - 1);
+    if (stage->digit == WB_COPY)
+        return (work){0,
+                      2 + model->index_instructions +
+                          (is_in_order(pass, tile, stage->port, s)
+                               ? model->order_instructions * tile->digit_count
+                               : 0),
+                      wavefronts};
+
+    const wb_digit *digit = &tile->digits[stage->digit];
+    const int ways = stage->flow == WB_ROUND ? 2 : 1;
+    work w = {.arithmetic =
+                  ways * wb_dft_cost(digit->radix) * (is_half(pass, stage->digit) ? 0.5 : 1),
+              .other = 2 * digit->extent + model->index_instructions * tile->digit_count,
+              .wavefronts = exchanges * digit->extent * wavefronts};
+    if (wb_done_before(pass, digit) > 1) {
+        const int rows = wb_twiddle_rows(digit->radix, wb_twiddle_split(pass, digit));
+        w.arithmetic += (3 * ways + 4) * (digit->radix - 1) - (pass->done > 1 ? 2 : 4) * rows;
+        w.other += rows;
+        w.wavefronts += rows * wavefronts * (digit->time > 1 ? 0.5 : 1);
+    }
+    if (stage->flow == WB_ROUND) {
+        w.arithmetic += 4 * digit->extent;
+        w.other += digit->extent;
+        w.wavefronts += digit->extent * wavefronts;
+    }
+    return w;
+}
+
+static void add_tables(const wb_pass *pass, const wb_tile *tile, int s, wb_demand *demand) {
+    const wb_digit *digit = &tile->digits[tile->stages[s].digit];
+    const wb_flow flow = tile->stages[s].flow;
+    const double entry = wb_complex_bytes(pass), done = (double)pass->done;
+    if (flow == WB_ROUND) {
+        double points = pass->real ? 0.5 : 1;
+        for (int i = 0; i < pass->rank; i++)
+            points *= (double)pass->dims[i].n;
+        demand->table_bytes += points * done * entry;
+        demand->table_sectors += wb_butterfly_count(pass, tile, s) * digit->extent * entry / SECTOR;
+    }
+    if (wb_done_before(pass, digit) > 1) {
+        const double column = wb_twiddle_rows(digit->radix, wb_twiddle_split(pass, digit)) * entry;
+        const bool divided =
+            tile->stages[s].digit != tile->spread && tile->digits[tile->spread].dim == digit->dim;
+        const double read = (double)digit->frequency / (divided ? tile->cluster : 1);
+        const bool again = flow == WB_BACKWARD && pass->flow == WB_ROUND;
+        demand->table_bytes += again ? 0 : column * (digit->frequency + done);
+        demand->table_sectors += column * (read + (done > 1 ? 8 : 0)) / SECTOR;
+    }
+}
+
+static void add_remote(const wb_model *model, const wb_pass *pass, const wb_tile *tile, int s,
+                       wb_demand *demand) {
+    const double points = wb_butterfly_count(pass, tile, s) * tile->digits[tile->spread].extent;
+    const double sectors = points * (1 - 1.0 / tile->cluster) * wb_complex_bytes(pass) / SECTOR;
+    demand->l2 += sectors * model->remote_cycles[0];
+    demand->l1 += sectors * model->remote_cycles[1];
+    demand->latency += model->cluster_latency;
+}
+
+wb_demand wb_tile_demand(const wb_model *model, const wb_machine *machine, const wb_pass *pass,
+                         const wb_tile *tile) {
+    wb_demand demand = {.registers = tile_registers(pass, tile),
+                        .shared_bytes = tile->shared_bytes};
+    add_port(model, pass, tile, WB_SOURCE, &demand);
+    add_port(model, pass, tile, WB_TARGET, &demand);
+    double arithmetic = 0, serial = demand.issue * WB_WARP / tile->threads;
+    demand.latency = model->block_latency + model->stage_latency * tile->stage_count;
+    for (int s = 0; s < tile->stage_count; s++) {
+        const work w = butterfly_work(model, pass, tile, s);
+        const int count = wb_butterfly_count(pass, tile, s), digit = tile->stages[s].digit;
+        const double warps = (double)wb_ceil_div(count, WB_WARP);
+        const int64_t rounds = wb_ceil_div(count, tile->threads);
+        arithmetic += warps * w.arithmetic;
+        demand.issue += warps * (w.arithmetic + w.other);
+        demand.l1 += warps * w.wavefronts * model->wavefront_cycles;
+        demand.spilled += digit == WB_COPY ? 0 : warps / tile->stage_count;
+        serial += (double)rounds * (w.arithmetic + w.other);
+        if (digit != WB_COPY)
+            add_tables(pass, tile, s, &demand);
+        if (wb_is_spread(tile, digit))
+            add_remote(model, pass, tile, s, &demand);
+        if (s == 0) {
+            const int64_t values = rounds * (digit == WB_COPY ? 1 : tile->digits[digit].extent);
+            const int64_t batches = wb_min(rounds, wb_ceil_div(values, tile->held));
+            demand.latency += model->batch_latency * (double)(batches - 1);
+        }
+    }
+    if (pass->wide)
+        demand.issue = wb_norm4(demand.issue, arithmetic * machine->fp64_ratio);
+    demand.issue *= model->issue_cycles * (1 + model->long_code * serial);
+    demand.spilled *= model->spill_instructions * model->issue_cycles;
+    demand.latency += serial * model->instruction_latency[pass->wide];
+    if (tile->cluster > 1) {
+        const double idle = 1 + model->cluster_idle * log2(tile->cluster);
+        demand.l1 *= idle;
+        demand.issue *= idle;
+        demand.latency *= idle;
+    }
+    return demand;
+}

@@ -1,0 +1,75 @@
+/* The geometry of a pass, which the planner prices and the generator follows. */
+#include "gpu/plan/pass.h"
+
+#include "base/arith.h"
+
+/* Loading a twiddle is cheaper than deriving it, until the table crowds L1 or the registers. */
+#define MOST_BYTES_OF_WHOLE_TABLE 4096
+#define LARGEST_RADIX_OF_WHOLE_TABLE 16
+
+bool wb_is_shuffled(const wb_pass *pass, int port) {
+    switch (pass->ports[port].map.r2r) {
+    case WINGBEAT_DCT2:
+    case WINGBEAT_DST2:
+    case WINGBEAT_DCT4:
+    case WINGBEAT_DST4: return port == WB_SOURCE;
+    case WINGBEAT_DCT3:
+    case WINGBEAT_DST3: return port == WB_TARGET;
+    default: return false;
+    }
+}
+
+bool wb_copies_in_order(const wb_pass *pass, int port) {
+    const wb_map *map = &pass->ports[port].map;
+    const bool folded = port == WB_TARGET && map->half && pass->real;
+    return (folded || wb_is_shuffled(pass, port)) && !map->reach && map->n == pass->dims[0].n;
+}
+
+int wb_digit_range(const wb_pass *pass, const wb_tile *tile, int stage, int digit) {
+    const wb_stage *s = &tile->stages[stage];
+    const wb_digit *d = &tile->digits[digit];
+    if (s->digit == digit)
+        return 1;
+    const bool copies_reals = s->digit == WB_COPY && wb_in_time(pass, s->port);
+    return copies_reals ? (int)wb_max(d->radix, d->extent) : wb_held_extent(tile, digit);
+}
+
+int wb_butterfly_count(const wb_pass *pass, const wb_tile *tile, int stage) {
+    int count = 1;
+    for (int i = 0; i < tile->digit_count; i++)
+        count *= wb_digit_range(pass, tile, stage, i);
+    return wb_is_spread(tile, tile->stages[stage].digit) ? count / tile->cluster : count;
+}
+
+int64_t wb_digit_step(const wb_pass *pass, const wb_digit *digit, int port) {
+    const wb_link *link = &pass->dims[digit->dim].links[port];
+    if (digit->dim >= pass->rank)
+        return link->weight ? link->weight * pass->dims[0].links[port].stride : link->stride;
+    return link->stride * link->weight * (wb_in_time(pass, port) ? digit->time : digit->frequency);
+}
+
+int64_t wb_tile_width(const wb_pass *pass, const wb_tile *tile, int dim) {
+    if (dim < pass->rank)
+        return pass->dims[dim].n;
+    for (int i = 0; i < tile->digit_count; i++)
+        if (tile->digits[i].dim == dim)
+            return tile->digits[i].extent;
+    return 1;
+}
+
+int64_t wb_tile_count(const wb_pass *pass, const wb_tile *tile) {
+    int64_t count = tile->cluster;
+    for (int i = pass->rank; i < pass->dim_count; i++)
+        count *= wb_ceil_div(pass->dims[i].n, wb_tile_width(pass, tile, i));
+    return count;
+}
+
+int wb_twiddle_split(const wb_pass *pass, const wb_digit *digit) {
+    const int64_t bytes = wb_done_before(pass, digit) * digit->radix * wb_complex_bytes(pass);
+    if (bytes <= MOST_BYTES_OF_WHOLE_TABLE && digit->radix <= LARGEST_RADIX_OF_WHOLE_TABLE)
+        return digit->radix;
+    int split = 2;
+    while (split * split < digit->radix)
+        split++;
+    return split;
+}

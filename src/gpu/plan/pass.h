@@ -1,0 +1,189 @@
+/* The one kind of pass: each block loads a tile, transforms it in stages, and stores it.
+ *
+ * A transformed length is a product of radices r1 r2 ... rs, and an index along it is a list of
+ * digits. In time the first digit is the most significant, and in frequency the least:
+ *
+ *     j = j1 (r2 ... rs) + ... + js         k = k1 + r1 k2 + r1 r2 k3 + ...
+ *
+ * A forward stage turns digit i from j into k: with K the frequency that digits 1 to i - 1 spell,
+ * it multiplies by exp(-2 pi i j K / (r1 ... ri)) and does a butterfly. A backward stage undoes
+ * that. Every butterfly writes where it read, so a tile keeps one layout in shared memory and a
+ * stage costs one barrier. Digit reversal costs nothing: it is the order in which the last stage
+ * deals its butterflies to threads.
+ *
+ * A length that is too long for a tile is the same list of digits, cut between passes. Real data
+ * needs only k1 <= r1/2, since the other bins mirror those: the first digit is then a half digit.
+ * Unlike packing pairs of reals into a complex number, this works for odd lengths, needs no step
+ * that joins bins k and n - k, and never mixes two rows. */
+#ifndef WB_GPU_PLAN_PASS_H
+#define WB_GPU_PLAN_PASS_H
+
+#include "problem/problem.h"
+
+/* A problem's axes, then its loops. */
+#define WB_MAX_VARIABLES (WINGBEAT_MAX_RANK + WINGBEAT_MAX_BATCH_RANK)
+#define WB_MAX_PARTS 4 /* passes between which one length is cut */
+#define WB_MAX_DIMS (WB_MAX_VARIABLES + WB_MAX_PARTS - 1)
+#define WB_MAX_TILE_RANK 4
+#define WB_MAX_DIGITS 14
+#define WB_MAX_STAGES (2 * WB_MAX_DIGITS + 1)
+
+typedef enum wb_flow {
+    WB_FORWARD,  /* from time to frequency */
+    WB_BACKWARD, /* from frequency to time: the inverse transform */
+    WB_ROUND     /* forward, a product, and backward */
+} wb_flow;
+
+enum { WB_SOURCE, WB_TARGET, WB_SPECTRUM, WB_PORTS };
+
+typedef enum wb_buffer {
+    WB_BUFFER_NONE,
+    WB_BUFFER_INPUT,
+    WB_BUFFER_OUTPUT,
+    WB_BUFFER_SPECTRUM,
+    WB_BUFFER_HOME, /* in the work area, between segments */
+    WB_BUFFER_TEMP  /* in the work area, within a segment */
+} wb_buffer;
+
+/* An array in global memory. */
+typedef struct wb_array {
+    wb_buffer buffer;
+    wingbeat_precision precision;
+    bool real, split, callback;
+    bool of_caller; /* read or written for the caller, with the call's direction and scale */
+    int64_t strides[WB_MAX_VARIABLES];
+} wb_array;
+
+/* What stands between memory and the transform along dim 0. */
+typedef struct wb_map {
+    int64_t n;        /* the length of the transform, before any padding for a chirp */
+    bool half;        /* memory has only bins 0 to n/2 */
+    bool conjugate;   /* makes an inverse transform of a forward one */
+    int64_t reach;    /* if not 0, multiply by Bluestein's chirp; no index this high is there */
+    wingbeat_r2r r2r; /* if not 0, reorder and rotate as this kind needs */
+    int64_t points;   /* the length of the R2R transform */
+} wb_map;
+
+/* Bluestein's algorithm: the first `outputs` bins of a transform of length n, from its first
+ * `inputs` points, as a convolution of length `padded`. */
+typedef struct wb_chirp {
+    int64_t n, inputs, outputs, padded;
+} wb_chirp;
+
+typedef struct wb_port {
+    wb_array array;
+    wb_map map;
+    bool cached; /* the neighbouring pass leaves or finds this data in L2 */
+} wb_port;
+
+/* How a dim reaches a port. With a weight, weight times the coordinate adds to an index that goes
+ * through the map and the window before it meets a stride: the dim's own index if it is
+ * transformed, else that of dim 0, of whose length it is then another part. */
+typedef struct wb_link {
+    int64_t stride, weight;
+    int64_t first, count; /* the window, unless count is 0 */
+    bool fixed;           /* the kernel is compiled for this stride */
+} wb_link;
+
+typedef struct wb_dim {
+    int64_t n;
+    int variable; /* if it is taken in chunks, of which the last may be shorter than n; else -1 */
+    int64_t done; /* the weight of this dim in K, if it is a part that stands in frequency */
+    wb_link links[WB_PORTS];
+} wb_dim;
+
+/* ---- How a block does its share -------------------------------------------------------------- */
+
+/* A digit of a transformed dim, or the block's stretch of a dim that is only looped over. */
+typedef struct wb_digit {
+    int dim;
+    int radix;           /* 1 if the dim is not transformed */
+    int extent;          /* radix/2 + 1 for a half digit */
+    int time, frequency; /* its weights */
+    int stride;          /* in shared memory, in complex numbers */
+} wb_digit;
+
+#define WB_COPY (-1)
+
+typedef struct wb_stage {
+    int8_t digit; /* or WB_COPY: a stage that only lets global memory be crossed in order */
+    int8_t flow;
+    int8_t port; /* whose order of digits the threads follow */
+} wb_stage;
+
+typedef struct wb_tile {
+    int digit_count, stage_count;
+    wb_digit digits[WB_MAX_DIGITS];
+    wb_stage stages[WB_MAX_STAGES];
+    int8_t orders[WB_PORTS][WB_MAX_DIGITS]; /* the digits, by rising stride in each port */
+    /* The blocks of a cluster may share a tile. Each then holds a stretch of the values of one
+     * digit, the one nearest to time, and only the stages of that digit reach into other blocks. */
+    int cluster, spread; /* how many blocks, and that digit if they are several */
+    int threads;
+    int held; /* complex numbers that a thread may load before it computes */
+    int shared_bytes;
+} wb_tile;
+
+typedef struct wb_pass {
+    wb_flow flow;
+    bool wide;           /* computed in fp64 */
+    bool real;           /* dim 0 starts with a half digit */
+    int rank, dim_count; /* the first `rank` dims are transformed */
+    int64_t done;        /* the product of the parts of dim 0's length that stand in frequency */
+    int64_t half_radix;  /* the first of those parts, if it is a half digit */
+    wb_chirp chirp;      /* unless its n is 0, the turn multiplies by this chirp's spectrum */
+    bool late_product;   /* the spectrum port multiplies what is stored, not what turns */
+    wb_port ports[WB_PORTS];
+    wb_dim dims[WB_MAX_DIMS];
+    wb_tile tile;
+} wb_pass;
+
+static inline int wb_complex_bytes(const wb_pass *pass) { return pass->wide ? 16 : 8; }
+
+/* The bytes of what an array's strides count. */
+static inline int wb_element_bytes(const wb_array *array) {
+    return wb_real_bytes(array->precision) * (array->real || array->split ? 1 : 2);
+}
+
+/* Whether a port's data stands in time, as opposed to frequency. */
+static inline bool wb_in_time(const wb_pass *pass, int port) {
+    return port != WB_SPECTRUM && pass->flow != (port == WB_SOURCE ? WB_BACKWARD : WB_FORWARD);
+}
+
+/* Whether the transform takes a port's even points first, and then its odd ones backwards. */
+bool wb_is_shuffled(const wb_pass *pass, int port);
+
+/* Whether a copy undoes that shuffle, or the folding of a half digit, to cross a port in order. */
+bool wb_copies_in_order(const wb_pass *pass, int port);
+
+static inline bool wb_is_spread(const wb_tile *tile, int digit) {
+    return tile->cluster > 1 && digit == tile->spread;
+}
+
+/* How many of a digit's values one block holds. */
+static inline int wb_held_extent(const wb_tile *tile, int digit) {
+    return tile->digits[digit].extent / (wb_is_spread(tile, digit) ? tile->cluster : 1);
+}
+
+/* How many values a digit takes among the threads of a stage, and the butterflies of one block. */
+int wb_digit_range(const wb_pass *pass, const wb_tile *tile, int stage, int digit);
+int wb_butterfly_count(const wb_pass *pass, const wb_tile *tile, int stage);
+
+/* The signed step in elements that a digit makes in a port. */
+int64_t wb_digit_step(const wb_pass *pass, const wb_digit *digit, int port);
+
+/* How much of a dim one block takes, and how many blocks the whole pass has. */
+int64_t wb_tile_width(const wb_pass *pass, const wb_tile *tile, int dim);
+int64_t wb_tile_count(const wb_pass *pass, const wb_tile *tile);
+
+/* A stage loads the twiddles w^1 to w^(s - 1) and w^s, w^2s, ..., and finds each other one as the
+ * product of two. This gives s, which is the radix when all are loaded. */
+int wb_twiddle_split(const wb_pass *pass, const wb_digit *digit);
+static inline int wb_twiddle_rows(int radix, int split) { return split - 1 + (radix - 1) / split; }
+
+/* The number of values that K takes before a digit; with 1 there are no twiddles. */
+static inline int64_t wb_done_before(const wb_pass *pass, const wb_digit *digit) {
+    return digit->frequency * (digit->dim == 0 ? pass->done : 1);
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* A route: the passes that solve a problem on a GPU, and how they are launched.
+ *
+ * Planning is a pure function of the problem, the machine and the cost model. */
+#ifndef WB_GPU_PLAN_ROUTE_H
+#define WB_GPU_PLAN_ROUTE_H
+
+#include "gpu/plan/machine.h"
+#include "gpu/plan/pass.h"
+
+#define WB_MAX_PHASES (2 * WB_MAX_PARTS - 1)
+#define WB_MAX_SEGMENTS (2 * WINGBEAT_MAX_RANK)
+
+/* A fused launch takes this many chunks at most, and has a line of counters for each. */
+#define WB_MAX_GROUPS 8192
+#define WB_HEADER_LINES 8 /* come before those lines; the first holds the tickets */
+#define WB_COUNTER_LINE_BYTES 32
+#define WB_TICKET_BYTES 16 /* of shared memory, after the tile */
+
+/* Variables that are taken a chunk at a time, innermost first, so that scratch stays small. */
+typedef struct wb_nest {
+    int count;
+    struct wb_loop {
+        int variable;
+        int64_t n, chunk;
+    } loops[WB_MAX_VARIABLES];
+} wb_nest;
+
+/* Passes that hand each chunk on to one another, as launches of their own or fused into one.
+ *
+ * In a fused launch the passes are phases and the chunks are groups. The tiles of a group are dealt
+ * into `slices`. Blocks draw tickets, and successive tickets go to slice s of the first phase, then
+ * slice s - lag of the second, and so on. A block thus waits only for blocks that have started, and
+ * finds its input in L2. The scratch of such a launch is a ring, with a slot for each group. */
+typedef struct wb_segment {
+    int first, count; /* its passes */
+    wb_nest nest;
+    int64_t temp_bytes; /* for one chunk */
+    bool fused;
+    int slices, lag, slots;
+    int blocks_per_processor[WB_MAX_PHASES]; /* what each pass's registers must leave room for */
+} wb_segment;
+
+typedef struct wb_route {
+    int pass_count, segment_count;
+    wb_pass *passes;
+    wb_segment segments[WB_MAX_SEGMENTS];
+    wb_nest nest;
+    int64_t counter_bytes, home_bytes, temp_bytes; /* the work area, in this order */
+    double seconds;                                /* by the cost model */
+} wb_route;
+
+/* `seed` is 0 for the best route. Any other value disturbs the costs, and so gives one of the many
+ * routes that are right but probably slower: for calibrating the model, and for tests. */
+wingbeat_status wb_route_plan(const wb_problem *problem, const wb_machine *machine, uint64_t seed,
+                              wb_route *route);
+void wb_route_free(wb_route *route);
+
+static inline int64_t wb_route_work_bytes(const wb_route *route) {
+    return route->counter_bytes + route->home_bytes + route->temp_bytes;
+}
+
+static inline int64_t wb_chunk_count(const wb_nest *nest) {
+    int64_t count = 1;
+    for (int i = 0; i < nest->count; i++)
+        count *= (nest->loops[i].n + nest->loops[i].chunk - 1) / nest->loops[i].chunk;
+    return count;
+}
+
+void wb_route_print(const wb_problem *problem, const wb_route *route, wb_text *text);
+
+#endif

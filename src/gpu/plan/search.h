@@ -1,0 +1,145 @@
+/* What the parts of the GPU planner share while they look for a route. */
+#ifndef WB_GPU_PLAN_SEARCH_H
+#define WB_GPU_PLAN_SEARCH_H
+
+#include "gpu/plan/cost.h"
+
+typedef struct wb_search {
+    const wb_problem *problem;
+    const wb_machine *machine;
+    const wb_model *model;
+    uint64_t random; /* 0 unless costs are to be disturbed */
+} wb_search;
+
+/* 1, or in a disturbed search a random factor between 1/spread and spread. */
+double wb_disturbance(wb_search *search, double spread);
+
+/* ---- Radices (radix.c) ----------------------------------------------------------------------- */
+
+typedef struct wb_radices {
+    int count;
+    int radix[WB_MAX_DIGITS];
+} wb_radices;
+
+/* A length with no larger prime factor never goes by a chirp, and so can turn at a product. */
+#define WB_LARGEST_SMOOTH 13
+
+/* The largest prime that has a butterfly: its values must fit in one thread's registers. */
+static inline int wb_largest_prime_radix(bool wide) { return wide ? 43 : 79; }
+
+/* The fewest radices that multiply to n, as even as they can be, in falling order. Only a prime may
+ * exceed `most`. False if there are more than a tile can hold. */
+bool wb_choose_radices(int64_t n, int most, wb_radices *radices);
+
+/* ---- Tiles (tile.c, banks.c) ----------------------------------------------------------------- */
+
+/* The phases of a fused launch must agree on their blocks: each class is one way to. */
+#define WB_CLASSES 9
+
+typedef struct wb_choice {
+    double seconds; /* infinite if nothing fits */
+    int resident;
+    wb_tile tile;
+} wb_choice;
+
+/* The best tile for a launch of its own, if `fused_chunks` is 0. Otherwise the best in each class,
+ * for a phase that runs that many times. */
+void wb_choose_tile(wb_search *search, const wb_pass *pass, int64_t fused_chunks, wb_choice *best);
+
+/* Gives the digits their strides in shared memory, within `most_bytes`, and picks the order of the
+ * inner stages' threads, so that few accesses meet in a bank. */
+void wb_lay_out_tile(wb_pass *pass, int most_bytes);
+
+/* The shared memory that a block may use, and still leave its callbacks all they may ask for. */
+int wb_most_shared_bytes(const wb_search *search);
+
+/* ---- Segments (segment.c, passes.c) ---------------------------------------------------------- */
+
+/* One axis, taken one way. */
+typedef struct wb_step {
+    int axis;
+    wb_flow flow;
+    bool real;        /* its time side is real */
+    bool first, last; /* the axis's input, or output, window applies */
+    bool product;     /* a filter's product, at the turn or else on the way out */
+    int64_t n;        /* the length of the complex or real transform that does the work */
+} wb_step;
+
+/* What the data looks like between two steps. */
+typedef struct wb_state {
+    bool real;
+    int64_t extents[WB_MAX_VARIABLES];
+} wb_state;
+
+/* Steps that are to become one segment. `states` has one entry more than `steps`. */
+typedef struct wb_job {
+    const wb_step *steps;
+    const wb_state *states;
+    int count;
+    wb_array source, target;
+    unsigned chunked; /* the variables, as bits, of which the states hold just one chunk */
+    bool cached;      /* all the data fits in L2 */
+    int64_t most_temp_bytes;
+} wb_job;
+
+/* One way to do a job. */
+typedef struct wb_method {
+    int parts; /* its passes in one direction */
+    /* For several steps, how many each pass takes. For one, the factors of its length. */
+    int64_t sizes[WB_MAX_PARTS];
+    int64_t padded[WB_MAX_PARTS]; /* Bluestein's length for the step of that part, or 0 */
+    bool fused;
+    bool aligned;        /* data rests in scratch between the passes, even if the target has room */
+    int64_t chunk_bytes; /* about how much data a chunk should hold */
+} wb_method;
+
+typedef struct wb_draft {
+    double seconds;
+    wb_segment segment;
+    wb_pass passes[WB_MAX_PHASES];
+} wb_draft;
+
+/* The length that Bluestein's algorithm needs at least for a step. */
+int64_t wb_least_padding(const wb_step *step);
+
+/* Everything but the tiles. False if the method cannot do the job. */
+bool wb_draft_passes(const wb_search *search, const wb_job *job, const wb_method *method,
+                     wb_draft *draft);
+
+/* `trial` is scratch. The result's seconds are infinite if the job cannot be one segment. */
+void wb_choose_segment(wb_search *search, const wb_job *job, wb_draft *best, wb_draft *trial);
+
+/* ---- Scratch arrays (scratch.c) -------------------------------------------------------------- */
+
+static inline int wb_variable_count(const wb_problem *p) { return p->rank + p->loop_rank; }
+
+static inline const wb_axis *wb_variable(const wb_problem *p, int variable) {
+    return variable < p->rank ? &p->axes[variable] : &p->loops[variable - p->rank];
+}
+
+/* The bytes of a state in the precision in which it is computed. */
+int64_t wb_state_bytes(const wb_problem *problem, const wb_state *state);
+
+/* The smallest state that holds each of `count`. */
+wb_state wb_union_of_states(const wb_state *states, int count);
+
+/* Whether data in `state` can rest, without loss, in an array that holds `held`. */
+bool wb_can_rest(const wb_problem *problem, const wb_state *state, const wb_array *array,
+                 const wb_state *held);
+
+/* Cuts the variables outside the bit mask `whole` into chunks, until `state` takes about `bytes`.
+ * A variable along which the arrays are contiguous keeps `least_run` points together. */
+void wb_cut_into_chunks(const wb_problem *problem, const wb_array *source, const wb_array *target,
+                        unsigned whole, int64_t bytes, int64_t least_run, wb_state *state,
+                        wb_nest *nest);
+
+/* Lays out `state` in the work area, its variables in the order that they have in the two arrays,
+ * and returns its bytes. */
+int64_t wb_lay_out_scratch(const wb_problem *problem, const wb_array *source,
+                           const wb_array *target, const wb_state *state, wb_buffer buffer,
+                           wb_array *scratch);
+
+/* A row's length in scratch: whole lines of cache, where that wastes little. */
+int64_t wb_padded_row(int64_t n);
+
+#endif

@@ -1,0 +1,412 @@
+/* The IR as PTX. Rounding is explicit everywhere, so the driver's compiler schedules and allocates
+ * but changes no result. */
+#include "base/arith.h"
+#include "gpu/kernel/builder.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *name, *bits, *prefix;
+    int bytes;
+} types[] = {
+    [WB_BOOL] = {"pred", "pred", "%p", 0}, [WB_I32] = {"u32", "b32", "%r", 4},
+    [WB_I64] = {"u64", "b64", "%a", 8},    [WB_F32] = {"f32", "f32", "%f", 4},
+    [WB_F64] = {"f64", "f64", "%d", 8},    [WB_F16] = {"f16", "b16", "%h", 2},
+    [WB_BF16] = {"bf16", "b16", "%b", 2},
+};
+
+/* A node has a register. The next one holds its negation, if that is used. */
+typedef struct allocation {
+    int32_t number, second; /* the latter for a load of a pair */
+    bool negated;
+} allocation;
+
+typedef struct printer {
+    const wb_ir *ir;
+    const wb_order *order;
+    wb_text *text;
+    allocation *registers;
+    int32_t counts[WB_COUNT(types)];
+} printer;
+
+typedef struct word {
+    char text[56];
+} word;
+
+static word name_of(wb_type type, int32_t number) {
+    word w;
+    snprintf(w.text, sizeof w.text, "%s%d", types[type].prefix, number);
+    return w;
+}
+
+static word literal(const wb_node *node, bool negative) {
+    word w;
+    const double wide = (double)(negative ? -node->real : node->real) + 0.0;
+    const float narrow = (float)(negative ? -node->real : node->real) + 0.0F;
+    uint64_t wide_bits;
+    uint32_t narrow_bits;
+    memcpy(&wide_bits, &wide, sizeof wide);
+    memcpy(&narrow_bits, &narrow, sizeof narrow);
+    if (node->type == WB_F64)
+        snprintf(w.text, sizeof w.text, "0d%016" PRIX64, wide_bits);
+    else if (node->type == WB_F32)
+        snprintf(w.text, sizeof w.text, "0f%08" PRIX32, narrow_bits);
+    else
+        snprintf(w.text, sizeof w.text, "%" PRId64, node->integer);
+    return w;
+}
+
+static word operand(const printer *p, wb_value value) {
+    const wb_node *node = wb_node_of(p->ir, value);
+    if (node->op == WB_OP_CONSTANT && node->type != WB_BOOL)
+        return literal(node, value < 0);
+    return name_of(node->type, p->registers[abs(value)].number + (value < 0));
+}
+
+#define ARGUMENT(i) operand(p, node->arguments[i]).text
+
+static word guard_of(const printer *p, const wb_node *node) {
+    word w = {""};
+    if (node->arguments[1])
+        snprintf(w.text, sizeof w.text, "@%.20s ", ARGUMENT(1));
+    return w;
+}
+
+static void allocate(printer *p) {
+    const wb_ir *ir = p->ir;
+    for (int32_t i = 1; i < ir->count; i++)
+        for (int a = 0; ir->nodes[i].live && a < WB_MAX_ARGUMENTS; a++)
+            if (ir->nodes[i].arguments[a] < 0)
+                p->registers[-ir->nodes[i].arguments[a]].negated = true;
+    for (int32_t i = 1; i < ir->count; i++) {
+        const wb_node *node = &ir->nodes[i];
+        const bool literal = node->op == WB_OP_CONSTANT && node->type != WB_BOOL;
+        if (!node->live || literal || (node->op >= WB_OP_OUTPUT && node->op != WB_OP_TICKET))
+            continue;
+        int32_t *count = &p->counts[node->type];
+        if (node->op == WB_OP_SECOND) {
+            p->registers[i].number = p->registers[node->arguments[0]].second;
+            continue;
+        }
+        p->registers[i].number = *count;
+        *count += 1 + p->registers[i].negated;
+        p->registers[i].second = *count;
+        *count += 2 * node->pair;
+    }
+}
+
+/* ---- Arithmetic ------------------------------------------------------------------------------ */
+
+/* The 32-bit value that a 64-bit one merely extends, or 0. */
+static wb_value narrow_form(const printer *p, wb_value value) {
+    const wb_node *node = wb_node_of(p->ir, value);
+    if (node->op == WB_OP_CONSTANT)
+        return (uint64_t)node->integer <= UINT32_MAX ? value : 0;
+    return node->op == WB_OP_CONVERT ? node->arguments[0] : 0;
+}
+
+static void print_conversion(const printer *p, const wb_node *node, const char *result) {
+    const wb_type from = wb_type_of(p->ir, node->arguments[0]);
+    if (from == WB_BF16) /* only the newest targets have an instruction for this */
+        wb_print(p->text, "mov.b32 %s, {%%zero, %s};\n", result, ARGUMENT(0));
+    else
+        wb_print(p->text, "cvt%s.%s.%s %s, %s;\n", node->type >= WB_F16 ? ".rn" : "",
+                 types[node->type].name, types[from].name, result, ARGUMENT(0));
+}
+
+/* Before sm_80, a bfloat16 is rounded to nearest even by hand, and a NaN is kept one. */
+static void print_bfloat_rounding(const printer *p, const wb_node *node, const char *result) {
+    wb_print(p->text,
+             "mov.b32 %%word, %s;\nshr.u32 %%other, %%word, 16;\nand.b32 %%other, %%other, 1;\n"
+             "add.u32 %%other, %%other, 32767;\nadd.u32 %%other, %%other, %%word;\n"
+             "shr.u32 %%other, %%other, 16;\nand.b32 %%word, %%word, 2147483647;\n"
+             "setp.gt.u32 %%test, %%word, 2139095040;\nselp.b32 %%other, 32767, %%other, %%test;\n"
+             "cvt.u16.u32 %s, %%other;\n",
+             ARGUMENT(0), result);
+}
+
+static void print_operation(const printer *p, const wb_node *node, const char *result) {
+    static const char *const names[] = {
+        [WB_OP_ADD] = "add",      [WB_OP_SUB] = "sub",         [WB_OP_MUL] = "mul",
+        [WB_OP_FMA] = "fma",      [WB_OP_MUL_HIGH] = "mul.hi", [WB_OP_SHIFT] = "shr",
+        [WB_OP_AND] = "and",      [WB_OP_OR] = "or",           [WB_OP_MIN] = "min",
+        [WB_OP_LESS] = "setp.lt", [WB_OP_EQUAL] = "setp.eq",   [WB_OP_NOT] = "not"};
+    const wb_type type = wb_type_of(p->ir, node->arguments[0]);
+    const wb_value narrow[2] = {narrow_form(p, node->arguments[0]),
+                                narrow_form(p, node->arguments[1])};
+    if (node->op == WB_OP_MUL && type == WB_I64 && narrow[0] && narrow[1]) {
+        wb_print(p->text, "mul.wide.u32 %s, %s, %s;\n", result, operand(p, narrow[0]).text,
+                 operand(p, narrow[1]).text);
+        return;
+    }
+    const char *mode = type >= WB_F32 ? ".rn" : node->op == WB_OP_MUL ? ".lo" : "";
+    wb_print(p->text, "%s%s.%s %s", names[node->op], mode, types[type].name, result);
+    for (int a = 0; node->arguments[a]; a++)
+        wb_print(p->text, ", %s", ARGUMENT(a));
+    wb_print(p->text, ";\n");
+}
+
+/* ---- Memory ---------------------------------------------------------------------------------- */
+
+/* A load has L2 fetch its surroundings too, which a neighbour is about to ask for. A fused launch
+ * has less of L2 to spare. */
+static const char *space_of(const printer *p, const wb_node *node) {
+    const bool ahead = node->op == WB_OP_LOAD && p->order->machine->architecture >= 80;
+    switch (node->space) {
+    case WB_SPACE_STREAM: return ahead ? "global.cs.L2::128B" : "global.cs";
+    case WB_SPACE_EXCHANGE: return "global.cg";
+    case WB_SPACE_TABLE: return "global.nc.L1::evict_last";
+    case WB_SPACE_SHARED: return "shared";
+    case WB_SPACE_CLUSTER: return "shared::cluster";
+    default: return ahead ? "global.L2::256B" : "global";
+    }
+}
+
+/* Prints what an address needs beforehand, and returns it. */
+static word address_of(const printer *p, const wb_node *node) {
+    word w;
+    if (node->space >= WB_SPACE_SHARED) {
+        wb_print(p->text, "add.u32 %%word, %%tile, %s;\n", ARGUMENT(0));
+        if (node->space == WB_SPACE_CLUSTER)
+            wb_print(p->text, "mapa.shared::cluster.u32 %%word, %%word, %s;\n", ARGUMENT(4));
+        snprintf(w.text, sizeof w.text, "[%%word+%d]", (int)node->integer);
+    } else if (wb_abs(node->integer) <= INT32_MAX) {
+        snprintf(w.text, sizeof w.text, "[%.20s+%d]", ARGUMENT(0), (int)node->integer);
+    } else {
+        wb_print(p->text, "add.u64 %%far, %s, %" PRId64 ";\n", ARGUMENT(0), node->integer);
+        snprintf(w.text, sizeof w.text, "[%%far]");
+    }
+    return w;
+}
+
+static word values_of(const wb_node *node, word first, word second) {
+    word w = first;
+    if (node->pair)
+        snprintf(w.text, sizeof w.text, "{%.24s, %.24s}", first.text, second.text);
+    return w;
+}
+
+/* Where a load puts its values, which are cleared first if it has a guard. */
+static word results_of(const printer *p, int32_t i) {
+    const wb_node *node = &p->ir->nodes[i];
+    const word both[2] = {name_of(node->type, p->registers[i].number),
+                          name_of(node->type, p->registers[i].second)};
+    for (int k = 0; node->arguments[1] && k <= node->pair; k++)
+        wb_print(p->text, "mov.%s %s, %s;\n", types[node->type].bits, both[k].text,
+                 literal(&(wb_node){.type = node->type}, false).text);
+    return values_of(node, both[0], both[1]);
+}
+
+static void print_access(const printer *p, int32_t i) {
+    const wb_node *node = &p->ir->nodes[i];
+    const bool load = node->op == WB_OP_LOAD;
+    const word address = address_of(p, node);
+    const word values =
+        load ? results_of(p, i)
+             : values_of(node, operand(p, node->arguments[2]), operand(p, node->arguments[3]));
+    wb_print(p->text, "%s%s.%s%s.%s %s, %s;\n", guard_of(p, node).text, load ? "ld" : "st",
+             space_of(p, node), node->pair ? ".v2" : "", types[node->type].bits,
+             load ? values.text : address.text, load ? address.text : values.text);
+}
+
+/* ---- Callbacks ------------------------------------------------------------------------------- */
+
+static word element_parameter(const wb_node *node, const char *name) {
+    word w;
+    const int bytes = types[node->type].bytes;
+    if (node->pair)
+        snprintf(w.text, sizeof w.text, ".param .align %d .b8 %s[%d]", 2 * bytes, name, 2 * bytes);
+    else
+        snprintf(w.text, sizeof w.text, ".param .b%d %s", 8 * bytes, name);
+    return w;
+}
+
+static void declare_callback(const printer *p, wb_op op) {
+    const wb_node *node = p->ir->nodes, *end = node + p->ir->count;
+    while (node < end && !(node->live && node->op == op))
+        node++;
+    if (node == end)
+        return;
+    const word element = element_parameter(node, "element");
+    if (op == WB_OP_CALL_LOAD)
+        wb_print(p->text, ".extern .func (%s) %s(.param .b64 buffer, .param .b64 offset, ",
+                 element.text, p->order->callbacks[WB_SOURCE]);
+    else
+        wb_print(p->text, ".extern .func %s(.param .b64 buffer, .param .b64 offset, %s, ",
+                 p->order->callbacks[WB_TARGET], element.text);
+    wb_print(p->text, ".param .b64 info, .param .b64 common);\n");
+}
+
+static void print_mark(const printer *p, int32_t i) {
+    const wb_node *node = &p->ir->nodes[i];
+    const bool load = node->op == WB_OP_CALL_LOAD;
+    const word x = load ? operand(p, i) : operand(p, node->arguments[5]);
+    const word y =
+        load ? name_of(node->type, p->registers[i].second) : operand(p, node->arguments[6]);
+    wb_print(p->text, WB_CALLBACK_MARK "%s %s %d %s %s %s %s %s %s %s\n", load ? "load" : "store",
+             types[node->type].name, 1 + node->pair, node->arguments[1] ? ARGUMENT(1) : "-",
+             ARGUMENT(2), ARGUMENT(0), ARGUMENT(3), ARGUMENT(4), x.text, node->pair ? y.text : "-");
+}
+
+static void print_call(const printer *p, int32_t i) {
+    static const char *const pointers[] = {"offset", NULL, "buffer", "info", "common"};
+    const wb_node *node = &p->ir->nodes[i];
+    const bool load = node->op == WB_OP_CALL_LOAD;
+    const char *vector = node->pair ? ".v2" : "", *type = types[node->type].bits;
+    const word values =
+        load ? results_of(p, i)
+             : values_of(node, operand(p, node->arguments[5]), operand(p, node->arguments[6]));
+    print_mark(p, i);
+    wb_print(p->text, "%s;\n", element_parameter(node, "element").text);
+    if (node->arguments[1])
+        wb_print(p->text, "@!%s bra past%d;\n", ARGUMENT(1), i);
+    for (int a = 0; a < WB_COUNT(pointers); a++)
+        if (pointers[a])
+            wb_print(p->text, ".param .b64 %s;\nst.param.b64 [%s], %s;\n", pointers[a], pointers[a],
+                     ARGUMENT(a));
+    if (load)
+        wb_print(p->text,
+                 "call (element), %s, (buffer, offset, info, common);\n"
+                 "ld.param%s.%s %s, [element];\n",
+                 p->order->callbacks[WB_SOURCE], vector, type, values.text);
+    else
+        wb_print(p->text,
+                 "st.param%s.%s [element], %s;\n"
+                 "call %s, (buffer, offset, element, info, common);\n",
+                 vector, type, values.text, p->order->callbacks[WB_TARGET]);
+    wb_print(p->text, node->arguments[1] ? "past%d:\n}\n" : "}\n", i);
+}
+
+/* ---- Kernels --------------------------------------------------------------------------------- */
+
+static int cluster_size(const printer *p) {
+    return p->order->route->passes[p->order->pass].tile.cluster;
+}
+
+/* The remainder by the cluster's size must be the rank that mapa takes, which PTX does not promise
+ * of %ctaid. */
+static void print_block_number(const printer *p, const char *result) {
+    if (cluster_size(p) == 1)
+        wb_print(p->text, "mov.u32 %s, %%ctaid.x;\n", result);
+    else
+        wb_print(p->text,
+                 "mov.u32 %%word, %%clusterid.x;\nmov.u32 %%other, %%cluster_ctarank;\n"
+                 "mad.lo.u32 %s, %%word, %d, %%other;\n",
+                 result, cluster_size(p));
+}
+
+static void print_wait(const printer *p, int32_t i) {
+    const wb_node *node = &p->ir->nodes[i];
+    wb_print(p->text,
+             "@!%s bra past%d;\npoll%d:\nld.acquire.gpu.global.u32 %%word, [%s];\n"
+             "setp.lt.u32 %%test, %%word, %s;\n@%%test bra poll%d;\npast%d:\n",
+             ARGUMENT(1), i, i, ARGUMENT(0), ARGUMENT(2), i, i);
+}
+
+static void print_node(const printer *p, int32_t i) {
+    wb_text *text = p->text;
+    const wb_node *node = &p->ir->nodes[i];
+    const word own = name_of(node->type, p->registers[i].number);
+    const char *result = own.text, *bits = types[node->type].bits;
+    switch (node->op) {
+    case WB_OP_CONSTANT:
+        if (node->type == WB_BOOL)
+            wb_print(text, "setp.ne.u32 %s, 0, 0;\n", result);
+        return;
+    case WB_OP_INPUT:
+        wb_print(text, "ld.param.%s %s, [arguments+%d];\n", bits, result, 8 * (int)node->integer);
+        break;
+    case WB_OP_THREAD: wb_print(text, "mov.u32 %s, %%tid.x;\n", result); break;
+    case WB_OP_BLOCK: print_block_number(p, result); break;
+    case WB_OP_SELECT:
+        wb_print(text, "selp.%s %s, %s, %s, %s;\n", bits, result, ARGUMENT(1), ARGUMENT(2),
+                 ARGUMENT(0));
+        break;
+    case WB_OP_CONVERT:
+        if (node->type == WB_BF16 && p->order->machine->architecture < 80)
+            print_bfloat_rounding(p, node, result);
+        else
+            print_conversion(p, node, result);
+        break;
+    case WB_OP_SHARED:
+        wb_print(text, "add.u32 %%word, %%tile, %s;\ncvt.u64.u32 %%far, %%word;\n", ARGUMENT(0));
+        wb_print(text, "cvta.shared.u64 %s, %%far;\n", result);
+        break;
+    case WB_OP_LOAD:
+    case WB_OP_STORE: print_access(p, i); break;
+    case WB_OP_CALL_LOAD:
+    case WB_OP_CALL_STORE: print_call(p, i); break;
+    case WB_OP_SECOND: break;
+    case WB_OP_BARRIER: wb_print(text, "bar.sync 0;\n"); break;
+    case WB_OP_ARRIVE:
+        wb_print(text, "barrier.cluster.arrive%s;\n", node->integer ? "" : ".relaxed");
+        break;
+    case WB_OP_DEPART: wb_print(text, "barrier.cluster.wait;\n"); break;
+    case WB_OP_TICKET:
+        wb_print(text, "%satom.global.add.u32 %s, [%s], 1;\n", guard_of(p, node).text, result,
+                 ARGUMENT(0));
+        break;
+    case WB_OP_SIGNAL:
+        wb_print(text, "%sred.release.gpu.global.add.u32 [%s], 1;\n", guard_of(p, node).text,
+                 ARGUMENT(0));
+        break;
+    case WB_OP_AWAIT: print_wait(p, i); break;
+    case WB_OP_IF: wb_print(text, "@!%s bra past%d;\n", ARGUMENT(0), i); break;
+    case WB_OP_END: wb_print(text, "past%d:\n", (int)node->integer); break;
+    case WB_OP_LET_NEXT_START: wb_print(text, "griddepcontrol.launch_dependents;\n"); break;
+    case WB_OP_AWAIT_PREVIOUS: wb_print(text, "griddepcontrol.wait;\n"); break;
+    default: print_operation(p, node, result); break;
+    }
+    if (p->registers[i].negated)
+        wb_print(text, "neg.%s %s, %s;\n", bits, operand(p, -i).text, result);
+}
+
+/* The latest that PTX 8.0 can name and the GPU can run. The driver compiles it for later ones. */
+static int target_of(const wb_machine *machine) {
+    static const int targets[] = {90, 89, 87, 86, 80, 75, 72, 70};
+    int i = 0;
+    while (i < WB_COUNT(targets) - 1 && targets[i] > machine->architecture)
+        i++;
+    return targets[i];
+}
+
+static void print_heading(const printer *p, const wb_source *source) {
+    const wb_order *order = p->order;
+    wb_print(p->text, ".version 8.0\n.target sm_%d\n.address_size 64\n", target_of(order->machine));
+    /* Plans that share a text share a kernel, and a kernel has one carve-out. */
+    wb_print(p->text, "// carve-out %d\n", source->carveout);
+    declare_callback(p, WB_OP_CALL_LOAD);
+    declare_callback(p, WB_OP_CALL_STORE);
+    wb_print(p->text,
+             ".extern .shared .align 16 .b8 tile[];\n"
+             ".visible .entry " WB_KERNEL_NAME "(.param .align 8 .b8 arguments[%d])\n"
+             ".maxntid %d, 1, 1\n.minnctapersm %d\n",
+             8 * source->slot_count, source->threads,
+             order->segment->blocks_per_processor[order->pass - order->segment->first]);
+    const int cluster = cluster_size(p);
+    wb_print(p->text, cluster > 1 ? ".reqnctapercluster %d, 1, 1\n{\n" : "{\n", cluster);
+    for (int type = 0; type < WB_COUNT(types); type++)
+        if (p->counts[type])
+            wb_print(p->text, ".reg .%s %s<%d>;\n", types[type].bits, types[type].prefix,
+                     p->counts[type]);
+    wb_print(p->text, ".reg .pred %%test;\n.reg .b16 %%zero;\n.reg .b32 %%tile, %%word, %%other;\n"
+                      ".reg .b64 %%far;\nmov.b16 %%zero, 0;\nmov.u32 %%tile, tile;\n");
+}
+
+void wb_print_ptx(const wb_ir *ir, const wb_order *order, wb_source *source) {
+    printer p = {ir, order, &source->ptx, calloc((size_t)ir->count, sizeof *p.registers), {0}};
+    if (!p.registers) {
+        source->ptx.failed = true;
+        return;
+    }
+    allocate(&p);
+    print_heading(&p, source);
+    for (int32_t i = 1; i < ir->count; i++)
+        if (ir->nodes[i].live)
+            print_node(&p, i);
+    wb_print(p.text, "ret;\n}\n");
+    free(p.registers);
+}

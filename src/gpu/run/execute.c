@@ -1,0 +1,154 @@
+/* Runs a plan: walks its chunks, fills in each kernel's arguments, and queues it. */
+#include "base/arith.h"
+#include "gpu/run/plan.h"
+
+#include <string.h>
+
+/* The part of each variable that is being worked on. */
+typedef struct chunk {
+    int64_t origins[WB_MAX_VARIABLES], counts[WB_MAX_VARIABLES];
+} chunk;
+
+typedef struct run {
+    const wb_gpu_plan *plan;
+    const wb_program *program;
+    const wb_call *call;
+    chunk outer, inner; /* of the route's nest, and within that, of a segment's */
+    int64_t first_group, groups;
+    bool follows_kernel; /* the stream's last entry is a kernel of this execution */
+} run;
+
+/* Narrows `whole` to chunk number `number` of a nest. False if nothing is left. */
+static bool enter(const wb_nest *nest, int64_t number, const chunk *whole, chunk *part) {
+    memset(part->origins, 0, sizeof part->origins);
+    memcpy(part->counts, whole->counts, sizeof part->counts);
+    for (const struct wb_loop *loop = nest->loops; loop < nest->loops + nest->count; loop++) {
+        const int64_t chunks = wb_ceil_div(loop->n, loop->chunk);
+        const int64_t origin = part->origins[loop->variable] = number % chunks * loop->chunk;
+        const int64_t end = wb_min(loop->n, whole->counts[loop->variable]);
+        part->counts[loop->variable] = wb_min(loop->chunk, end - origin);
+        if (part->counts[loop->variable] <= 0)
+            return false;
+        number /= chunks;
+    }
+    return true;
+}
+
+/* ---- Arguments ------------------------------------------------------------------------------- */
+
+static uint64_t address_of(const run *r, wb_buffer buffer) {
+    const wb_route *route = &r->program->route;
+    const uint64_t home = (uintptr_t)r->call->work + (uint64_t)route->counter_bytes;
+    switch (buffer) {
+    case WB_BUFFER_INPUT: return (uintptr_t)r->call->in;
+    case WB_BUFFER_OUTPUT: return (uintptr_t)r->call->out;
+    case WB_BUFFER_SPECTRUM: return (uintptr_t)r->call->spectrum;
+    case WB_BUFFER_HOME: return home;
+    default: return home + (uint64_t)route->home_bytes;
+    }
+}
+
+static uint64_t start_of(const run *r, const wb_array *array) {
+    const wb_problem *problem = &r->program->problem;
+    int64_t offset = 0;
+    for (int i = 0; array->buffer != WB_BUFFER_TEMP && i < problem->rank + problem->loop_rank; i++)
+        offset += array->strides[i] * (r->inner.origins[i] +
+                                       (array->buffer == WB_BUFFER_HOME ? 0 : r->outer.origins[i]));
+    return array->callback
+               ? (uint64_t)offset
+               : address_of(r, array->buffer) + (uint64_t)(offset * wb_element_bytes(array));
+}
+
+static uint64_t real_bits(const run *r, double value) {
+    uint64_t bits = 0;
+    const float narrow = (float)value;
+    if (r->program->problem.precision == WINGBEAT_F64)
+        memcpy(&bits, &value, sizeof value);
+    else
+        memcpy(&bits, &narrow, sizeof narrow);
+    return bits;
+}
+
+static uint64_t value_of(const run *r, const wb_slot *slot) {
+    const wb_call *call = r->call;
+    const wb_array *array =
+        &r->program->route.passes[slot->pass].ports[wb_max(slot->port, 0)].array;
+    switch (slot->kind) {
+    case WB_SLOT_CONSTANT: break;
+    case WB_SLOT_TABLE: return (uintptr_t)(r->plan->tables + slot->value);
+    case WB_SLOT_START: return start_of(r, array);
+    case WB_SLOT_IMAGINARY:
+        return (uintptr_t)(array->buffer == WB_BUFFER_INPUT ? call->in_imaginary
+                                                            : call->out_imaginary) -
+               address_of(r, array->buffer);
+    case WB_SLOT_BUFFER: return address_of(r, array->buffer);
+    case WB_SLOT_INFO: return (uintptr_t)r->plan->infos[slot->port];
+    case WB_SLOT_HAS_SHARED: return call->callback_shared_bytes;
+    case WB_SLOT_SIGN:
+        return real_bits(r, (slot->port == WB_SPECTRUM ? call->conjugate : call->inverse) ? -1 : 1);
+    case WB_SLOT_SCALE: return real_bits(r, call->scale);
+    case WB_SLOT_SIGNED_SCALE: return real_bits(r, call->inverse ? -call->scale : call->scale);
+    case WB_SLOT_LIMIT: return (uint64_t)r->inner.counts[slot->value];
+    case WB_SLOT_COUNTERS: return (uintptr_t)call->work;
+    case WB_SLOT_FIRST_GROUP: return (uint64_t)r->first_group;
+    case WB_SLOT_GROUPS: return (uint64_t)r->groups;
+    }
+    return (uint64_t)slot->value;
+}
+
+/* ---- Launches -------------------------------------------------------------------------------- */
+
+static wingbeat_status launch(run *r, int pass, int64_t blocks, bool fused) {
+    const wb_launch *l = &r->program->launches[pass];
+    uint64_t arguments[WB_MAX_SLOTS];
+    for (int i = 0; i < l->slot_count; i++)
+        arguments[i] = value_of(r, &l->slots[i]);
+    const int64_t shared = l->shared_bytes + (int64_t)r->call->callback_shared_bytes;
+    const wb_grid grid = {
+        (unsigned)blocks, (unsigned)l->threads, (unsigned)wb_max(shared, l->least_shared_bytes),
+        .early = r->follows_kernel && !fused && wb_context_machine(r->plan->context)->early_launch};
+    r->follows_kernel = true;
+    return wb_kernel_launch(l->kernel, grid, arguments, r->call->stream);
+}
+
+static wingbeat_status run_fused(run *r, const wb_segment *segment) {
+    const int64_t chunks = wb_chunk_count(&segment->nest);
+    const int64_t most = wb_ceil_div(chunks, wb_ceil_div(chunks, WB_MAX_GROUPS));
+    wb_nest whole = segment->nest; /* the kernel finds its chunks itself */
+    for (int l = 0; l < whole.count; l++)
+        whole.loops[l].chunk = whole.loops[l].n;
+    enter(&whole, 0, &r->outer, &r->inner);
+    for (r->first_group = 0; r->first_group < chunks; r->first_group += most) {
+        r->groups = wb_min(most, chunks - r->first_group);
+        const size_t words = (size_t)(WB_HEADER_LINES + r->groups) * WB_COUNTER_LINE_BYTES / 4;
+        WB_TRY(wb_stream_clear(r->plan->context, r->call->work, words, r->call->stream));
+        WB_TRY(launch(r, segment->first, wb_fused_blocks(&r->program->route, segment, r->groups),
+                      true));
+    }
+    return WINGBEAT_OK;
+}
+
+static wingbeat_status run_passes(run *r, const wb_segment *segment) {
+    const wb_pass *passes = r->program->route.passes;
+    for (int64_t c = 0; c < wb_chunk_count(&segment->nest); c++) {
+        if (!enter(&segment->nest, c, &r->outer, &r->inner))
+            continue;
+        for (int i = segment->first; i < segment->first + segment->count; i++)
+            WB_TRY(launch(r, i, wb_tile_count(&passes[i], &passes[i].tile), false));
+    }
+    return WINGBEAT_OK;
+}
+
+wingbeat_status wb_gpu_execute(const wb_gpu_plan *plan, const wb_call *call) {
+    run r = {plan, &plan->programs[call->in == call->out], .call = call};
+    const wb_route *route = &r.program->route;
+    chunk whole;
+    for (int i = 0; i < WB_MAX_VARIABLES; i++)
+        whole.counts[i] = INT64_MAX;
+    for (int64_t c = 0; c < wb_chunk_count(&route->nest); c++) {
+        enter(&route->nest, c, &whole, &r.outer);
+        for (const wb_segment *s = route->segments; s < route->segments + route->segment_count; s++)
+            WB_TRY(s->fused ? run_fused(&r, s) : run_passes(&r, s));
+    }
+    return WINGBEAT_OK;
+}

@@ -1,0 +1,175 @@
+/* Builds a plan: a route for each placement, a kernel for each launch, and the tables. */
+#include "gpu/run/plan.h"
+#include "base/arith.h"
+#include "gpu/run/compile.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct workshop {
+    const wb_request *request;
+    wb_gpu_plan *plan;
+    wb_tables tables;
+    wb_source source;
+    int commission_count;
+    wb_commission commissions[2 * WB_MAX_SEGMENTS * WB_MAX_PHASES];
+} workshop;
+
+static wingbeat_status no_room(void) {
+    return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a plan");
+}
+
+/* The symbol goes into the kernel's text. */
+static wingbeat_status check_symbol(const wingbeat_callback *callback, const char *name) {
+    static const char letters[] =
+        "0123456789_$abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    if (!callback || (callback->symbol[strspn(callback->symbol, letters)] == '\0' &&
+                      callback->symbol[0] && strchr(letters + 10, callback->symbol[0])))
+        return WINGBEAT_OK;
+    return wb_fail(WINGBEAT_ERROR_ARGUMENT,
+                   "%s.symbol must be one identifier, as the linker sees it", name);
+}
+
+static const wingbeat_callback *callback_of(const wingbeat_callback *callback, const wb_pass *pass,
+                                            int port) {
+    return pass->ports[port].array.callback ? callback : NULL;
+}
+
+static wingbeat_status build_launch(workshop *w, wb_program *program, const wb_segment *segment,
+                                    int pass) {
+    const wb_pass *first = &program->route.passes[pass];
+    const wb_pass *last = segment->fused ? first + segment->count - 1 : first;
+    const wingbeat_callback *load = callback_of(w->request->load, first, WB_SOURCE);
+    const wingbeat_callback *store = callback_of(w->request->store, last, WB_TARGET);
+    const wb_order order = {&program->problem,
+                            wb_context_machine(w->plan->context),
+                            &program->route,
+                            segment,
+                            pass,
+                            {load ? load->symbol : NULL, store ? store->symbol : NULL}};
+    wb_source *source = &w->source;
+    wb_launch *launch = &program->launches[pass];
+    const wingbeat_status status = wb_generate(&order, source);
+    w->commissions[w->commission_count++] =
+        (wb_commission){source->ptx, load, store, &launch->kernel};
+    WB_TRY(status);
+
+    launch->threads = source->threads;
+    launch->shared_bytes = source->shared_bytes;
+    launch->carveout = source->carveout;
+    launch->least_shared_bytes = source->least_shared_bytes;
+    launch->slot_count = source->slot_count;
+    if (!(launch->slots = malloc((size_t)source->slot_count * sizeof(wb_slot))))
+        return no_room();
+    for (int i = 0; i < source->slot_count; i++) {
+        wb_slot *slot = &launch->slots[i];
+        *slot = source->slots[i];
+        if (slot->kind == WB_SLOT_TABLE)
+            WB_TRY(wb_tables_add(&w->tables, &source->tables[slot->value], &slot->value));
+    }
+    return WINGBEAT_OK;
+}
+
+static wingbeat_status build_program(workshop *w, const wb_problem *problem, uint64_t seed,
+                                     wb_program *program) {
+    if (!problem)
+        return WINGBEAT_OK;
+    memcpy(&program->problem, problem, sizeof *problem);
+    wb_route *route = &program->route;
+    WB_TRY(wb_route_plan(problem, wb_context_machine(w->plan->context), seed, route));
+    if (!(program->launches = calloc((size_t)route->pass_count, sizeof(wb_launch))))
+        return no_room();
+    for (const wb_segment *s = route->segments; s < route->segments + route->segment_count; s++)
+        for (int i = 0; i < (s->fused ? 1 : s->count); i++)
+            WB_TRY(build_launch(w, program, s, s->first + i));
+    return WINGBEAT_OK;
+}
+
+static wingbeat_status build(workshop *w, uint64_t seed) {
+    const wb_request *request = w->request;
+    wb_gpu_plan *plan = w->plan;
+    WB_TRY(check_symbol(request->load, "load"));
+    WB_TRY(check_symbol(request->store, "store"));
+    plan->infos[WB_SOURCE] = request->load ? request->load->info : NULL;
+    plan->infos[WB_TARGET] = request->store ? request->store->info : NULL;
+    WB_TRY(build_program(w, request->out_of_place, seed, &plan->programs[0]));
+    WB_TRY(build_program(w, request->in_place, seed, &plan->programs[1]));
+    WB_TRY(wb_acquire_all(plan->context, w->commissions, w->commission_count, request->threads));
+    for (const wb_program *p = plan->programs; p < plan->programs + 2; p++)
+        for (int i = 0; i < p->route.pass_count; i++)
+            if (p->launches[i].kernel)
+                WB_TRY(wb_kernel_prefer_shared(p->launches[i].kernel, p->launches[i].carveout));
+    plan->table_bytes = w->tables.bytes;
+    return plan->table_bytes ? wb_tables_upload(&w->tables, plan->context, (void **)&plan->tables)
+                             : WINGBEAT_OK;
+}
+
+wingbeat_status wb_gpu_plan_build(const wb_request *request, wb_context *context, uint64_t seed,
+                                  wb_gpu_plan **plan) {
+    workshop *w = malloc(sizeof *w);
+    *plan = w ? calloc(1, sizeof **plan) : NULL;
+    wingbeat_status status = *plan ? WINGBEAT_OK : no_room();
+    if (*plan) {
+        (*plan)->context = context;
+        w->request = request;
+        w->plan = *plan;
+        w->tables = (wb_tables){0};
+        w->commission_count = 0;
+        status = build(w, seed);
+        for (int i = 0; i < w->commission_count; i++)
+            wb_text_free(&w->commissions[i].ptx);
+        free(w->tables.list);
+    }
+    free(w);
+    if (*plan && status != WINGBEAT_OK) {
+        wb_gpu_plan_free(*plan);
+        *plan = NULL;
+    }
+    return status;
+}
+
+/* Freeing the tables waits for launches in flight, and so must come first. */
+void wb_gpu_plan_free(wb_gpu_plan *plan) {
+    if (plan->tables)
+        wb_device_free(plan->context, plan->tables);
+    for (wb_program *program = plan->programs; program < plan->programs + 2; program++) {
+        for (int i = 0; program->launches && i < program->route.pass_count; i++) {
+            wb_kernel_release(program->launches[i].kernel);
+            free(program->launches[i].slots);
+        }
+        free(program->launches);
+        wb_route_free(&program->route);
+    }
+    free(plan);
+}
+
+/* ---- Questions ------------------------------------------------------------------------------- */
+
+int wb_gpu_plan_ordinal(const wb_gpu_plan *plan) { return wb_context_ordinal(plan->context); }
+
+size_t wb_gpu_plan_work_size(const wb_gpu_plan *plan) {
+    return (size_t)wb_max(wb_route_work_bytes(&plan->programs[0].route),
+                          wb_route_work_bytes(&plan->programs[1].route));
+}
+
+wingbeat_status wb_gpu_request_work_size(const wb_request *request, wingbeat_device device,
+                                         size_t *bytes) {
+    wb_context *context;
+    WB_TRY(wb_context_find(device, &context));
+    const wb_problem *problems[] = {request->out_of_place, request->in_place};
+    *bytes = 0;
+    for (int i = 0; i < 2; i++) {
+        wb_route route = {0};
+        if (problems[i])
+            WB_TRY(wb_route_plan(problems[i], wb_context_machine(context), 0, &route));
+        *bytes = (size_t)wb_max((int64_t)*bytes, wb_route_work_bytes(&route));
+        wb_route_free(&route);
+    }
+    return WINGBEAT_OK;
+}
+
+void wb_gpu_plan_describe(const wb_gpu_plan *plan, wb_text *text) {
+    for (const wb_program *program = plan->programs; program < plan->programs + 2; program++)
+        if (program->launches)
+            wb_route_print(&program->problem, &program->route, text);
+}

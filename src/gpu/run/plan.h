@@ -1,0 +1,56 @@
+/* The inside of a GPU plan. Nothing in it changes once it is built, but for the cache's fields. */
+#ifndef WB_GPU_RUN_PLAN_H
+#define WB_GPU_RUN_PLAN_H
+
+#include "gpu/cuda/context.h"
+#include "gpu/kernel/kernel.h"
+#include "gpu/run/gpu.h"
+
+typedef struct wb_launch {
+    wb_kernel *kernel;
+    int threads, shared_bytes;
+    int carveout, least_shared_bytes;
+    int slot_count;
+    wb_slot *slots; /* a table's slot has its offset in the plan's tables */
+} wb_launch;
+
+/* What runs for one placement. */
+typedef struct wb_program {
+    wb_problem problem; /* all zeros if the plan lacks this placement */
+    wb_route route;
+    wb_launch *launches; /* by pass; a fused segment uses that of its first */
+} wb_program;
+
+struct wb_gpu_plan {
+    wb_context *context;
+    wb_program programs[2]; /* out of place, and in place */
+    void *infos[2];         /* the callbacks', by port */
+    char *tables;           /* on the device */
+    size_t table_bytes;
+    wb_gpu_plan *next;
+    size_t users; /* 0 also for a plan that the cache does not know */
+};
+
+/* ---- plan.c ---------------------------------------------------------------------------------- */
+
+/* Makes a plan that the cache does not know. The seed is that of wb_route_plan. */
+wingbeat_status wb_gpu_plan_build(const wb_request *request, wb_context *context, uint64_t seed,
+                                  wb_gpu_plan **plan);
+void wb_gpu_plan_free(wb_gpu_plan *plan);
+
+/* ---- tables.c -------------------------------------------------------------------------------- */
+
+/* The distinct tables of a plan, one after another. Starts as {0}. */
+typedef struct wb_tables {
+    int count;
+    wb_table *list;
+    size_t bytes;
+} wb_tables;
+
+/* Lists a table unless it is there, and gives its offset. */
+wingbeat_status wb_tables_add(wb_tables *tables, const wb_table *table, int64_t *offset);
+
+/* Computes the tables and puts them in a new allocation on the device. */
+wingbeat_status wb_tables_upload(const wb_tables *tables, wb_context *context, void **device);
+
+#endif

@@ -1,0 +1,144 @@
+/* The constant tables that kernels read. Each root is computed in long double and rounded once. */
+#include "base/arith.h"
+#include "base/number.h"
+#include "cpu/cpu.h"
+#include "gpu/run/plan.h"
+
+#include <stdlib.h>
+
+#define TABLE_ALIGNMENT 128
+
+static wingbeat_status no_room(void) {
+    return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for the plan's tables");
+}
+
+static size_t bytes_of(const wb_table *table) {
+    const int64_t entries = wb_table_rows(table) * table->count;
+    return (size_t)wb_round_up(entries * (table->wide ? 16 : 8), TABLE_ALIGNMENT);
+}
+
+wingbeat_status wb_tables_add(wb_tables *tables, const wb_table *table, int64_t *offset) {
+    *offset = 0;
+    for (int i = 0; i < tables->count; i++) {
+        const wb_table *old = &tables->list[i];
+        if (wb_tables_agree(old, table) && old->count >= table->count)
+            return WINGBEAT_OK;
+        *offset += (int64_t)bytes_of(old);
+    }
+    wb_table *list = realloc(tables->list, ((size_t)tables->count + 1) * sizeof *list);
+    if (!list)
+        return no_room();
+    tables->list = list;
+    list[tables->count++] = *table;
+    tables->bytes += bytes_of(table);
+    return WINGBEAT_OK;
+}
+
+static void put(void *entries, bool wide, int64_t i, long double re, long double im) {
+    if (wide) {
+        ((double *)entries)[2 * i] = (double)re;
+        ((double *)entries)[2 * i + 1] = (double)im;
+    } else {
+        ((float *)entries)[2 * i] = (float)re;
+        ((float *)entries)[2 * i + 1] = (float)im;
+    }
+}
+
+static void fill_roots(const wb_table *table, const wb_roots *roots, void *entries) {
+    const int64_t n = table->n;
+    for (int row = 0; row < wb_table_rows(table); row++) {
+        const int power = wb_twiddle_power(row, table->split);
+        const int64_t step = power * table->step % n;
+        int64_t k = power * table->first % n;
+        for (int64_t i = 0; i < table->count; i++) {
+            const wb_root w = 4 * k % n == 0 ? wb_root_of_unity(k, n) : wb_roots_at(roots, k);
+            put(entries, table->wide, row * table->count + i, w.re, w.im);
+            k += step - (k + step >= n ? n : 0);
+        }
+    }
+}
+
+/* From i^2 to (i + 1)^2, modulo 2 n. */
+static int64_t next_square(int64_t square, int64_t i, int64_t n) {
+    return (square + 2 * i + 1) % (2 * n);
+}
+
+static void fill_chirp(const wb_table *table, const wb_roots *roots, void *entries) {
+    for (int64_t i = 0, square = 0; i < wb_min(table->count, table->n); i++) {
+        const wb_root w = wb_roots_at(roots, square);
+        put(entries, table->wide, i, w.re, w.im);
+        square = next_square(square, i, table->n);
+    }
+}
+
+static wingbeat_status transform_on_cpu(double *data, int64_t n) {
+    wb_problem problem = {WINGBEAT_C2C, WINGBEAT_F64, .rank = 1,
+                          .axes = {{.n = n, .in = 1, .out = 1}}, .in_place = true};
+    wb_problem_canonicalize(&problem);
+    wb_cpu_plan *plan;
+    WB_TRY(wb_cpu_plan_create(&(wb_request){.in_place = &problem, .threads = 1}, &plan));
+    const size_t bytes = wb_cpu_plan_work_size(plan) + 1;
+    void *work =
+        aligned_alloc(WB_WORK_ALIGNMENT, (size_t)wb_round_up((int64_t)bytes, WB_WORK_ALIGNMENT));
+    if (work)
+        wb_cpu_execute(plan, &(wb_call){data, data, work, .scale = 1});
+    const wingbeat_status status = work ? WINGBEAT_OK : no_room();
+    free(work);
+    wb_cpu_plan_destroy(plan);
+    return status;
+}
+
+/* Output k meets input j through the conjugate chirp at k - j, which wraps around. */
+static wingbeat_status fill_spectrum(const wb_table *table, const wb_roots *roots, void *entries) {
+    const wb_chirp *chirp = &table->chirp;
+    double *data = calloc((size_t)chirp->padded, 2 * sizeof *data);
+    if (!data)
+        return no_room();
+    for (int64_t i = 0, square = 0; i < wb_max(chirp->inputs, chirp->outputs); i++) {
+        const wb_root w = wb_roots_at(roots, square);
+        if (i < chirp->outputs)
+            put(data, true, i, w.re, -w.im);
+        if (i > 0 && i < chirp->inputs)
+            put(data, true, chirp->padded - i, w.re, -w.im);
+        square = next_square(square, i, chirp->n);
+    }
+    const wingbeat_status status = transform_on_cpu(data, chirp->padded);
+    const long double scale = 1.0L / (long double)chirp->padded;
+    for (int64_t k = 0; k < chirp->padded; k++)
+        put(entries, table->wide, k, data[2 * k] * scale, data[2 * k + 1] * scale);
+    free(data);
+    return status;
+}
+
+static wingbeat_status fill(const wb_table *table, void *entries) {
+    wb_roots roots;
+    if (!wb_roots_init(&roots, table->kind == WB_TABLE_ROOTS ? table->n : 2 * table->n))
+        return no_room();
+    wingbeat_status status = WINGBEAT_OK;
+    if (table->kind == WB_TABLE_ROOTS)
+        fill_roots(table, &roots, entries);
+    else if (table->kind == WB_TABLE_CHIRP)
+        fill_chirp(table, &roots, entries);
+    else
+        status = fill_spectrum(table, &roots, entries);
+    wb_roots_free(&roots);
+    return status;
+}
+
+/* The device's memory is claimed first, so that a plan too large for it fails at once. */
+wingbeat_status wb_tables_upload(const wb_tables *tables, wb_context *context, void **device) {
+    WB_TRY(wb_device_alloc(context, tables->bytes, device));
+    char *host = calloc(tables->bytes, 1);
+    if (!host)
+        return no_room();
+    wingbeat_status status = WINGBEAT_OK;
+    size_t offset = 0;
+    for (int i = 0; i < tables->count && status == WINGBEAT_OK; i++) {
+        status = fill(&tables->list[i], host + offset);
+        offset += bytes_of(&tables->list[i]);
+    }
+    if (status == WINGBEAT_OK)
+        status = wb_device_upload(context, *device, host, tables->bytes);
+    free(host);
+    return status;
+}

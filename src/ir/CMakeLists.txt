@@ -1,1 +1,0 @@
-wingbeat_layer(ir)
