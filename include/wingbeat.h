@@ -11,8 +11,8 @@
  *     wingbeat_call call = {.size = sizeof call, .input = x, .output = y, .work = work};
  *     wingbeat_execute(plan, &call);
  *
- * Every struct starts with its own size, and zero is the default of every other field. Later
- * releases only append fields, so a program keeps working without being rebuilt.
+ * Every struct that may grow starts with its own size, and zero is the default of every other
+ * field. Later releases only append fields, so a program keeps working without being rebuilt.
  *
  * Every function may be called from any thread. None aborts, exits or prints unasked.
  *
@@ -143,6 +143,10 @@ WINGBEAT_API wingbeat_location wingbeat_locate(const void *pointer);
 /* A plan that is offered more threads uses this many. */
 #define WINGBEAT_MAX_THREADS 1024
 #define WINGBEAT_MAX_CALLBACK_SHARED_BYTES 16384
+/* Of one pointwise program, and of all those of one problem. A filter's spectrum is an operand. */
+#define WINGBEAT_MAX_INSTRUCTIONS 32
+#define WINGBEAT_MAX_OPERANDS 8
+#define WINGBEAT_MAX_SCALARS 16
 
 /* The complex side of a real transform holds n/2 + 1 points on the last axis. C2R inverts the
  * other axes first, then ignores the imaginary parts of bins 0 and n/2, as NumPy does. */
@@ -206,6 +210,76 @@ typedef struct wingbeat_callback {
     void *info;
 } wingbeat_callback;
 
+/* What an array holds, whatever the precision in which it is computed. */
+typedef enum wingbeat_type {
+    WINGBEAT_TYPE_DEFAULT =
+        0, /* the problem's precision; complex, but for a transform's real side */
+    WINGBEAT_REAL_F32 = 1,
+    WINGBEAT_REAL_F64 = 2,
+    WINGBEAT_REAL_F16 = 3,
+    WINGBEAT_REAL_BF16 = 4,
+    WINGBEAT_COMPLEX_F32 = 5,
+    WINGBEAT_COMPLEX_F64 = 6,
+    WINGBEAT_COMPLEX_F16 = 7,
+    WINGBEAT_COMPLEX_BF16 = 8
+} wingbeat_type;
+
+/* Each gives a value that is real or complex. Below the first three, a and b stand for the values
+ * of the earlier instructions with those numbers, and the result is real if they are. */
+typedef enum wingbeat_operation {
+    WINGBEAT_OP_ELEMENT = 0, /* the element that the program is applied to */
+    WINGBEAT_OP_OPERAND = 1, /* the element with the same indices in operand number a */
+    WINGBEAT_OP_SCALAR = 2,  /* the call's scalar number a, which is real */
+    WINGBEAT_OP_ADD = 3,
+    WINGBEAT_OP_SUBTRACT = 4,
+    WINGBEAT_OP_MULTIPLY = 5,
+    WINGBEAT_OP_DIVIDE = 6,
+    WINGBEAT_OP_COMPLEX = 7, /* a + i b, of two reals */
+    WINGBEAT_OP_NEGATE = 8,
+    WINGBEAT_OP_CONJUGATE = 9,
+    WINGBEAT_OP_REAL_PART = 10, /* these four are always real */
+    WINGBEAT_OP_IMAGINARY_PART = 11,
+    WINGBEAT_OP_MAGNITUDE = 12,
+    WINGBEAT_OP_SQUARED_MAGNITUDE = 13
+} wingbeat_operation;
+
+typedef struct wingbeat_instruction {
+    wingbeat_operation operation;
+    int a, b;
+} wingbeat_instruction;
+
+/* A pointwise program replaces each element by the value of its last instruction, within the pass
+ * that has the element anyway. A real value serves as a complex one, but not the reverse. */
+typedef struct wingbeat_program {
+    int64_t count;
+    const wingbeat_instruction *instructions;
+} wingbeat_program;
+
+/* An array that one of the programs reads. It has the indices of the input's array for the load
+ * program, those of the output's for the store program, and those of the spectrum at the turn. A
+ * stride of 0 broadcasts. Null strides mean packed; null batch strides share one array. */
+typedef struct wingbeat_operand {
+    wingbeat_type type;
+    const int64_t *strides, *batch_strides;
+} wingbeat_operand;
+
+/* What lies beyond the ends of a signal. */
+typedef enum wingbeat_edge {
+    WINGBEAT_EDGE_ZEROS = 0,
+    WINGBEAT_EDGE_REFLECT = 1 /* sample -k is sample k, and likewise about the last: once only */
+} wingbeat_edge;
+
+/* Cuts the input into frames that may reach past its ends, as a centred STFT does. Along `axis` the
+ * array is a signal of `length` samples, and element j of frame f is sample start + f hop + j. The
+ * input's stride along `batch_axis`, which counts the frames, is not read. With a hop of 0 there is
+ * no such axis. Only out of place. */
+typedef struct wingbeat_frames {
+    size_t size;
+    wingbeat_edge edge;
+    int axis, batch_axis;
+    int64_t length, start, hop;
+} wingbeat_frames;
+
 /* Element (i, j, ...) of transform (a, b, ...) lies at the sum of each index times its stride.
  * Strides count elements of that side, real or complex, and may be negative. The input may overlap
  * itself; the output must not. Gaps in the output are never touched.
@@ -232,15 +306,26 @@ typedef struct wingbeat_problem {
     const wingbeat_callback *load;
     const wingbeat_callback *store;
 
-    /* Zero padding and cropping. Along axis i, a side's array holds only count[i] points, and its
-     * element 0 is point first[i]. The other inputs are zeros that are never loaded; the other
-     * outputs are never stored. A null `first` means 0, and a null `count` means up to the end. */
+    /* Zero padding, cropping and circular shifts. Along axis i, a side's array holds only count[i]
+     * points, and its element j is point first[i] + j, modulo the side's length. The other inputs
+     * are zeros that are never loaded; the other outputs are never stored. A null `first` means 0,
+     * and a null `count` means up to the end. */
     const int64_t *input_first, *input_count;
     const int64_t *output_first, *output_count;
 
     const wingbeat_r2r *r2r; /* R2R only: one for each axis */
     /* Filters only: complex elements from one spectrum to the next. Null or 0 shares one. */
     const int64_t *batch_spectrum_strides;
+
+    /* None of the rest goes with callbacks. */
+    wingbeat_type input_type, output_type;
+    /* The load program sees the elements of the input, and not the zeros that pad it. The store
+     * program sees the results, after the call's scale. The turn program is a filter's, and takes
+     * the place of the product with the call's spectrum. */
+    wingbeat_program load_program, turn_program, store_program;
+    int64_t operand_count;
+    const wingbeat_operand *operands;
+    const wingbeat_frames *frames;
 } wingbeat_problem;
 
 /* ---- Plans ----------------------------------------------------------------------------------- */
@@ -295,10 +380,13 @@ typedef struct wingbeat_call {
     unsigned callback_shared_bytes; /* what callbacks find behind `shared` */
     const void *input_imaginary;    /* on a split side, `input` or `output` holds the real parts */
     void *output_imaginary;
-    /* Filters only: what a packed, forward C2C or R2C plan of the same shape and precision, which
-     * is F32 or F64, gives for the filter. It must not overlap the output. */
+    /* Filters with no turn program: what a packed, forward C2C or R2C plan of the same shape gives
+     * for the filter, in F64 if that is the precision and else in F32. */
     const void *spectrum;
     uint64_t flags;
+    /* Element 0 of each operand. Neither they nor the spectrum may overlap what is written. */
+    const void *const *operands;
+    const double *scalars; /* here 0 means 0. Both lists are read before the call returns */
 } wingbeat_call;
 
 /* On a GPU this only queues work: it never allocates, compiles or waits, so it can be captured in
@@ -327,7 +415,7 @@ typedef enum wingbeat_mode {
 typedef struct wingbeat_convolution_problem {
     size_t size;
     wingbeat_mode mode;
-    wingbeat_precision precision; /* F32 or F64 */
+    wingbeat_precision precision;
     wingbeat_device device;
     unsigned flags; /* WINGBEAT_REAL, WINGBEAT_CORRELATE */
 

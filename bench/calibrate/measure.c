@@ -70,14 +70,14 @@ static void do_case(const fft_case *c, int number, int routes, char *const *buff
                  (destroys ? WINGBEAT_MAY_DESTROY_INPUT : 0)};
     wingbeat_plan *model;
     need(case_plan(c, settings, &model));
-    const wb_problem *problem = &model->gpu->programs[in_place].problem;
+    const wb_problem *problem = &model->gpu->placements[in_place].problem;
     const wb_request request = {in_place ? NULL : problem, in_place ? problem : NULL, .threads = 1};
     for (int i = 0; i < routes; i++) {
         const uint64_t seed = i ? (uint64_t)number * 1000 + (uint64_t)i : 0;
         wb_gpu_plan *plan;
         need(wb_gpu_plan_build(&request, model->gpu->context, seed, &plan));
         if (file) {
-            const wb_route *route = &plan->programs[in_place].route;
+            const wb_route *route = &plan->placements[in_place].route;
             char *in = in_place ? buffers[OUTPUT] : destroys ? buffers[SPECTRUM] : buffers[INPUT];
             const wb_call call = {in,
                                   buffers[OUTPUT],

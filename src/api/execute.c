@@ -48,6 +48,22 @@ static wingbeat_status check_split(const wingbeat_plan *plan, const wingbeat_cal
     return WINGBEAT_OK;
 }
 
+static wingbeat_status list_operands(const wingbeat_plan *plan, const wingbeat_call *call,
+                                     const void **operands) {
+    static const char *const names[WINGBEAT_MAX_OPERANDS] = {
+        "operands[0]", "operands[1]", "operands[2]", "operands[3]",
+        "operands[4]", "operands[5]", "operands[6]", "operands[7]"};
+    const int given = plan->operand_count - plan->has_spectrum;
+    if (given > 0)
+        WB_TRY(wb_check_not_null(call->operands, "operands"));
+    for (int i = 0; i < plan->operand_count; i++) {
+        operands[i] = i < given ? call->operands[i] : call->spectrum;
+        WB_TRY(check_extra(plan, operands[i], plan->operand_alignments[i],
+                           i < given ? names[i] : "spectrum"));
+    }
+    return WINGBEAT_OK;
+}
+
 static wingbeat_status check_memory(const wingbeat_plan *plan, const wingbeat_call *call) {
     WB_TRY(check_pointer(call->input, plan->input_alignment, "input"));
     WB_TRY(check_pointer(call->output, plan->output_alignment, "output"));
@@ -61,8 +77,8 @@ static wingbeat_status check_memory(const wingbeat_plan *plan, const wingbeat_ca
                        plan->work_size);
     if (plan->flags & (WINGBEAT_SPLIT_INPUT | WINGBEAT_SPLIT_OUTPUT))
         WB_TRY(check_split(plan, call));
-    if (plan->spectrum_alignment)
-        WB_TRY(check_extra(plan, call->spectrum, plan->spectrum_alignment, "spectrum"));
+    if (plan->has_scalars && !call->scalars)
+        return wb_check_not_null(call->scalars, "scalars");
     return wb_driver_is_open() ? check_locations(plan, call) : WINGBEAT_OK;
 }
 
@@ -89,6 +105,9 @@ static wingbeat_status execute(const wingbeat_plan *plan, const wingbeat_call *c
         return wb_check_not_null(plan, "plan");
     WB_TRY(check_options(plan, call));
     WB_TRY(check_memory(plan, call));
+    const void *operands[WINGBEAT_MAX_OPERANDS];
+    if (plan->operand_count)
+        WB_TRY(list_operands(plan, call, operands));
     const size_t to_align = -(uintptr_t)call->work % WB_WORK_ALIGNMENT;
     const wb_call checked = {
         .in = (void *)call->input,
@@ -102,6 +121,8 @@ static wingbeat_status execute(const wingbeat_plan *plan, const wingbeat_call *c
         .out_imaginary = call->output_imaginary,
         .spectrum = call->spectrum,
         .conjugate = call->flags & WINGBEAT_CONJUGATE_SPECTRUM,
+        .operands = operands,
+        .scalars = call->scalars,
     };
     if (plan->gpu)
         return wb_gpu_execute(plan->gpu, &checked);

@@ -4,8 +4,11 @@
 #include "api/argument.h"
 #include "api/device.h"
 #include "api/layout.h"
+#include "api/pointwise.h"
+#include "problem/r2r.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #define ONLY_ONE_PLACEMENT (WINGBEAT_ONLY_IN_PLACE | WINGBEAT_ONLY_OUT_OF_PLACE)
 #define SPLIT (WINGBEAT_SPLIT_INPUT | WINGBEAT_SPLIT_OUTPUT)
@@ -30,7 +33,7 @@ static wingbeat_status check_r2r(const wingbeat_problem *problem) {
                             : WINGBEAT_OK;
     WB_TRY(wb_check_not_null(problem->r2r, "r2r"));
     for (int i = 0; i < problem->rank; i++) {
-        if (problem->r2r[i] < WINGBEAT_DCT1 || problem->r2r[i] > WINGBEAT_HC2R)
+        if (problem->r2r[i] < WB_FIRST_R2R || problem->r2r[i] > WB_LAST_R2R)
             return wb_fail(WINGBEAT_ERROR_ARGUMENT, "r2r[%d] is %d, which is no wingbeat_r2r", i,
                            (int)problem->r2r[i]);
         if (problem->r2r[i] == WINGBEAT_DCT1 && problem->shape[i] == 1)
@@ -39,20 +42,26 @@ static wingbeat_status check_r2r(const wingbeat_problem *problem) {
     return WINGBEAT_OK;
 }
 
-static wingbeat_status check_combination(const wingbeat_problem *problem) {
-    const bool filter = wb_is_filter(problem->kind);
-    if (problem->flags & WINGBEAT_SPLIT_INPUT && !wb_input_is_complex(problem->kind))
+/* `common` has the types and the programs. */
+static wingbeat_status check_combination(const wingbeat_problem *problem,
+                                         const wb_problem *common) {
+    if (problem->flags & WINGBEAT_SPLIT_INPUT && common->input.real)
         return wb_fail(WINGBEAT_ERROR_ARGUMENT, "flags splits the input, which is real");
-    if (problem->flags & WINGBEAT_SPLIT_OUTPUT && !wb_output_is_complex(problem->kind))
+    if (problem->flags & WINGBEAT_SPLIT_OUTPUT && common->output.real)
         return wb_fail(WINGBEAT_ERROR_ARGUMENT, "flags splits the output, which is real");
     if ((problem->load || problem->store) &&
         (problem->flags & SPLIT || problem->kind == WINGBEAT_R2R))
         return wb_fail(WINGBEAT_ERROR_UNSUPPORTED, "split arrays and R2R cannot have callbacks");
-    if (filter && problem->precision != WINGBEAT_F32 && problem->precision != WINGBEAT_F64)
-        return wb_fail(WINGBEAT_ERROR_UNSUPPORTED, "a filter's precision must be F32 or F64");
-    if (!filter && problem->batch_spectrum_strides)
-        return wb_fail(WINGBEAT_ERROR_ARGUMENT,
-                       "batch_spectrum_strides is set, but kind is not a filter");
+    if ((problem->load || problem->store) &&
+        (problem->input_type || problem->output_type || problem->frames ||
+         problem->load_program.count || problem->turn_program.count ||
+         problem->store_program.count))
+        return wb_fail(WINGBEAT_ERROR_UNSUPPORTED,
+                       "callbacks do not go with programs, frames, input_type or output_type");
+    if (!common->has_spectrum && problem->batch_spectrum_strides)
+        return wb_fail(WINGBEAT_ERROR_ARGUMENT, "batch_spectrum_strides is set, but %s",
+                       wb_is_filter(problem->kind) ? "turn_program replaces the spectrum"
+                                                   : "kind is not a filter");
     return check_r2r(problem);
 }
 
@@ -60,15 +69,16 @@ static wingbeat_status read_window(const int64_t *firsts, const int64_t *counts,
                                    int64_t length, const char *name, int64_t *first,
                                    int64_t *count) {
     *first = firsts ? firsts[i] : 0;
-    if (*first < 0 || *first >= length)
+    if (*first <= -length || *first >= length)
         return wb_fail(WINGBEAT_ERROR_SIZE,
-                       "%s_first[%d] is %" PRId64 ", but must be from 0 to %" PRId64, name, i,
-                       *first, length - 1);
+                       "%s_first[%d] is %" PRId64 ", but must be from %" PRId64 " to %" PRId64,
+                       name, i, *first, 1 - length, length - 1);
+    *first += *first < 0 ? length : 0;
     *count = counts ? counts[i] : length - *first;
-    if (*count < 1 || *count > length - *first)
+    if (*count < 1 || *count > length)
         return wb_fail(WINGBEAT_ERROR_SIZE,
                        "%s_count[%d] is %" PRId64 ", but must be from 1 to %" PRId64, name, i,
-                       *count, length - *first);
+                       *count, length);
     return WINGBEAT_OK;
 }
 
@@ -88,18 +98,38 @@ static wingbeat_status read_axes(const wingbeat_problem *given, wb_problem *prob
     return WINGBEAT_OK;
 }
 
-static wingbeat_status lay_out(const wingbeat_problem *given, bool output, wb_problem *problem) {
-    int64_t counts[WINGBEAT_MAX_RANK];
-    for (int i = 0; i < given->rank; i++)
-        counts[i] = output ? problem->axes[i].out_count : problem->axes[i].in_count;
-    const bool padded = problem->in_place && given->kind == (output ? WINGBEAT_C2R : WINGBEAT_R2C);
+/* The shape of the array that a program meets: the input, the output or the spectrum. */
+static void shape_at(const wb_problem *problem, int program, int64_t *shape) {
+    for (int i = 0; i < problem->rank; i++) {
+        const wb_axis *axis = &problem->axes[i];
+        const bool halved = problem->kind == WINGBEAT_FILTER_REAL && i == problem->rank - 1;
+        shape[i] = program == WB_LOAD_PROGRAM    ? axis->in_count
+                   : program == WB_STORE_PROGRAM ? axis->out_count
+                   : halved                      ? axis->n / 2 + 1
+                                                 : axis->n;
+    }
+}
+
+/* With frames, what lies in memory is the signal. */
+static wingbeat_status lay_out_side(const wingbeat_problem *given, const wingbeat_frames *frames,
+                                    bool output, wb_problem *problem) {
+    int64_t shape[WINGBEAT_MAX_RANK], batch_shape[WINGBEAT_MAX_BATCH_RANK];
+    shape_at(problem, output ? WB_STORE_PROGRAM : WB_LOAD_PROGRAM, shape);
+    for (int i = 0; i < given->batch_rank; i++)
+        batch_shape[i] =
+            frames && frames->hop && i == frames->batch_axis ? 1 : given->batch_shape[i];
+    if (frames)
+        shape[frames->axis] = frames->length;
+    const bool padded = problem->in_place &&
+                        given->kind == (output ? WINGBEAT_C2R : WINGBEAT_R2C) &&
+                        (output ? problem->output : problem->input).real;
     const wb_given_array array = {
         .name = output ? "output" : "input",
         .written = output,
         .rank = given->rank,
         .batch_rank = given->batch_rank,
-        .shape = counts,
-        .batch_shape = given->batch_shape,
+        .shape = shape,
+        .batch_shape = batch_shape,
         .strides = output ? given->output_strides : given->input_strides,
         .batch_strides = output ? given->batch_output_strides : given->batch_input_strides,
         .padded_row = padded ? 2 * (given->shape[given->rank - 1] / 2 + 1) : 0,
@@ -110,41 +140,66 @@ static wingbeat_status lay_out(const wingbeat_problem *given, bool output, wb_pr
         *(output ? &problem->axes[i].out : &problem->axes[i].in) = layout.strides[i];
     for (int i = 0; i < given->batch_rank; i++)
         *(output ? &problem->loops[i].out : &problem->loops[i].in) = layout.batch_strides[i];
-    return WINGBEAT_OK;
+    return frames ? wb_cut_frames(frames, problem) : WINGBEAT_OK;
 }
 
-static wingbeat_status lay_out_spectra(const wingbeat_problem *given, wb_problem *problem) {
+static wingbeat_status lay_out_operand(const wingbeat_problem *given, int program, int number,
+                                       wb_problem *problem) {
+    const bool spectrum = number == given->operand_count;
+    const wingbeat_operand operand =
+        spectrum ? (wingbeat_operand){.batch_strides = given->batch_spectrum_strides}
+                 : given->operands[number];
+    int64_t shape[WINGBEAT_MAX_RANK];
+    shape_at(problem, program, shape);
     const wb_given_array array = {
-        .name = "spectrum",
-        .batch_rank = given->batch_rank,
+        .name = spectrum ? "spectrum" : "operand",
+        .rank = given->rank,
+        .batch_rank = operand.batch_strides ? given->batch_rank : 0,
+        .shape = shape,
         .batch_shape = given->batch_shape,
-        .batch_strides = given->batch_spectrum_strides,
+        .strides = operand.strides,
+        .batch_strides = operand.batch_strides,
     };
     wb_layout layout;
     WB_TRY(wb_lay_out(&array, &layout));
-    for (int i = 0; i < given->batch_rank; i++)
-        problem->loops[i].spectrum = layout.batch_strides[i];
+    for (int i = 0; i < array.rank; i++)
+        problem->axes[i].operands[number] = layout.strides[i];
+    for (int i = 0; i < array.batch_rank; i++)
+        problem->loops[i].operands[number] = layout.batch_strides[i];
+    return WINGBEAT_OK;
+}
+
+/* All that the two placements have in common. */
+static wingbeat_status read_common(const wingbeat_problem *given, wb_problem *problem) {
+    memset(problem, 0, sizeof *problem);
+    problem->kind = given->kind;
+    problem->precision = given->precision == WINGBEAT_F64 ? WINGBEAT_F64 : WINGBEAT_F32;
+    problem->rank = given->rank;
+    problem->loop_rank = given->batch_rank;
+    problem->load_callback = given->load != NULL;
+    problem->store_callback = given->store != NULL;
+    problem->split_input = given->flags & WINGBEAT_SPLIT_INPUT;
+    problem->split_output = given->flags & WINGBEAT_SPLIT_OUTPUT;
+    WB_TRY(wb_read_programs(given, problem));
+    WB_TRY(check_combination(given, problem));
+    WB_TRY(read_axes(given, problem));
+    for (int program = 0; program < WB_PROGRAMS; program++) {
+        const unsigned read = wb_program_reads(&problem->programs[program], WINGBEAT_OP_OPERAND);
+        for (int i = 0; i < problem->operand_count; i++)
+            if (read >> i & 1)
+                WB_TRY(lay_out_operand(given, program, i, problem));
+    }
     return WINGBEAT_OK;
 }
 
 static wingbeat_status place(const wingbeat_problem *given, bool in_place, wb_problem *problem,
                              double *gain) {
-    *problem = (wb_problem){
-        .kind = given->kind,
-        .precision = given->precision,
-        .rank = given->rank,
-        .loop_rank = given->batch_rank,
-        .in_place = in_place,
-        .load_callback = given->load != NULL,
-        .store_callback = given->store != NULL,
-        .split_input = given->flags & WINGBEAT_SPLIT_INPUT,
-        .split_output = given->flags & WINGBEAT_SPLIT_OUTPUT,
-    };
-    WB_TRY(read_axes(given, problem));
-    WB_TRY(lay_out(given, false, problem));
-    WB_TRY(lay_out(given, true, problem));
-    if (given->batch_spectrum_strides)
-        WB_TRY(lay_out_spectra(given, problem));
+    wingbeat_frames frames;
+    if (given->frames)
+        WB_TRY(wb_read_frames(given, &frames));
+    problem->in_place = in_place;
+    WB_TRY(lay_out_side(given, given->frames ? &frames : NULL, false, problem));
+    WB_TRY(lay_out_side(given, NULL, true, problem));
     *gain = wb_problem_canonicalize(problem);
 
     const bool offered = given->kind == WINGBEAT_C2R && given->flags & WINGBEAT_MAY_DESTROY_INPUT;
@@ -171,7 +226,8 @@ static bool splits_one_side(unsigned flags) { return flags & SPLIT && (flags & S
 wingbeat_status wb_refuse_in_place(unsigned flags) {
     if (flags & WINGBEAT_ONLY_OUT_OF_PLACE)
         return wb_fail(WINGBEAT_ERROR_PLACEMENT,
-                       "input equals output, but flags has WINGBEAT_ONLY_OUT_OF_PLACE");
+                       "input equals output, but the problem has frames, or flags has "
+                       "WINGBEAT_ONLY_OUT_OF_PLACE");
     if (splits_one_side(flags))
         return wb_fail(WINGBEAT_ERROR_PLACEMENT,
                        "in place, flags must split both sides or neither");
@@ -182,6 +238,8 @@ wingbeat_status wb_refuse_in_place(unsigned flags) {
 }
 
 static wingbeat_status place_both_ways(const wingbeat_problem *problem, wb_lowered *lowered) {
+    WB_TRY(read_common(problem, &lowered->out_of_place));
+    memcpy(&lowered->in_place, &lowered->out_of_place, sizeof lowered->in_place);
     if (!(problem->flags & WINGBEAT_ONLY_IN_PLACE)) {
         WB_TRY(place(problem, false, &lowered->out_of_place, &lowered->gain));
         lowered->request.out_of_place = &lowered->out_of_place;
@@ -201,7 +259,10 @@ wingbeat_status wb_lower(const wingbeat_problem *given, wb_lowered *lowered) {
     wingbeat_problem problem;
     WB_TRY(wb_read_struct(&problem, sizeof problem, given, "problem"));
     WB_TRY(check_fields(&problem));
-    WB_TRY(check_combination(&problem));
+    if (problem.frames && problem.flags & WINGBEAT_ONLY_IN_PLACE)
+        return wb_fail(WINGBEAT_ERROR_PLACEMENT, "frames cannot be transformed in place");
+    if (problem.frames)
+        problem.flags |= WINGBEAT_ONLY_OUT_OF_PLACE;
     lowered->request = (wb_request){0};
     WB_TRY(place_both_ways(&problem, lowered));
     WB_TRY(wb_resolve_threads(&problem.threads));

@@ -21,7 +21,8 @@ static wingbeat_status plan_on_device(const wb_lowered *lowered, wingbeat_plan *
         WB_TRY(wb_cpu_plan_create(&lowered->request, &plan->cpu));
         plan->device = WINGBEAT_DEVICE_CPU;
         plan->work_size = with_room_to_align(wb_cpu_plan_work_size(plan->cpu));
-        plan->input_alignment = plan->output_alignment = wb_real_bytes(problem->precision);
+        plan->input_alignment = wb_real_bytes(problem->input.precision);
+        plan->output_alignment = wb_real_bytes(problem->output.precision);
         /* This finds the driver if the program has loaded it, so that executions can tell GPU
          * memory without looking for the driver each time. */
         wb_locate(plan);
@@ -32,8 +33,13 @@ static wingbeat_status plan_on_device(const wb_lowered *lowered, wingbeat_plan *
         plan->input_alignment = wb_input_bytes(problem);
         plan->output_alignment = wb_output_bytes(problem);
     }
-    if (wb_is_filter(problem->kind))
-        plan->spectrum_alignment = wb_real_bytes(problem->precision) * (plan->gpu ? 2 : 1);
+    plan->operand_count = problem->operand_count;
+    plan->has_spectrum = problem->has_spectrum;
+    for (int i = 0; i < problem->operand_count; i++)
+        plan->operand_alignments[i] = wb_real_bytes(problem->operands[i].precision) *
+                                      (plan->gpu && !problem->operands[i].real ? 2 : 1);
+    for (int i = 0; i < WB_PROGRAMS; i++)
+        plan->has_scalars |= wb_program_reads(&problem->programs[i], WINGBEAT_OP_SCALAR) != 0;
     if (problem->load_callback)
         plan->input_alignment = 0;
     if (problem->store_callback)

@@ -13,7 +13,8 @@ struct wingbeat_plan {
     unsigned flags;
     bool runs_in_place, runs_out_of_place;
     int input_alignment, output_alignment; /* 0 where only a callback sees the pointer */
-    int spectrum_alignment;                /* 0 except for a filter */
+    int operand_count, operand_alignments[WINGBEAT_MAX_OPERANDS];
+    bool has_spectrum, has_scalars; /* the spectrum is the last operand */
     double gain;
     size_t work_size; /* with room to align the caller's pointer */
 };

@@ -7,6 +7,7 @@
 #include "convolve/blocks.h"
 
 #include "base/arith.h"
+#include "base/ladder.h"
 
 /* Below this, a block's fixed costs outweigh its shorter transform. */
 #define SHORTEST_BLOCK 1024
@@ -19,13 +20,10 @@ static int64_t doubled_to(int64_t length, int64_t least) {
     return length;
 }
 
-/* A short ladder, so that few kernels serve all sizes. No step is more than a fifth. */
+/* Even, for a real transform's sake. With so many rungs, no step is more than a fifth. */
 static int64_t fast_length(int64_t least) {
-    static const int odd_parts[] = {3, 5, 7, 9, 15};
-    int64_t best = doubled_to(1, least);
-    for (int i = 0; i < WB_COUNT(odd_parts); i++)
-        best = wb_min(best, doubled_to(2 * (int64_t)odd_parts[i], least));
-    return best;
+    enum { RUNGS = 7 };
+    return least == 1 ? 1 : 2 * wb_padded_length(RUNGS, wb_ceil_div(least, 2));
 }
 
 /* The overlap wastes an eighth of a block at most, or a quarter if that keeps the block local. */

@@ -39,8 +39,6 @@ typedef struct geometry {
 static wingbeat_status check_fields(const wingbeat_convolution_problem *problem) {
     WB_TRY(wb_check_range((int)problem->mode, WINGBEAT_FULL, WINGBEAT_CIRCULAR, "mode"));
     WB_TRY(wb_check_range((int)problem->precision, WINGBEAT_F32, WINGBEAT_BF16, "precision"));
-    if (problem->precision != WINGBEAT_F32 && problem->precision != WINGBEAT_F64)
-        return wb_fail(WINGBEAT_ERROR_UNSUPPORTED, "a convolution's precision must be F32 or F64");
     WB_TRY(wb_check_flags(problem->flags, WINGBEAT_REAL | WINGBEAT_CORRELATE));
     WB_TRY(wb_check_range(problem->rank, 1, WINGBEAT_MAX_RANK, "rank"));
     WB_TRY(wb_check_range(problem->batch_rank, 0, WINGBEAT_MAX_BATCH_RANK - 1, "batch_rank"));
@@ -135,6 +133,8 @@ static wingbeat_status work_out(const wingbeat_convolution_problem *given, geome
 
 /* ---- Planning -------------------------------------------------------------------------------- */
 
+static bool is_wide(const geometry *g) { return g->problem.precision == WINGBEAT_F64; }
+
 static wingbeat_problem block_problem(const geometry *g, wingbeat_kind kind) {
     return (wingbeat_problem){
         .size = sizeof(wingbeat_problem),
@@ -151,6 +151,7 @@ static wingbeat_problem block_problem(const geometry *g, wingbeat_kind kind) {
 
 static wingbeat_status plan_preparation(const geometry *g, wingbeat_plan **plan) {
     wingbeat_problem problem = block_problem(g, g->real ? WINGBEAT_R2C : WINGBEAT_C2C);
+    problem.output_type = is_wide(g) ? WINGBEAT_COMPLEX_F64 : WINGBEAT_COMPLEX_F32;
     problem.input_count = g->problem.filter_shape;
     problem.input_strides = g->filter.strides;
     problem.batch_shape = g->filters;
@@ -200,8 +201,7 @@ static wingbeat_status plan_piece(const geometry *g, const wb_like_blocks *run, 
 static wingbeat_status plan_all(const geometry *g, wingbeat_convolution *convolution) {
     convolution->correlate = g->problem.flags & WINGBEAT_CORRELATE;
     convolution->runs_in_place = g->problem.mode == WINGBEAT_CIRCULAR;
-    convolution->spectrum_size =
-        (size_t)(g->spectrum_points * 2 * wb_real_bytes(g->problem.precision));
+    convolution->spectrum_size = (size_t)(g->spectrum_points * (is_wide(g) ? 16 : 8));
     double points = 1;
     for (int i = 0; i < g->problem.rank; i++)
         points *= (double)g->lengths[i];

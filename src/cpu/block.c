@@ -53,7 +53,7 @@ static wb_cpu_array choose_middle(const wb_problem *p) {
         crops |= p->axes[i].out_count < wb_output_length(p, i);
         pads |= p->axes[i].in_count < wb_input_length(p, i);
     }
-    if (wb_real_bytes(p->precision) == 2 || p->kind == WINGBEAT_FILTER_REAL ||
+    if (p->input.precision != p->precision || p->kind == WINGBEAT_FILTER_REAL ||
         (p->in_place && !wb_lines_up(p, 1U << last)))
         return WB_ARRAY_MIDDLE;
     if (p->kind == WINGBEAT_C2R)
@@ -104,10 +104,9 @@ static wb_side side_of(const scheme *s, int pass, int moment) {
     const wb_cpu_array array = first ? WB_ARRAY_INPUT : last ? WB_ARRAY_OUTPUT : s->middle;
     const wingbeat_callback *callback = first ? s->request->load : last ? s->request->store : NULL;
     const bool halved = t.kind == (loading ? WINGBEAT_C2R : WINGBEAT_R2C);
-    const bool widened = array == WB_ARRAY_MIDDLE && p->precision != WINGBEAT_F64;
     wb_side side = {
         .array = array,
-        .precision = widened ? WINGBEAT_F32 : p->precision,
+        .precision = array == WB_ARRAY_MIDDLE ? p->precision : p->input.precision,
         .real = !(loading ? wb_input_is_complex(t.kind) : wb_output_is_complex(t.kind)),
         .split =
             array == WB_ARRAY_INPUT ? p->split_input : array == WB_ARRAY_OUTPUT && p->split_output,

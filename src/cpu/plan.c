@@ -37,6 +37,8 @@ static void plan_placement(wb_cpu_builder *builder, wb_cpu_plan *plan, const wb_
 /* Without `result`, it only finds the work size. */
 static wingbeat_status build(const wb_request *request, wb_cpu_plan **result, size_t *work_size) {
     const wb_problem *either = request->out_of_place ? request->out_of_place : request->in_place;
+    if (wb_is_fused(either))
+        return wb_fail(WINGBEAT_ERROR_UNSUPPORTED, "the CPU has no programs, frames or types yet");
     wb_cpu_builder builder = {.measuring = !result};
     WB_TRY(wb_usable_kernels(either->precision == WINGBEAT_F64, builder.sets, &builder.set_count));
     wb_cpu_plan *plan = wb_allocate(&builder, sizeof *plan);

@@ -94,6 +94,8 @@ bool wb_lines_up(const wb_problem *problem, unsigned axes) {
 }
 
 bool wb_input_may_overlap(const wb_problem *problem) {
+    if (problem->frames.length)
+        return true;
     /* The input against itself, with each element a block. */
     layout all = layout_of(problem, 0);
     all.element[OUT] = all.element[IN];

@@ -2,9 +2,10 @@
 #include "problem/problem.h"
 
 #include "base/arith.h"
+#include "base/loops.h"
+#include "problem/r2r.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,13 +14,13 @@ int wb_real_bytes(wingbeat_precision precision) {
 }
 
 int wb_input_bytes(const wb_problem *problem) {
-    const bool pairs = wb_input_is_complex(problem->kind) && !problem->split_input;
-    return wb_real_bytes(problem->precision) * (pairs ? 2 : 1);
+    const bool pairs = !problem->input.real && !problem->split_input;
+    return wb_real_bytes(problem->input.precision) * (pairs ? 2 : 1);
 }
 
 int wb_output_bytes(const wb_problem *problem) {
-    const bool pairs = wb_output_is_complex(problem->kind) && !problem->split_output;
-    return wb_real_bytes(problem->precision) * (pairs ? 2 : 1);
+    const bool pairs = !problem->output.real && !problem->split_output;
+    return wb_real_bytes(problem->output.precision) * (pairs ? 2 : 1);
 }
 
 static int64_t side_length(const wb_problem *problem, int axis, wingbeat_kind halved) {
@@ -36,8 +37,30 @@ int64_t wb_output_length(const wb_problem *problem, int axis) {
 }
 
 bool wb_is_windowed(const wb_problem *problem, int axis) {
-    return problem->axes[axis].in_count != wb_input_length(problem, axis) ||
-           problem->axes[axis].out_count != wb_output_length(problem, axis);
+    const wb_axis *along = &problem->axes[axis];
+    return along->in_first || along->in_count != wb_input_length(problem, axis) ||
+           along->out_first || along->out_count != wb_output_length(problem, axis);
+}
+
+static bool has_plain_types(const wb_problem *problem) {
+    const wingbeat_precision stored = problem->input.precision;
+    return problem->input.real != wb_input_is_complex(problem->kind) &&
+           problem->output.real != wb_output_is_complex(problem->kind) &&
+           problem->output.precision == stored &&
+           (stored == WINGBEAT_F64) == (problem->precision == WINGBEAT_F64);
+}
+
+bool wb_is_fused(const wb_problem *problem) {
+    bool fused = !has_plain_types(problem) || problem->frames.length ||
+                 problem->programs[WB_LOAD_PROGRAM].count ||
+                 problem->programs[WB_STORE_PROGRAM].count ||
+                 (wb_is_filter(problem->kind) && !problem->has_spectrum);
+    for (int i = 0; i < problem->rank; i++) {
+        const wb_axis *a = &problem->axes[i];
+        fused |= a->in_first + a->in_count > wb_input_length(problem, i) ||
+                 a->out_first + a->out_count > wb_output_length(problem, i);
+    }
+    return fused;
 }
 
 /* ---- Canonical form -------------------------------------------------------------------------- */
@@ -61,12 +84,6 @@ static int copy_longer(wb_axis *to, const wb_axis *from, int count) {
     return kept;
 }
 
-static double gain_at_length_1(wingbeat_r2r kind) {
-    if (kind == WINGBEAT_DCT4 || kind == WINGBEAT_DST4)
-        return M_SQRT2;
-    return kind == WINGBEAT_DCT2 || kind == WINGBEAT_DST1 || kind == WINGBEAT_DST2 ? 2 : 1;
-}
-
 static void take_axes(wb_problem *problem, const wb_problem *given) {
     const bool real = wb_has_real_axis(given->kind);
     const wb_axis last = given->axes[given->rank - 1];
@@ -78,54 +95,46 @@ static void take_axes(wb_problem *problem, const wb_problem *given) {
     if (real || problem->rank == 0)
         problem->axes[problem->rank++] = last.n > 1 ? last : single;
 
-    int64_t spectrum = wb_is_filter(given->kind);
-    for (int i = problem->rank - 1; i >= 0; i--) {
+    for (int i = 0; i < problem->rank; i++) {
         wb_axis *axis = &problem->axes[i];
         if (axis->in_count == 0)
             axis->in_count = wb_input_length(problem, i) - axis->in_first;
         if (axis->out_count == 0)
             axis->out_count = wb_output_length(problem, i) - axis->out_first;
-        axis->spectrum = spectrum;
-        spectrum *= side_length(problem, i, WINGBEAT_FILTER_REAL);
+        axis->spectrum = given->has_spectrum ? axis->operands[given->operand_count - 1] : 0;
     }
 }
 
-static bool continues(const wb_axis *outer, const wb_axis *inner) {
-    return outer->in == inner->n * inner->in && outer->out == inner->n * inner->out &&
-           outer->spectrum == inner->n * inner->spectrum;
-}
-
 static void take_loops(wb_problem *problem, const wb_problem *given) {
-    wb_axis loops[WINGBEAT_MAX_BATCH_RANK];
-    const int count = copy_longer(loops, given->loops, given->loop_rank);
-    qsort(loops, (size_t)count, sizeof *loops, outermost_first);
-    for (int i = 0; i < count; i++) {
-        wb_axis loop = loops[i];
-        if (i > 0 && continues(&problem->loops[problem->loop_rank - 1], &loop))
-            loop.n *= problem->loops[--problem->loop_rank].n;
-        loop.in_count = loop.out_count = loop.n;
-        problem->loops[problem->loop_rank++] = loop;
+    enum { OUT, IN, SAMPLE, OPERANDS };
+    wb_loop loops[WINGBEAT_MAX_BATCH_RANK];
+    for (int i = 0; i < given->loop_rank; i++) {
+        const wb_axis *axis = &given->loops[i];
+        loops[i] = (wb_loop){axis->n, .strides = {axis->out, axis->in, axis->sample}};
+        memcpy(loops[i].strides + OPERANDS, axis->operands, sizeof axis->operands);
+    }
+    problem->loop_rank = wb_merge_loops(loops, given->loop_rank, OUT);
+    for (int i = 0; i < problem->loop_rank; i++) {
+        const int64_t n = loops[i].n, *strides = loops[i].strides;
+        wb_axis *axis = &problem->loops[i];
+        *axis = (wb_axis){
+            n, strides[IN], strides[OUT], .in_count = n, .out_count = n, .sample = strides[SAMPLE]};
+        memcpy(axis->operands, strides + OPERANDS, sizeof axis->operands);
+        axis->spectrum = given->has_spectrum ? axis->operands[given->operand_count - 1] : 0;
     }
 }
 
 double wb_problem_canonicalize(wb_problem *problem) {
     const wb_problem given = *problem;
-    memset(problem, 0, sizeof *problem);
-    problem->kind = given.kind;
-    problem->precision = given.precision;
-    problem->in_place = given.in_place;
-    problem->input_is_scratch = given.input_is_scratch;
-    problem->load_callback = given.load_callback;
-    problem->store_callback = given.store_callback;
-    problem->split_input = given.split_input;
-    problem->split_output = given.split_output;
+    memset(problem->axes, 0, sizeof problem->axes);
+    memset(problem->loops, 0, sizeof problem->loops);
     take_axes(problem, &given);
     take_loops(problem, &given);
 
     double gain = 1;
     for (int i = 0; i < given.rank; i++)
         if (given.axes[i].n == 1)
-            gain *= gain_at_length_1(given.axes[i].r2r);
+            gain *= wb_r2r_kinds[given.axes[i].r2r].gain;
     return gain;
 }
 
@@ -150,14 +159,12 @@ static bool is_packed(const wb_problem *problem) {
 /* An R2R goes by the kind of its axes: one name if they agree, else as in "dct2,dst1". */
 static void print_kind(const wb_problem *problem, wb_text *text) {
     static const char *const kinds[] = {"c2c", "r2c", "c2r", "", "filter", "rfilter"};
-    static const char *const r2r[] = {"",     "dct1", "dct2", "dct3", "dct4", "dst1",
-                                      "dst2", "dst3", "dst4", "dht",  "r2hc", "hc2r"};
     bool mixed = false;
     for (int i = 1; i < problem->rank; i++)
         mixed |= problem->axes[i].r2r != problem->axes[0].r2r;
-    wb_print(text, "%s%s", kinds[problem->kind], r2r[problem->axes[0].r2r]);
+    wb_print(text, "%s%s", kinds[problem->kind], wb_r2r_kinds[problem->axes[0].r2r].name);
     for (int i = 1; mixed && i < problem->rank; i++)
-        wb_print(text, ",%s", r2r[problem->axes[i].r2r]);
+        wb_print(text, ",%s", wb_r2r_kinds[problem->axes[i].r2r].name);
 }
 
 static void print_lengths(const wb_axis *axes, int count, wb_text *text) {
@@ -183,11 +190,35 @@ static void print_windows(const wb_problem *problem, wb_text *text) {
     }
 }
 
+static const char *const precisions[] = {"f32", "f64", "f16", "bf16"};
+
+static void print_element(const char *title, wb_element element, wb_text *text) {
+    wb_print(text, " %s %s %s", title, element.real ? "real" : "complex",
+             precisions[element.precision]);
+}
+
+static void print_fusion(const wb_problem *problem, wb_text *text) {
+    static const char *const titles[WB_PROGRAMS] = {"load", "store", "turn"};
+    if (!has_plain_types(problem)) {
+        print_element("from", problem->input, text);
+        print_element("to", problem->output, text);
+    }
+    if (problem->frames.length)
+        wb_print(text, " frames from %" PRId64 " of %" PRId64 "%s", problem->frames.start,
+                 problem->frames.length, problem->frames.reflects ? " reflected" : "");
+    for (int i = 0; i < WB_PROGRAMS; i++)
+        if (problem->programs[i].count && !(i == WB_TURN_PROGRAM && problem->has_spectrum)) {
+            wb_print(text, " %s {", titles[i]);
+            wb_program_print(&problem->programs[i], text);
+            wb_print(text, "}");
+        }
+}
+
 void wb_problem_print(const wb_problem *problem, wb_text *text) {
-    static const char *const precisions[] = {"f32", "f64", "f16", "bf16"};
     static const char *const splits[] = {"", " split-input", " split-output", " split"};
     print_kind(problem, text);
-    wb_print(text, " %s", precisions[problem->precision]);
+    wb_print(text, " %s",
+             precisions[has_plain_types(problem) ? problem->input.precision : problem->precision]);
     print_lengths(problem->axes, problem->rank, text);
     print_lengths(problem->loops, problem->loop_rank, text);
     wb_print(text, "%s%s", problem->in_place ? " inplace" : "",
@@ -197,6 +228,8 @@ void wb_problem_print(const wb_problem *problem, wb_text *text) {
         print_strides(" strides ", problem->axes, problem->rank, text);
         print_strides(" distances ", problem->loops, problem->loop_rank, text);
     }
-    for (int i = 0; wb_is_filter(problem->kind) && i < problem->loop_rank; i++)
-        wb_print(text, "%s%" PRId64, i == 0 ? " spectra " : ",", problem->loops[i].spectrum);
+    for (int i = 0; problem->has_spectrum && i < problem->loop_rank; i++)
+        wb_print(text, "%s%" PRId64, i == 0 ? " spectra " : ",",
+                 problem->loops[i].operands[problem->operand_count - 1]);
+    print_fusion(problem, text);
 }

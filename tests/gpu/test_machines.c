@@ -139,7 +139,7 @@ TEST(ptxas_takes_the_kernels) {
         const trial t = on_device(gpu_trial("%s", cases[i]));
         const wingbeat_problem problem = trial_problem(&t);
         wingbeat_plan *plan = variant_plan(&problem, 0);
-        const wb_program *p = &plan->gpu->programs[t.placement == IN_PLACE];
+        const wb_placement *p = &plan->gpu->placements[t.placement == IN_PLACE];
         const wb_order order = {&p->problem, machine, &p->route, p->route.segments, .pass = 0};
         assert_ok(wb_generate(&order, &source));
         expect_of(&t, plan, assembles(ptxas, source.ptx.data), "ptxas refuses the first kernel");

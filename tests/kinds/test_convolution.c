@@ -381,7 +381,7 @@ TEST(bad_problems_are_refused_by_name) {
     assert_refused(ARGUMENT, "batch_shape", .batch_rank = 1);
     assert_refused(ARGUMENT, "flags", .flags = WINGBEAT_ONLY_IN_PLACE);
     assert_refused(ARGUMENT, "output_strides", .output_strides = (int64_t[]){0});
-    assert_refused(UNSUPPORTED, "precision", .precision = WINGBEAT_F16);
+    assert_refused(ARGUMENT, "precision", .precision = 4);
     assert_refused(SIZE, "filter_shape[0]", .filter_shape = (int64_t[]){0});
     assert_refused(SIZE, "filter_shape[0]", .mode = WINGBEAT_VALID, .shape = (int64_t[]){7});
     assert_refused(SIZE, "filter_shape[0]", .mode = WINGBEAT_CIRCULAR, .shape = (int64_t[]){7});

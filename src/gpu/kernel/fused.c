@@ -41,7 +41,7 @@ static wb_value enter_group(wb_builder *b, wb_index group, wb_chunk_origins chun
         wb_add(ir, wb_index_value(ir, group), wb_argument(b, WB_I32, WB_SLOT_FIRST_GROUP, -1, 0));
     wb_value inside = 0;
     for (int l = 0; l < segment->nest.count; l++) {
-        const struct wb_loop *loop = &segment->nest.loops[l];
+        const struct wb_chunked *loop = &segment->nest.loops[l];
         const wb_value at = wb_convert(ir, WB_I64,
                                        wb_take_digit(b, &rest, WB_NAME_CHUNKS + l,
                                                      wb_ceil_div(loop->n, loop->chunk),

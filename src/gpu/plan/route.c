@@ -84,10 +84,10 @@ static void list_steps(journey *j) {
 
 static void describe_arrays(journey *j) {
     const wb_problem *p = j->search.problem;
-    j->input = (wb_array){WB_BUFFER_INPUT, p->precision,     !wb_input_is_complex(p->kind),
-                          p->split_input,  p->load_callback, .of_caller = true};
-    j->output = (wb_array){WB_BUFFER_OUTPUT, p->precision,      !wb_output_is_complex(p->kind),
-                           p->split_output,  p->store_callback, .of_caller = true};
+    j->input = (wb_array){WB_BUFFER_INPUT, p->input.precision, p->input.real,
+                          p->split_input,  p->load_callback,   .of_caller = true};
+    j->output = (wb_array){WB_BUFFER_OUTPUT, p->output.precision, p->output.real,
+                           p->split_output,  p->store_callback,   .of_caller = true};
     for (int i = 0; i < wb_variable_count(p); i++) {
         j->input.strides[i] = wb_variable(p, i)->in;
         j->output.strides[i] = wb_variable(p, i)->out;
@@ -222,6 +222,8 @@ static wingbeat_status finish(const wb_search *search, wb_route *route) {
 wingbeat_status wb_route_plan(const wb_problem *problem, const wb_machine *machine, uint64_t seed,
                               wb_route *route) {
     *route = (wb_route){.seconds = INFINITY};
+    if (wb_is_fused(problem))
+        return wb_fail(WINGBEAT_ERROR_UNSUPPORTED, "a GPU has no programs, frames or types yet");
     journey *j = malloc(sizeof *j);
     bool enough_memory = j != NULL;
     if (j) {

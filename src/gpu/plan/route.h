@@ -19,7 +19,7 @@
 /* Variables that are taken a chunk at a time, innermost first, so that scratch stays small. */
 typedef struct wb_nest {
     int count;
-    struct wb_loop {
+    struct wb_chunked {
         int variable;
         int64_t n, chunk;
     } loops[WB_MAX_VARIABLES];

@@ -3,12 +3,8 @@
 #include "base/arith.h"
 #include "gpu/plan/search.h"
 
-static wingbeat_precision computed_precision(const wb_problem *problem) {
-    return problem->precision == WINGBEAT_F64 ? WINGBEAT_F64 : WINGBEAT_F32;
-}
-
 int64_t wb_state_bytes(const wb_problem *problem, const wb_state *state) {
-    int64_t bytes = (int64_t)wb_real_bytes(computed_precision(problem)) * (state->real ? 1 : 2);
+    int64_t bytes = (int64_t)wb_real_bytes(problem->precision) * (state->real ? 1 : 2);
     for (int i = 0; i < wb_variable_count(problem); i++)
         bytes *= state->extents[i];
     return bytes;
@@ -24,8 +20,8 @@ wb_state wb_union_of_states(const wb_state *states, int count) {
 
 bool wb_can_rest(const wb_problem *problem, const wb_state *state, const wb_array *array,
                  const wb_state *held) {
-    bool fits = array->real == state->real && !array->callback &&
-                array->precision == computed_precision(problem);
+    bool fits =
+        array->real == state->real && !array->callback && array->precision == problem->precision;
     for (int i = 0; i < wb_variable_count(problem); i++)
         fits = fits && state->extents[i] <= held->extents[i];
     return fits;
@@ -76,7 +72,7 @@ void wb_cut_into_chunks(const wb_problem *problem, const wb_array *source, const
         least_run = wb_ceil_div(least_run, chunk);
         state->extents[variable] = chunk;
         if (chunk < n)
-            nest->loops[nest->count++] = (struct wb_loop){variable, n, chunk};
+            nest->loops[nest->count++] = (struct wb_chunked){variable, n, chunk};
     }
 }
 
@@ -87,8 +83,7 @@ int64_t wb_lay_out_scratch(const wb_problem *problem, const wb_array *source,
                            wb_array *scratch) {
     int8_t order[WB_MAX_VARIABLES];
     order_variables(problem, source, target, order);
-    *scratch =
-        (wb_array){.buffer = buffer, .precision = computed_precision(problem), .real = state->real};
+    *scratch = (wb_array){.buffer = buffer, .precision = problem->precision, .real = state->real};
     int64_t stride = 1;
     for (int i = 0; i < wb_variable_count(problem); i++) {
         const int64_t n = state->extents[order[i]];

@@ -11,17 +11,18 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static wb_gpu_plan *plans; /* among the idle ones, the longest idle comes last */
 
-static bool serves(const wb_program *program, const wb_problem *problem) {
+static bool serves(const wb_placement *placement, const wb_problem *problem) {
     // NOLINTNEXTLINE(bugprone-suspicious-memory-*,cert-exp42-c,cert-flp37-c): padding is zero
-    return problem ? memcmp(&program->problem, problem, sizeof *problem) == 0 : !program->launches;
+    return problem ? memcmp(&placement->problem, problem, sizeof *problem) == 0
+                   : !placement->launches;
 }
 
 static wb_gpu_plan *share(const wb_request *request, const wb_context *context) {
     pthread_mutex_lock(&lock);
     wb_gpu_plan *plan = plans;
     while (plan &&
-           !(plan->context == context && serves(&plan->programs[0], request->out_of_place) &&
-             serves(&plan->programs[1], request->in_place)))
+           !(plan->context == context && serves(&plan->placements[0], request->out_of_place) &&
+             serves(&plan->placements[1], request->in_place)))
         plan = plan->next;
     if (plan)
         plan->users++;

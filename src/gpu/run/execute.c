@@ -11,7 +11,7 @@ typedef struct chunk {
 
 typedef struct run {
     const wb_gpu_plan *plan;
-    const wb_program *program;
+    const wb_placement *placement;
     const wb_call *call;
     chunk outer, inner; /* of the route's nest, and within that, of a segment's */
     int64_t first_group, groups;
@@ -22,7 +22,7 @@ typedef struct run {
 static bool enter(const wb_nest *nest, int64_t number, const chunk *whole, chunk *part) {
     memset(part->origins, 0, sizeof part->origins);
     memcpy(part->counts, whole->counts, sizeof part->counts);
-    for (const struct wb_loop *loop = nest->loops; loop < nest->loops + nest->count; loop++) {
+    for (const struct wb_chunked *loop = nest->loops; loop < nest->loops + nest->count; loop++) {
         const int64_t chunks = wb_ceil_div(loop->n, loop->chunk);
         const int64_t origin = part->origins[loop->variable] = number % chunks * loop->chunk;
         const int64_t end = wb_min(loop->n, whole->counts[loop->variable]);
@@ -37,7 +37,7 @@ static bool enter(const wb_nest *nest, int64_t number, const chunk *whole, chunk
 /* ---- Arguments ------------------------------------------------------------------------------- */
 
 static uint64_t address_of(const run *r, wb_buffer buffer) {
-    const wb_route *route = &r->program->route;
+    const wb_route *route = &r->placement->route;
     const uint64_t home = (uintptr_t)r->call->work + (uint64_t)route->counter_bytes;
     switch (buffer) {
     case WB_BUFFER_INPUT: return (uintptr_t)r->call->in;
@@ -49,7 +49,7 @@ static uint64_t address_of(const run *r, wb_buffer buffer) {
 }
 
 static uint64_t start_of(const run *r, const wb_array *array) {
-    const wb_problem *problem = &r->program->problem;
+    const wb_problem *problem = &r->placement->problem;
     int64_t offset = 0;
     for (int i = 0; array->buffer != WB_BUFFER_TEMP && i < problem->rank + problem->loop_rank; i++)
         offset += array->strides[i] * (r->inner.origins[i] +
@@ -62,7 +62,7 @@ static uint64_t start_of(const run *r, const wb_array *array) {
 static uint64_t real_bits(const run *r, double value) {
     uint64_t bits = 0;
     const float narrow = (float)value;
-    if (r->program->problem.precision == WINGBEAT_F64)
+    if (r->placement->problem.precision == WINGBEAT_F64)
         memcpy(&bits, &value, sizeof value);
     else
         memcpy(&bits, &narrow, sizeof narrow);
@@ -72,7 +72,7 @@ static uint64_t real_bits(const run *r, double value) {
 static uint64_t value_of(const run *r, const wb_slot *slot) {
     const wb_call *call = r->call;
     const wb_array *array =
-        &r->program->route.passes[slot->pass].ports[wb_max(slot->port, 0)].array;
+        &r->placement->route.passes[slot->pass].ports[wb_max(slot->port, 0)].array;
     switch (slot->kind) {
     case WB_SLOT_CONSTANT: break;
     case WB_SLOT_TABLE: return (uintptr_t)(r->plan->tables + slot->value);
@@ -99,7 +99,7 @@ static uint64_t value_of(const run *r, const wb_slot *slot) {
 /* ---- Launches -------------------------------------------------------------------------------- */
 
 static wingbeat_status launch(run *r, int pass, int64_t blocks, bool fused) {
-    const wb_launch *l = &r->program->launches[pass];
+    const wb_launch *l = &r->placement->launches[pass];
     uint64_t arguments[WB_MAX_SLOTS];
     for (int i = 0; i < l->slot_count; i++)
         arguments[i] = value_of(r, &l->slots[i]);
@@ -122,14 +122,14 @@ static wingbeat_status run_fused(run *r, const wb_segment *segment) {
         r->groups = wb_min(most, chunks - r->first_group);
         const size_t words = (size_t)(WB_HEADER_LINES + r->groups) * WB_COUNTER_LINE_BYTES / 4;
         WB_TRY(wb_stream_clear(r->plan->context, r->call->work, words, r->call->stream));
-        WB_TRY(launch(r, segment->first, wb_fused_blocks(&r->program->route, segment, r->groups),
+        WB_TRY(launch(r, segment->first, wb_fused_blocks(&r->placement->route, segment, r->groups),
                       true));
     }
     return WINGBEAT_OK;
 }
 
 static wingbeat_status run_passes(run *r, const wb_segment *segment) {
-    const wb_pass *passes = r->program->route.passes;
+    const wb_pass *passes = r->placement->route.passes;
     for (int64_t c = 0; c < wb_chunk_count(&segment->nest); c++) {
         if (!enter(&segment->nest, c, &r->outer, &r->inner))
             continue;
@@ -140,8 +140,8 @@ static wingbeat_status run_passes(run *r, const wb_segment *segment) {
 }
 
 wingbeat_status wb_gpu_execute(const wb_gpu_plan *plan, const wb_call *call) {
-    run r = {plan, &plan->programs[call->in == call->out], .call = call};
-    const wb_route *route = &r.program->route;
+    run r = {plan, &plan->placements[call->in == call->out], .call = call};
+    const wb_route *route = &r.placement->route;
     chunk whole;
     for (int i = 0; i < WB_MAX_VARIABLES; i++)
         whole.counts[i] = INT64_MAX;

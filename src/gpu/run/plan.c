@@ -35,20 +35,20 @@ static const wingbeat_callback *callback_of(const wingbeat_callback *callback, c
     return pass->ports[port].array.callback ? callback : NULL;
 }
 
-static wingbeat_status build_launch(workshop *w, wb_program *program, const wb_segment *segment,
+static wingbeat_status build_launch(workshop *w, wb_placement *placement, const wb_segment *segment,
                                     int pass) {
-    const wb_pass *first = &program->route.passes[pass];
+    const wb_pass *first = &placement->route.passes[pass];
     const wb_pass *last = segment->fused ? first + segment->count - 1 : first;
     const wingbeat_callback *load = callback_of(w->request->load, first, WB_SOURCE);
     const wingbeat_callback *store = callback_of(w->request->store, last, WB_TARGET);
-    const wb_order order = {&program->problem,
+    const wb_order order = {&placement->problem,
                             wb_context_machine(w->plan->context),
-                            &program->route,
+                            &placement->route,
                             segment,
                             pass,
                             {load ? load->symbol : NULL, store ? store->symbol : NULL}};
     wb_source *source = &w->source;
-    wb_launch *launch = &program->launches[pass];
+    wb_launch *launch = &placement->launches[pass];
     const wingbeat_status status = wb_generate(&order, source);
     w->commissions[w->commission_count++] =
         (wb_commission){source->ptx, load, store, &launch->kernel};
@@ -70,18 +70,18 @@ static wingbeat_status build_launch(workshop *w, wb_program *program, const wb_s
     return WINGBEAT_OK;
 }
 
-static wingbeat_status build_program(workshop *w, const wb_problem *problem, uint64_t seed,
-                                     wb_program *program) {
+static wingbeat_status build_placement(workshop *w, const wb_problem *problem, uint64_t seed,
+                                       wb_placement *placement) {
     if (!problem)
         return WINGBEAT_OK;
-    memcpy(&program->problem, problem, sizeof *problem);
-    wb_route *route = &program->route;
+    memcpy(&placement->problem, problem, sizeof *problem);
+    wb_route *route = &placement->route;
     WB_TRY(wb_route_plan(problem, wb_context_machine(w->plan->context), seed, route));
-    if (!(program->launches = calloc((size_t)route->pass_count, sizeof(wb_launch))))
+    if (!(placement->launches = calloc((size_t)route->pass_count, sizeof(wb_launch))))
         return no_room();
     for (const wb_segment *s = route->segments; s < route->segments + route->segment_count; s++)
         for (int i = 0; i < (s->fused ? 1 : s->count); i++)
-            WB_TRY(build_launch(w, program, s, s->first + i));
+            WB_TRY(build_launch(w, placement, s, s->first + i));
     return WINGBEAT_OK;
 }
 
@@ -92,10 +92,10 @@ static wingbeat_status build(workshop *w, uint64_t seed) {
     WB_TRY(check_symbol(request->store, "store"));
     plan->infos[WB_SOURCE] = request->load ? request->load->info : NULL;
     plan->infos[WB_TARGET] = request->store ? request->store->info : NULL;
-    WB_TRY(build_program(w, request->out_of_place, seed, &plan->programs[0]));
-    WB_TRY(build_program(w, request->in_place, seed, &plan->programs[1]));
+    WB_TRY(build_placement(w, request->out_of_place, seed, &plan->placements[0]));
+    WB_TRY(build_placement(w, request->in_place, seed, &plan->placements[1]));
     WB_TRY(wb_acquire_all(plan->context, w->commissions, w->commission_count, request->threads));
-    for (const wb_program *p = plan->programs; p < plan->programs + 2; p++)
+    for (const wb_placement *p = plan->placements; p < plan->placements + 2; p++)
         for (int i = 0; i < p->route.pass_count; i++)
             if (p->launches[i].kernel)
                 WB_TRY(wb_kernel_prefer_shared(p->launches[i].kernel, p->launches[i].carveout));
@@ -132,13 +132,14 @@ wingbeat_status wb_gpu_plan_build(const wb_request *request, wb_context *context
 void wb_gpu_plan_free(wb_gpu_plan *plan) {
     if (plan->tables)
         wb_device_free(plan->context, plan->tables);
-    for (wb_program *program = plan->programs; program < plan->programs + 2; program++) {
-        for (int i = 0; program->launches && i < program->route.pass_count; i++) {
-            wb_kernel_release(program->launches[i].kernel);
-            free(program->launches[i].slots);
+    for (wb_placement *placement = plan->placements; placement < plan->placements + 2;
+         placement++) {
+        for (int i = 0; placement->launches && i < placement->route.pass_count; i++) {
+            wb_kernel_release(placement->launches[i].kernel);
+            free(placement->launches[i].slots);
         }
-        free(program->launches);
-        wb_route_free(&program->route);
+        free(placement->launches);
+        wb_route_free(&placement->route);
     }
     free(plan);
 }
@@ -148,8 +149,8 @@ void wb_gpu_plan_free(wb_gpu_plan *plan) {
 int wb_gpu_plan_ordinal(const wb_gpu_plan *plan) { return wb_context_ordinal(plan->context); }
 
 size_t wb_gpu_plan_work_size(const wb_gpu_plan *plan) {
-    return (size_t)wb_max(wb_route_work_bytes(&plan->programs[0].route),
-                          wb_route_work_bytes(&plan->programs[1].route));
+    return (size_t)wb_max(wb_route_work_bytes(&plan->placements[0].route),
+                          wb_route_work_bytes(&plan->placements[1].route));
 }
 
 wingbeat_status wb_gpu_request_work_size(const wb_request *request, wingbeat_device device,
@@ -169,7 +170,8 @@ wingbeat_status wb_gpu_request_work_size(const wb_request *request, wingbeat_dev
 }
 
 void wb_gpu_plan_describe(const wb_gpu_plan *plan, wb_text *text) {
-    for (const wb_program *program = plan->programs; program < plan->programs + 2; program++)
-        if (program->launches)
-            wb_route_print(&program->problem, &program->route, text);
+    for (const wb_placement *placement = plan->placements; placement < plan->placements + 2;
+         placement++)
+        if (placement->launches)
+            wb_route_print(&placement->problem, &placement->route, text);
 }

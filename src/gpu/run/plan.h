@@ -15,17 +15,17 @@ typedef struct wb_launch {
 } wb_launch;
 
 /* What runs for one placement. */
-typedef struct wb_program {
+typedef struct wb_placement {
     wb_problem problem; /* all zeros if the plan lacks this placement */
     wb_route route;
     wb_launch *launches; /* by pass; a fused segment uses that of its first */
-} wb_program;
+} wb_placement;
 
 struct wb_gpu_plan {
     wb_context *context;
-    wb_program programs[2]; /* out of place, and in place */
-    void *infos[2];         /* the callbacks', by port */
-    char *tables;           /* on the device */
+    wb_placement placements[2]; /* out of place, and in place */
+    void *infos[2];             /* the callbacks', by port */
+    char *tables;               /* on the device */
     size_t table_bytes;
     wb_gpu_plan *next;
     size_t users; /* 0 also for a plan that the cache does not know */

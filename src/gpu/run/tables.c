@@ -72,8 +72,13 @@ static void fill_chirp(const wb_table *table, const wb_roots *roots, void *entri
 }
 
 static wingbeat_status transform_on_cpu(double *data, int64_t n) {
-    wb_problem problem = {WINGBEAT_C2C, WINGBEAT_F64, .rank = 1,
-                          .axes = {{.n = n, .in = 1, .out = 1}}, .in_place = true};
+    wb_problem problem = {WINGBEAT_C2C,
+                          WINGBEAT_F64,
+                          .rank = 1,
+                          .axes = {{.n = n, .in = 1, .out = 1}},
+                          .input = {WINGBEAT_F64},
+                          .output = {WINGBEAT_F64},
+                          .in_place = true};
     wb_problem_canonicalize(&problem);
     wb_cpu_plan *plan;
     WB_TRY(wb_cpu_plan_create(&(wb_request){.in_place = &problem, .threads = 1}, &plan));
