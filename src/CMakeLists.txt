@@ -11,6 +11,7 @@ function(wingbeat_layer name)
   set_property(GLOBAL APPEND PROPERTY wingbeat_layers wb_${name})
 endfunction()
 
+wingbeat_layer(os os)
 wingbeat_layer(base base)
 wingbeat_layer(problem problem)
 wingbeat_layer(ir ir)
@@ -29,6 +30,12 @@ set_target_properties(wingbeat PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
 # The same code with nothing hidden, for tests and tools that look beneath the public API.
 add_library(wingbeat_internals STATIC EXCLUDE_FROM_ALL)
 target_link_libraries(wingbeat_internals PUBLIC ${objects})
+
+# What a front end may use besides the public API: os/, and the parts of base/ that keep no state.
+set(stateless "$<FILTER:$<TARGET_OBJECTS:wb_base>,EXCLUDE,/(status|log|environment)\\.c\\.>")
+add_library(wb_stateless STATIC $<TARGET_OBJECTS:wb_os> ${stateless})
+target_include_directories(wb_stateless PUBLIC ${PROJECT_SOURCE_DIR}/include .)
+target_link_libraries(wb_stateless PUBLIC m Threads::Threads ${CMAKE_DL_LIBS})
 
 add_subdirectory(compat/cufft)
 add_subdirectory(compat/cufftmp)

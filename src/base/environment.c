@@ -1,7 +1,6 @@
 /* Settings from the environment. */
 #include "base/environment.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -51,9 +50,4 @@ wingbeat_status wb_environment_count(const char *name, int64_t *count) {
                        name, value.length, value.start);
     *count = number;
     return WINGBEAT_OK;
-}
-
-int wb_usable_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }

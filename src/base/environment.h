@@ -11,7 +11,4 @@ wingbeat_status wb_environment_choice(const char *name, const char *choices, int
 /* Sets *count to the variable's value, a whole number from 0. */
 wingbeat_status wb_environment_count(const char *name, int64_t *count);
 
-/* How many cores this thread may run on: at least 1. */
-int wb_usable_cores(void);
-
 #endif

@@ -2,9 +2,8 @@
 #ifndef WB_BASE_STATUS_H
 #define WB_BASE_STATUS_H
 
+#include "os/os.h"
 #include "wingbeat.h"
-
-#define WB_PRINTF(string, first) __attribute__((format(printf, string, first)))
 
 /* Keeps the message for wingbeat_last_error, logs it if asked to, and returns `status`. */
 wingbeat_status wb_fail(wingbeat_status status, const char *format, ...) WB_PRINTF(2, 3);

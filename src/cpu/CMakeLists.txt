@@ -3,7 +3,7 @@ set(WINGBEAT_CPU_KERNELS "avx512;avx2;neon" CACHE STRING
 
 # The generator runs at build time: under CMAKE_CROSSCOMPILING_EMULATOR in a cross build.
 add_executable(wb_generate kernels/generate.c)
-target_link_libraries(wb_generate PRIVATE wb_ir wb_base)
+target_link_libraries(wb_generate PRIVATE wb_ir wb_base wb_os)
 set_target_properties(wb_generate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # An unchanged result keeps its date, so that the kernels are not compiled again.

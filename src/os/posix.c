@@ -1,0 +1,133 @@
+/* os.h on Linux. */
+#include "os/os.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+uint64_t wb_physical_memory(void) {
+    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+}
+
+/* On Linux, the static initializer of each of these is all zeros. */
+_Static_assert(sizeof(pthread_mutex_t) <= sizeof(wb_mutex), "a mutex must fit");
+_Static_assert(sizeof(pthread_cond_t) <= sizeof(wb_condition), "a condition must fit");
+_Static_assert(sizeof(pthread_once_t) <= sizeof(wb_once), "a once must fit");
+
+void wb_lock(wb_mutex *mutex) { pthread_mutex_lock((pthread_mutex_t *)mutex); }
+void wb_unlock(wb_mutex *mutex) { pthread_mutex_unlock((pthread_mutex_t *)mutex); }
+
+void wb_condition_wait(wb_condition *condition, wb_mutex *held) {
+    pthread_cond_wait((pthread_cond_t *)condition, (pthread_mutex_t *)held);
+}
+
+void wb_condition_wake_all(wb_condition *condition) {
+    pthread_cond_broadcast((pthread_cond_t *)condition);
+}
+
+void wb_call_once(wb_once *once, void (*function)(void)) {
+    pthread_once((pthread_once_t *)once, function);
+}
+
+static void *run_thread(void *argument) {
+    const wb_thread *thread = argument;
+    thread->function(thread->argument);
+    return NULL;
+}
+
+/* A thread inherits its mask. Its own faults stay unblocked, or they would bypass the handlers. */
+bool wb_thread_start(wb_thread *thread, void (*function)(void *argument), void *argument) {
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
+    sigdelset(&blocked, SIGFPE);
+    sigdelset(&blocked, SIGILL);
+    *thread = (wb_thread){function, argument, 0};
+    pthread_t id;
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    const bool started = pthread_create(&id, NULL, run_thread, thread) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (started)
+        thread->handle = (uintptr_t)id;
+    return started;
+}
+
+void wb_thread_join(wb_thread *thread) { pthread_join((pthread_t)thread->handle, NULL); }
+
+void wb_yield(void) { sched_yield(); }
+
+void wb_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
+    pthread_atfork(before, in_parent, in_child);
+}
+
+int wb_usable_cores(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+int wb_machine_cores(void) {
+    const long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    return cores > 1 ? (int)cores : 1;
+}
+
+wb_library *wb_library_open(const char *name) { return dlopen(name, RTLD_NOW | RTLD_NODELETE); }
+
+const char *wb_library_error(void) {
+    const char *reason = dlerror();
+    return reason ? reason : "no reason is known";
+}
+
+wb_library *wb_library_if_loaded(const char *name) {
+    return dlopen(name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+wb_library *wb_library_at(const void *address) {
+    Dl_info symbol;
+    struct link_map *object;
+    if (!dladdr1(address, &symbol, (void **)&object, RTLD_DL_LINKMAP))
+        return NULL;
+    return wb_library_if_loaded(*object->l_name ? object->l_name : NULL);
+}
+
+void *wb_library_symbol(wb_library *library, const char *name) { return dlsym(library, name); }
+
+/* RTLD_DI_ORIGIN would crash on the program itself, whose origin the loader may not have found. */
+bool wb_library_folder(wb_library *library, char folder[WB_PATH_BYTES]) {
+    struct link_map *object;
+    if (!library || dlinfo(library, RTLD_DI_LINKMAP, &object) != 0)
+        return false;
+    if (*object->l_name)
+        return dlinfo(library, RTLD_DI_ORIGIN, folder) == 0;
+    if (!realpath("/proc/self/exe", folder))
+        return false;
+    *strrchr(folder, '/') = '\0';
+    return true;
+}
+
+bool wb_getenv(const char *name, char *value, size_t capacity) {
+    const char *found = getenv(name);
+    const size_t length = found ? strnlen(found, capacity - 1) : 0;
+    if (found)
+        memcpy(value, found, length);
+    value[length] = '\0';
+    return found != NULL;
+}
+
+double wb_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* One call holds the stream's lock throughout, and makes one write of a line that is not huge. */
+void wb_write_error_line(const char *prefix, const char *text) {
+    fprintf(stderr, "%s%s\n", prefix, text);
+}
