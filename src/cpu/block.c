@@ -138,7 +138,7 @@ static wb_side spectrum_side(const scheme *s) {
 /* A pass over the axes from `outermost` on, and over a slab of the block's sliced loop. */
 static wb_cpu_pass *start_pass(const scheme *s, const wb_cpu_block *block, int index,
                                int outermost) {
-    wb_cpu_pass *pass = wb_allocate(s->builder, sizeof *pass);
+    wb_cpu_pass *pass = wb_plan_bytes(s->builder, sizeof *pass);
     if (!pass)
         return NULL;
     const wb_problem *p = s->problem;
@@ -223,7 +223,7 @@ static int share(wb_cpu_block *block, int threads, int64_t slab_points) {
 
 /* Passes `begin` to `end` - 1, none of them over axis 0, on slabs of that axis. */
 static wb_cpu_block *plan_planes(const scheme *s, int begin, int end, int threads) {
-    wb_cpu_block *block = wb_allocate(s->builder, sizeof *block);
+    wb_cpu_block *block = wb_plan_bytes(s->builder, sizeof *block);
     if (!block)
         return NULL;
     wb_cpu_loop planes = s->axes[0];
@@ -299,7 +299,7 @@ wb_cpu_block *wb_block_plan(wb_cpu_builder *builder, const wb_request *request,
     s.bytes = s.points * s.middle_bytes;
     for (int i = 0; i < problem->loop_rank; i++)
         s.bytes *= problem->loops[i].n;
-    wb_cpu_block *block = wb_allocate(builder, sizeof *block);
+    wb_cpu_block *block = wb_plan_bytes(builder, sizeof *block);
     if (block && problem->rank == 1)
         plan_rank_1(&s, block);
     else if (block)

@@ -25,7 +25,7 @@ static char *allocate(wb_cpu_builder *builder, int64_t bytes) {
     return memory->data;
 }
 
-void *wb_allocate(wb_cpu_builder *builder, int64_t bytes) {
+void *wb_plan_bytes(wb_cpu_builder *builder, int64_t bytes) {
     char *data = allocate(builder, bytes);
     return data ? memset(data, 0, (size_t)bytes) : NULL;
 }

@@ -63,7 +63,7 @@ typedef struct wb_cpu_builder {
 } wb_cpu_builder;
 
 /* Zeroed, aligned to a cache line, and freed with the rest. Null without memory. */
-void *wb_allocate(wb_cpu_builder *builder, int64_t bytes);
+void *wb_plan_bytes(wb_cpu_builder *builder, int64_t bytes);
 void wb_memory_free(wb_memory *memory);
 
 /* search(builder, n), worked out once for the current kernels. */

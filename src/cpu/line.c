@@ -198,7 +198,7 @@ static void prepare_dft(wb_cpu_builder *builder, wb_line *line, wb_action *actio
     const int64_t n = action->step.n;
     const wb_distance from = action->from == WB_AT_SOURCE ? ends->source_distance : WB_NEAR;
     const wb_distance to = action->to == WB_AT_TARGET ? ends->target_distance : WB_NEAR;
-    if (single && (action->row = wb_allocate(builder, sizeof *action->row))) {
+    if (single && (action->row = wb_plan_bytes(builder, sizeof *action->row))) {
         const wb_group group = {
             .lines = line->group,
             .in_step = line->steps[action->from],
@@ -210,7 +210,7 @@ static void prepare_dft(wb_cpu_builder *builder, wb_line *line, wb_action *actio
         wb_row_plan(builder, action->row, n, group, threads);
         line->scratch = wb_max(line->scratch, wb_total_scratch(action->row->sharing));
     }
-    if (!single && (action->columns = wb_allocate(builder, sizeof *action->columns))) {
+    if (!single && (action->columns = wb_plan_bytes(builder, sizeof *action->columns))) {
         wb_columns_plan(builder, action->columns, n, line->pitch,
                         action->from == WB_AT_SOURCE ? ends->source_stride : line->pitch,
                         action->to == WB_AT_TARGET ? ends->target_stride : line->pitch);
@@ -220,7 +220,7 @@ static void prepare_dft(wb_cpu_builder *builder, wb_line *line, wb_action *actio
 }
 
 static void prepare_odd(wb_cpu_builder *builder, wb_line *line, wb_action *action, int threads) {
-    wb_odd *odd = action->odd = wb_allocate(builder, sizeof *odd);
+    wb_odd *odd = action->odd = wb_plan_bytes(builder, sizeof *odd);
     if (!odd)
         return;
     wb_odd_plan(builder, odd, 2 * action->step.n - 1, action->step.mode[0], threads);
@@ -229,7 +229,7 @@ static void prepare_odd(wb_cpu_builder *builder, wb_line *line, wb_action *actio
 
 static void prepare_matrix(wb_cpu_builder *builder, const wb_line *line, wb_action *action,
                            const wb_ends *ends, bool single) {
-    wb_cpu_stage *stage = action->matrix = wb_allocate(builder, sizeof *stage);
+    wb_cpu_stage *stage = action->matrix = wb_plan_bytes(builder, sizeof *stage);
     if (!stage)
         return;
     *stage = wb_matrix_plan(builder, action->step.transform, single);
@@ -244,7 +244,7 @@ static void prepare_matrix(wb_cpu_builder *builder, const wb_line *line, wb_acti
 
 static void prepare_cosine(wb_cpu_builder *builder, const wb_line *line, wb_action *action) {
     const wb_cpu_step *step = &action->step;
-    action->cosine = wb_allocate(builder, sizeof *action->cosine);
+    action->cosine = wb_plan_bytes(builder, sizeof *action->cosine);
     if (action->cosine)
         *action->cosine =
             (wb_cosine){step->n, line->pitch, step->sine, phase_table(builder, &step->folds),
@@ -264,7 +264,7 @@ void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int thre
         .buffers = !ends.direct_source,
         .buffer_bytes = recipe->group * bytes,
         .start = ends.direct_source ? WB_AT_SOURCE : WB_AT_FIRST,
-        .actions = wb_allocate(builder, recipe->count * (int64_t)sizeof(wb_action)),
+        .actions = wb_plan_bytes(builder, recipe->count * (int64_t)sizeof(wb_action)),
     };
     line->end = line->start;
     for (; line->count < recipe->count && !builder->failed; line->count++) {
@@ -285,7 +285,7 @@ void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int thre
         if (step->kind == WB_STEP_FOLD || step->kind == WB_STEP_MULTIPLY)
             action->table = phase_table(builder, &step->phases);
         if ((step->kind == WB_STEP_REORDER || step->kind == WB_STEP_CLEAR) &&
-            (action->runs = wb_allocate(builder, sizeof *action->runs)))
+            (action->runs = wb_plan_bytes(builder, sizeof *action->runs)))
             wb_runs_plan(action->runs, step->runs);
         if (is_cosine(step))
             prepare_cosine(builder, line, action);

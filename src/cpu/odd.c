@@ -98,7 +98,7 @@ static const char *coarse_table(wb_cpu_builder *builder, const wb_odd *odd, int6
 
 static const int64_t *tile_rows(wb_cpu_builder *builder, const wb_odd *odd, int64_t bins) {
     int64_t *rows =
-        builder->measuring ? NULL : wb_allocate(builder, 2 * bins * (int64_t)sizeof *rows);
+        builder->measuring ? NULL : wb_plan_bytes(builder, 2 * bins * (int64_t)sizeof *rows);
     for (int64_t i = 0; rows && i < 2 * bins; i++) {
         const int64_t k = (i % 2 ? odd->n1 - i / 2 : i / 2) % odd->n1;
         rows[i] = odd->inverse ? k * odd->outer_tiles.size : wb_columns_row(&odd->outer, k);

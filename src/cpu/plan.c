@@ -41,7 +41,7 @@ static wingbeat_status build(const wb_request *request, wb_cpu_plan **result, si
         return wb_fail(WINGBEAT_ERROR_UNSUPPORTED, "the CPU has no programs, frames or types yet");
     wb_cpu_builder builder = {.measuring = !result};
     WB_TRY(wb_usable_kernels(either->precision == WINGBEAT_F64, builder.sets, &builder.set_count));
-    wb_cpu_plan *plan = wb_allocate(&builder, sizeof *plan);
+    wb_cpu_plan *plan = wb_plan_bytes(&builder, sizeof *plan);
     if (plan) {
         plan_placement(&builder, plan, request, request->out_of_place);
         plan_placement(&builder, plan, request, request->in_place);

@@ -215,7 +215,7 @@ static void plan_twist(wb_cpu_builder *builder, wb_row *row) {
                 wb_table_put(&coarse, k * m);
         wb_table_close(&coarse);
     }
-    int64_t *rows = builder->measuring ? NULL : wb_allocate(builder, n1 * (int64_t)sizeof *rows);
+    int64_t *rows = builder->measuring ? NULL : wb_plan_bytes(builder, n1 * (int64_t)sizeof *rows);
     for (int64_t k = 0; rows && k < n1; k++)
         rows[k] = wb_columns_row(&row->first, k);
     row->twist = (wb_twist){n1, n1 * point, .rows = rows, fine.data, coarse.data};
