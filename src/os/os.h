@@ -54,16 +54,16 @@ void wb_call_once(wb_once *once, void (*function)(void));
 /* Threads */
 
 /* It must stay in place from its start until it is joined. */
-typedef struct wb_thread {
+typedef struct wb_host_thread {
     void (*function)(void *argument);
     void *argument;
     uintptr_t handle;
-} wb_thread;
+} wb_host_thread;
 
 /* False if the system has no thread to give. The thread takes none of the signals that are sent to
  * the process: those belong to the program. */
-bool wb_thread_start(wb_thread *thread, void (*function)(void *argument), void *argument);
-void wb_thread_join(wb_thread *thread);
+bool wb_thread_start(wb_host_thread *thread, void (*function)(void *argument), void *argument);
+void wb_thread_join(wb_host_thread *thread);
 
 /* Lets another thread have this core. */
 void wb_yield(void);

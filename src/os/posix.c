@@ -37,20 +37,20 @@ void wb_call_once(wb_once *once, void (*function)(void)) {
 }
 
 static void *run_thread(void *argument) {
-    const wb_thread *thread = argument;
+    const wb_host_thread *thread = argument;
     thread->function(thread->argument);
     return NULL;
 }
 
 /* A thread inherits its mask. Its own faults stay unblocked, or they would bypass the handlers. */
-bool wb_thread_start(wb_thread *thread, void (*function)(void *argument), void *argument) {
+bool wb_thread_start(wb_host_thread *thread, void (*function)(void *argument), void *argument) {
     sigset_t blocked, before;
     sigfillset(&blocked);
     sigdelset(&blocked, SIGSEGV);
     sigdelset(&blocked, SIGBUS);
     sigdelset(&blocked, SIGFPE);
     sigdelset(&blocked, SIGILL);
-    *thread = (wb_thread){function, argument, 0};
+    *thread = (wb_host_thread){function, argument, 0};
     pthread_t id;
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
     const bool started = pthread_create(&id, NULL, run_thread, thread) == 0;
@@ -60,7 +60,7 @@ bool wb_thread_start(wb_thread *thread, void (*function)(void *argument), void *
     return started;
 }
 
-void wb_thread_join(wb_thread *thread) { pthread_join((pthread_t)thread->handle, NULL); }
+void wb_thread_join(wb_host_thread *thread) { pthread_join((pthread_t)thread->handle, NULL); }
 
 void wb_yield(void) { sched_yield(); }
 
