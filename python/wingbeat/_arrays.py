@@ -122,13 +122,27 @@ _cupy_on = cache(CuPy)
 _torch_on = cache(Torch)
 
 
+def has_gradient(tensor: Array) -> bool:
+    torch = sys.modules["torch"]
+    backward = tensor.requires_grad and torch.is_grad_enabled()
+    return bool(backward or torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None)
+
+
+def is_plain_gpu_array(x: Any) -> bool:
+    """Whether `x` is on a GPU, and holds nothing but its values."""
+    cupy, torch = sys.modules.get("cupy"), sys.modules.get("torch")
+    if torch and type(x) is torch.Tensor:
+        return bool(x.is_cuda) and not has_gradient(x)
+    return cupy is not None and type(x) is cupy.ndarray
+
+
 def adopt(x: Array) -> tuple[Host, Array]:
     """The library that `x` belongs to, and `x` as an array whose memory holds its values."""
     cupy, torch = sys.modules.get("cupy"), sys.modules.get("torch")
     if cupy and isinstance(x, cupy.ndarray):
         return _cupy_on(x.device.id), x
     if torch and isinstance(x, torch.Tensor):
-        if x.requires_grad and torch.is_grad_enabled():
+        if has_gradient(x):
             raise ValueError(
                 "wingbeat's functions record no gradients: detach the tensor, or use torch.fft "
                 "under 'wingbeat run'"
