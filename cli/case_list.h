@@ -23,7 +23,8 @@ bool case_list_parse(const char *text, case_list *list, case_text *why);
 /* Whether `family` is one of `families`, as in "real,2d". Null stands for all of them. */
 bool family_is_among(const char *family, const char *families);
 
-/* Appends `count` cases, from each family of bench/gpu.tsv or bench/cpu.tsv in turn. */
+/* Appends `count` cases, from each family of bench/gpu.tsv or bench/cpu.tsv in turn. Those of
+ * bench/apps.tsv take part only if `families` names them, or all of them as "apps". */
 void case_list_draw(case_list *list, int count, uint64_t seed, bool gpu, const char *families);
 
 #endif

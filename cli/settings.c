@@ -15,7 +15,7 @@ static const struct choice {
     {'d', "device", "NAME", "auto, cpu, cuda, or cuda:N for GPU N"},
     {'j', "threads", "N", "threads on the CPU; 0 means all that we may use"},
     {'f', "family", "NAME,...", "only the cases of these families"},
-    {'r', "random", "N", "N fresh cases from the benchmark's families"},
+    {'r', "random", "N", "N fresh cases; with --family apps, like those of applications"},
     {'s', "seed", "S", "which fresh cases (default 1)"},
     {'i', "inverse", NULL, "run c2c in the inverse direction"},
     {'n', "no-peer", NULL, "leave the other libraries out"},
@@ -122,8 +122,6 @@ static void keep_families(settings *s) {
         if (family_is_among(s->list.cases[i].family, s->families))
             s->list.cases[kept++] = s->list.cases[i];
     s->list.count = kept;
-    if (!kept)
-        errx(EXIT_USAGE, "no case is in the family '%s'", s->families);
 }
 
 static void query(void *info) {
@@ -166,9 +164,12 @@ void settings_read(int argc, char **argv, const char *usage, const char *accepte
     if (!strchr(accepted, 'd'))
         return;
     find_device(s);
+    if (!takes_cases)
+        return;
+    keep_families(s);
     case_list_draw(&s->list, s->random, (uint64_t)s->seed, s->rig->gpu, s->families);
-    if (takes_cases)
-        keep_families(s);
+    if (s->list.count == 0)
+        errx(EXIT_USAGE, "no case is in the family '%s'", s->families);
 }
 
 wingbeat_status settings_plan(const settings *s, const fft_case *c, wingbeat_plan **plan) {

@@ -1,4 +1,5 @@
 wingbeat_test(cli_cases SOURCES test_cases.c LIBRARIES wingbeat_cli)
+target_compile_definitions(test_cli_cases PRIVATE APPS_TSV="${PROJECT_SOURCE_DIR}/bench/apps.tsv")
 wingbeat_test(cli_bench SOURCES test_bench.c LIBRARIES wingbeat_cli ENVIRONMENT WINGBEAT_DEVICE=cpu)
 target_link_options(test_cli_bench PRIVATE LINKER:--wrap=wingbeat_execute)
 

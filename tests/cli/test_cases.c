@@ -111,11 +111,36 @@ static void fresh_cases_follow_the_seed_and_their_family(void **state) {
     free(a.cases), free(b.cases), free(other.cases);
 }
 
+static void fresh_cases_resemble_those_of_applications(void **state) {
+    (void)state;
+    case_list listed = {0}, drawn = {0};
+    case_text why;
+    FILE *file = fopen(APPS_TSV, "r");
+    assert_true(file && case_list_read(file, &listed, &why));
+    fclose(file);
+    assert_int_equal(listed.count, 41);
+    case_list_draw(&drawn, 320, 1, true, "apps");
+    int real = 0, grids = 0;
+    for (const fft_case *c = drawn.cases; c < drawn.cases + drawn.count; c++) {
+        real += c->kind != WINGBEAT_C2C;
+        grids += c->rank > 1;
+        assert_in_range(case_input(c).bytes, 256 << 10, UINT64_C(2) << 30);
+    }
+    assert_in_range(real, 140, 200);
+    assert_in_range(grids, 180, 240);
+    for (int i = 0; i < listed.count; i++) {
+        case_list_draw(&drawn, 1, 1, true, listed.cases[i].family);
+        assert_string_equal(drawn.cases[320 + i].family, listed.cases[i].family);
+    }
+    free(listed.cases), free(drawn.cases);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_form_of_a_file_reads_alike),
         cmocka_unit_test(a_refusal_names_the_cause),
         cmocka_unit_test(fresh_cases_follow_the_seed_and_their_family),
+        cmocka_unit_test(fresh_cases_resemble_those_of_applications),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
