@@ -36,10 +36,20 @@ bool case_refuse(case_text *why, const char *format, ...) __attribute__((format(
 
 /* Words are in lower case. On failure `why` names the word at fault. */
 bool case_parse(int count, const char *const *words, fft_case *c, case_text *why);
-bool case_is_kind(const char *word);
-bool case_is_precision(const char *word);
-bool case_is_layout(const char *word);
 case_text case_name(const fft_case *c);
+
+/* Reads up to `most` lengths joined by x into `lengths`, and multiplies `points` by each. */
+bool case_read_lengths(const char *word, int most, int64_t *lengths, int *count, int64_t *points,
+                       case_text *why);
+
+/* What one word stands for, or -1; for a word that is no real-to-real kind, 0. */
+int case_kind_named(const char *word);
+int case_precision_named(const char *word);
+int case_layout_named(const char *word);
+wingbeat_r2r case_r2r_named(const char *word);
+
+const char *case_kind_name(wingbeat_kind kind, wingbeat_r2r r2r);
+const char *case_precision_name(wingbeat_precision precision);
 
 /* The points of one transform, and the bytes of one real number. */
 int64_t case_points(const fft_case *c);

@@ -43,7 +43,8 @@ static bool is_number(const char *word) { return isdigit((unsigned char)word[0])
 static int find_case(const row *r) {
     int guess = -1;
     for (int i = 0; i + 1 < r->count; i++) {
-        const bool kind = case_is_kind(r->words[i]), precision = case_is_precision(r->words[i + 1]);
+        const bool kind = case_kind_named(r->words[i]) >= 0,
+                   precision = case_precision_named(r->words[i + 1]) >= 0;
         if (kind && precision)
             return i;
         const bool number_follows =
@@ -88,7 +89,7 @@ static bool parse_columns(const row *r, const header *h, fft_case *c, case_text 
     }
     for (int i = 0; i < r->count; i++) {
         const bool unnamed_layout = h->columns[LAYOUT] < 0 && r->cells[i] != h->columns[FAMILY] &&
-                                    case_is_layout(r->words[i]);
+                                    case_layout_named(r->words[i]) >= 0;
         if (unnamed_layout && count < COUNT(words))
             words[count++] = r->words[i];
         else if (r->cells[i] > h->last_cell)

@@ -1,5 +1,7 @@
-/* A case to and from its words. */
+/* A case to and from its words, for the command, the calibration and the tests' trials. */
 #include "case.h"
+
+#include "problem/r2r.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -14,24 +16,12 @@ typedef struct term {
     int value;
 } term;
 
-#define R2R(kind) (256 * (kind) + WINGBEAT_R2R)
-
+/* The real-to-real kinds have their names in problem/r2r.h. */
 static const term kinds[] = {{"c2c", WINGBEAT_C2C},
                              {"r2c", WINGBEAT_R2C},
                              {"c2r", WINGBEAT_C2R},
                              {"conv", WINGBEAT_FILTER},
                              {"rconv", WINGBEAT_FILTER_REAL},
-                             {"dct1", R2R(WINGBEAT_DCT1)},
-                             {"dct2", R2R(WINGBEAT_DCT2)},
-                             {"dct3", R2R(WINGBEAT_DCT3)},
-                             {"dct4", R2R(WINGBEAT_DCT4)},
-                             {"dst1", R2R(WINGBEAT_DST1)},
-                             {"dst2", R2R(WINGBEAT_DST2)},
-                             {"dst3", R2R(WINGBEAT_DST3)},
-                             {"dst4", R2R(WINGBEAT_DST4)},
-                             {"dht", R2R(WINGBEAT_HARTLEY)},
-                             {"r2hc", R2R(WINGBEAT_R2HC)},
-                             {"hc2r", R2R(WINGBEAT_HC2R)},
                              {"filter", WINGBEAT_FILTER},
                              {"rfilter", WINGBEAT_FILTER_REAL},
                              {NULL, 0}};
@@ -60,9 +50,27 @@ static const char *word_for(const term *table, int value) {
     return table->word;
 }
 
-bool case_is_kind(const char *word) { return value_of(kinds, word) >= 0; }
-bool case_is_precision(const char *word) { return value_of(precisions, word) >= 0; }
-bool case_is_layout(const char *word) { return value_of(layouts, word) >= 0; }
+wingbeat_r2r case_r2r_named(const char *word) {
+    int r2r = WB_LAST_R2R;
+    while (r2r > 0 && strcmp(wb_r2r_kinds[r2r].name, word) != 0)
+        r2r--;
+    return (wingbeat_r2r)r2r;
+}
+
+int case_kind_named(const char *word) {
+    return case_r2r_named(word) ? WINGBEAT_R2R : value_of(kinds, word);
+}
+
+int case_precision_named(const char *word) { return value_of(precisions, word); }
+int case_layout_named(const char *word) { return value_of(layouts, word); }
+
+const char *case_kind_name(wingbeat_kind kind, wingbeat_r2r r2r) {
+    return kind == WINGBEAT_R2R ? wb_r2r_kinds[r2r].name : word_for(kinds, (int)kind);
+}
+
+const char *case_precision_name(wingbeat_precision precision) {
+    return word_for(precisions, (int)precision);
+}
 
 bool case_refuse(case_text *why, const char *format, ...) {
     va_list arguments;
@@ -96,9 +104,8 @@ static int64_t read_length(const char **text) {
     return length;
 }
 
-/* Reads up to `most` lengths joined by x into `lengths`, and multiplies `points` by each. */
-static bool read_lengths(const char *word, int most, int64_t *lengths, int *count, int64_t *points,
-                         case_text *why) {
+bool case_read_lengths(const char *word, int most, int64_t *lengths, int *count, int64_t *points,
+                       case_text *why) {
     const char *text = word;
     *count = 0;
     do {
@@ -117,13 +124,12 @@ static bool read_lengths(const char *word, int most, int64_t *lengths, int *coun
     return true;
 }
 
-static bool read_batch_and_layout(int count, const char *const *words, fft_case *c,
+static bool read_batch_and_layout(int count, const char *const *words, int64_t points, fft_case *c,
                                   case_text *why) {
     int at = 0, axes;
-    int64_t points = case_points(c);
     c->batch = 1;
     if (at < count && !isalpha((unsigned char)words[at][0]) &&
-        !read_lengths(words[at++], 1, &c->batch, &axes, &points, why))
+        !case_read_lengths(words[at++], 1, &c->batch, &axes, &points, why))
         return false;
     if (at == count)
         return true;
@@ -136,7 +142,7 @@ static bool read_batch_and_layout(int count, const char *const *words, fft_case 
 
 bool case_parse(int count, const char *const *words, fft_case *c, case_text *why) {
     *c = (fft_case){0};
-    const int kind = count > 0 ? value_of(kinds, words[0]) : -1;
+    const int kind = count > 0 ? case_kind_named(words[0]) : -1;
     if (kind < 0)
         return refuse(why, count > 0 ? words[0] : "",
                       "is not a kind: write c2c, r2c, c2r, dct1 to dct4, dst1 to dst4, dht, r2hc, "
@@ -147,20 +153,19 @@ bool case_parse(int count, const char *const *words, fft_case *c, case_text *why
     if (count < 3)
         return refuse(why, words[count - 1],
                       "ends the case too soon: write kind precision shape batch [layout]");
-    c->kind = (wingbeat_kind)(kind % 256);
-    c->r2r = (wingbeat_r2r)(kind / 256);
+    c->kind = (wingbeat_kind)kind;
+    c->r2r = case_r2r_named(words[0]);
     c->precision = (wingbeat_precision)precision;
     int64_t points = 1;
-    return read_lengths(words[2], WINGBEAT_MAX_RANK, c->shape, &c->rank, &points, why) &&
-           read_batch_and_layout(count - 3, words + 3, c, why);
+    return case_read_lengths(words[2], WINGBEAT_MAX_RANK, c->shape, &c->rank, &points, why) &&
+           read_batch_and_layout(count - 3, words + 3, points, c, why);
 }
 
 case_text case_name(const fft_case *c) {
     case_text name;
     char *at = name.text, *const end = at + sizeof name.text;
-    at +=
-        snprintf(at, (size_t)(end - at), "%s %s", word_for(kinds, 256 * (int)c->r2r + (int)c->kind),
-                 word_for(precisions, (int)c->precision));
+    at += snprintf(at, (size_t)(end - at), "%s %s", case_kind_name(c->kind, c->r2r),
+                   case_precision_name(c->precision));
     for (int a = 0; a < c->rank; a++)
         at += snprintf(at, (size_t)(end - at), "%c%" PRId64, a ? 'x' : ' ', c->shape[a]);
     at += snprintf(at, (size_t)(end - at), " %" PRId64, c->batch);
