@@ -24,7 +24,9 @@ static rating rate_case(const wb_model *model, const sample *samples, int count)
         fastest = fmin(fastest, samples[i].seconds);
     double weights = 0, sum = 0, squares = 0, chances = 0, lost = 0;
     for (const sample *s = samples; s < samples + count; s++) {
-        const double predicted = wb_route_seconds(model, &s->machine, &s->route);
+        wb_machine machine = s->machine;
+        machine.model = *model;
+        const double predicted = wb_route_seconds(&machine, &s->route);
         const double error = log(predicted / s->seconds);
         const double weight = pow(fastest / fmin(s->seconds, fmax(predicted, fastest)), 3);
         weights += weight;
@@ -59,7 +61,7 @@ static rating rate(const double *constants, const sample *samples, int count) {
 
 void fit(const sample *samples, int count) {
     double constants[CONSTANTS], moved[CONSTANTS] = {0}, steps[CONSTANTS];
-    memcpy(constants, &wb_default_model, sizeof constants);
+    memcpy(constants, &wb_h100_model, sizeof constants);
     for (int i = 0; i < CONSTANTS; i++)
         steps[i] = 0.2;
     rating best = rate(constants, samples, count);

@@ -22,7 +22,7 @@ static int read_samples(FILE *file, sample **samples) {
 static void list(const sample *samples, int count) {
     for (const sample *s = samples; s < samples + count; s++) {
         wb_route route = s->route;
-        route.seconds = wb_route_seconds(&wb_default_model, &s->machine, &route);
+        route.seconds = wb_route_seconds(&s->machine, &route);
         wb_text text = {0};
         wb_route_print(&s->problem, &route, &text);
         printf("%.1f us with seed %llu for %s", s->seconds * 1e6, (unsigned long long)s->seed,

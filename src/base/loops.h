@@ -11,6 +11,7 @@ typedef struct wb_loop {
     int64_t n;
     int64_t strides[WB_LOOP_ARRAYS]; /* 0 for an array that the caller does not have */
     int mark;                        /* the caller's; a loop with a mark is never merged */
+    int name;                        /* the caller's; merged loops take that of the innermost */
 } wb_loop;
 
 /* Drops the loops of length 1, and puts the others outermost first: by the size of their strides in

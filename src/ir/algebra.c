@@ -42,13 +42,14 @@ wb_value wb_integer(wb_ir *ir, wb_type type, int64_t value) {
     return wb_emit(ir, (wb_node){.op = WB_OP_CONSTANT, .type = type, .integer = wrapped});
 }
 
-wb_value wb_input(wb_ir *ir, wb_type type, int64_t slot) {
-    return wb_emit(ir, (wb_node){.op = WB_OP_INPUT, .type = type, .integer = slot});
+wb_value wb_input(wb_ir *ir, wb_type type, int64_t number) {
+    return wb_emit(ir, (wb_node){.op = WB_OP_INPUT, .type = type, .integer = number});
 }
 
-void wb_output(wb_ir *ir, int64_t slot, wb_value value) {
+void wb_output(wb_ir *ir, int64_t number, wb_value value) {
     const wb_type type = wb_type_of(ir, value);
-    wb_emit(ir, (wb_node){.op = WB_OP_OUTPUT, .type = type, .integer = slot, .arguments = {value}});
+    wb_emit(ir,
+            (wb_node){.op = WB_OP_OUTPUT, .type = type, .integer = number, .arguments = {value}});
 }
 
 /* ---- Reals ----------------------------------------------------------------------------------- */

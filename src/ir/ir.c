@@ -80,7 +80,7 @@ void wb_ir_sweep(wb_ir *ir) {
     for (int32_t i = ir->count - 1; i > 0; i--) {
         wb_node *node = &ir->nodes[i];
         node->live = node->live || has_effect(node->op);
-        for (int a = 0; node->live && a < WB_MAX_ARGUMENTS; a++)
+        for (int a = 0; node->live && a < WB_MAX_NODE_ARGUMENTS; a++)
             ir->nodes[abs(node->arguments[a])].live = true;
     }
 }

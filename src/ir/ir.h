@@ -49,12 +49,12 @@ typedef enum wb_op {
     WB_OP_STORE,      /* c, and d if it is a pair, to address a + `integer` */
     WB_OP_CALL_STORE, /* as WB_OP_CALL_LOAD, with the values in f and g */
     WB_OP_BARRIER,
-    WB_OP_ARRIVE, /* at the cluster's barrier; if `integer`, after this thread's accesses */
-    WB_OP_DEPART, /* waits until the whole cluster has arrived */
-    WB_OP_TICKET, /* adds 1 to the counter at a and gives its old value */
-    WB_OP_SIGNAL, /* adds 1 to the counter at a, publishing the block's earlier stores */
-    WB_OP_AWAIT,  /* waits until the counter at a has reached c, and sees what was published */
-    WB_OP_IF,     /* skips to the matching WB_OP_END unless a */
+    WB_OP_ARRIVE,    /* at the cluster's barrier; if `integer`, after this thread's accesses */
+    WB_OP_DEPART,    /* waits until the whole cluster has arrived */
+    WB_OP_INCREMENT, /* adds 1 to the counter at a and gives its old value */
+    WB_OP_SIGNAL,    /* adds 1 to the counter at a, publishing the block's earlier stores */
+    WB_OP_AWAIT,     /* waits until the counter at a has reached c, and sees what was published */
+    WB_OP_IF,        /* skips to the matching WB_OP_END unless a */
     WB_OP_END,
     WB_OP_LET_NEXT_START, /* the next launch may begin */
     WB_OP_AWAIT_PREVIOUS  /* waits until the previous launch has ended */
@@ -70,7 +70,7 @@ typedef enum wb_space {
     WB_SPACE_CLUSTER   /* the same, of the block of the cluster whose number is e */
 } wb_space;
 
-#define WB_MAX_ARGUMENTS 7
+#define WB_MAX_NODE_ARGUMENTS 7
 
 typedef struct wb_node {
     wb_op op;
@@ -78,7 +78,7 @@ typedef struct wb_node {
     wb_space space;
     bool pair; /* memory is accessed two values at a time */
     bool live; /* set by wb_ir_sweep */
-    wb_value arguments[WB_MAX_ARGUMENTS];
+    wb_value arguments[WB_MAX_NODE_ARGUMENTS];
     int64_t integer;
     long double real;
     int32_t next; /* the builder's chain of nodes with one hash */
@@ -106,8 +106,8 @@ wb_type wb_type_of(const wb_ir *ir, wb_value value);
 
 wb_value wb_real(wb_ir *ir, wb_type type, long double value);
 wb_value wb_integer(wb_ir *ir, wb_type type, int64_t value);
-wb_value wb_input(wb_ir *ir, wb_type type, int64_t slot);
-void wb_output(wb_ir *ir, int64_t slot, wb_value value);
+wb_value wb_input(wb_ir *ir, wb_type type, int64_t number);
+void wb_output(wb_ir *ir, int64_t number, wb_value value);
 
 /* For reals and integers alike. A constant zero annihilates: it stands for an absent term. */
 wb_value wb_add(wb_ir *ir, wb_value a, wb_value b);

@@ -3,6 +3,7 @@
  * Blocks of a fused launch wait for one another, so they must make progress however few of them the
  * GPU admits beside other work. A hang ends the test by its alarm. */
 #include "gpu/cuda/driver.h"
+#include "gpu/print/ptx.h"
 #include "gpu/variant.h"
 #include "support/rig.h"
 

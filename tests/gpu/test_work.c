@@ -14,14 +14,15 @@ static int64_t work_bytes(const trial *t) {
     return (int64_t)bytes;
 }
 
-/* One transform, in the complex numbers that it is computed in. A chirp pads one axis at a time. */
+/* One transform, in the complex numbers that it is computed in. An embedding pads one axis at a
+ * time. */
 static int64_t padded_bytes(const trial *t) {
     const wingbeat_problem problem = trial_problem(t);
     wb_route route = route_of(&problem, 0);
     double growth = 1;
     for (const wb_pass *p = route.passes; p < route.passes + route.pass_count; p++)
-        if (p->chirp.n && (double)p->chirp.padded > growth * (double)p->chirp.n)
-            growth = (double)p->chirp.padded / (double)p->chirp.n;
+        if (p->embedding.n && (double)p->embedding.padded > growth * (double)p->embedding.n)
+            growth = (double)p->embedding.padded / (double)p->embedding.n;
     wb_route_free(&route);
     assert_true(growth < 4);
     return (int64_t)(growth * (double)trial_points(t, t->batch_rank)) *

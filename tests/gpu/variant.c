@@ -1,6 +1,8 @@
 #include "gpu/variant.h"
 
 #include "api/lower.h"
+#include "gpu/algorithms/list.h"
+#include "gpu/invariants.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -48,11 +50,23 @@ static const wb_problem *first_placement(const wb_lowered *lowered) {
     return request->out_of_place ? request->out_of_place : request->in_place;
 }
 
-wb_route route_of(const wingbeat_problem *problem, uint64_t seed) {
+wb_problem lowered_problem(const wingbeat_problem *problem) {
     wb_lowered lowered;
-    wb_route route;
     succeed(wb_lower(problem, &lowered));
-    succeed(wb_route_plan(first_placement(&lowered), machine_of(lowered.device), seed, &route));
+    return *first_placement(&lowered);
+}
+
+wb_route route_of(const wingbeat_problem *problem, uint64_t seed) {
+    const wb_problem lowered = lowered_problem(problem);
+    const wb_machine *machine = machine_of(problem->device);
+    wb_route route;
+    succeed(wb_route_plan(&lowered, machine, wb_algorithms, seed, &route));
+    const char *broken = broken_invariant(&lowered, machine, &route);
+    if (broken) {
+        wb_text text = {0};
+        wb_route_print(&lowered, &route, &text);
+        fail_msg("with seed %ju, this does not hold: %s\n%s", (uintmax_t)seed, broken, text.data);
+    }
     return route;
 }
 
@@ -61,10 +75,10 @@ wb_route route_of(const wingbeat_problem *problem, uint64_t seed) {
 static unsigned when(bool condition, unsigned traits) { return condition ? traits : 0; }
 
 static unsigned pass_traits(const wb_pass *pass) {
-    unsigned traits =
-        when(pass->rank > 1, AXES) | when(pass->done > 1, CUT) | when(pass->chirp.n, CHIRP) |
-        when(pass->real, FOLD) | when(pass->flow == WB_ROUND && !pass->chirp.n, TURN) |
-        when(pass->late_product, LATE_PRODUCT) | when(pass->tile.cluster > 1, CLUSTER);
+    unsigned traits = when(pass->rank > 1, AXES) | when(pass->done > 1, CUT) |
+                      when(pass->embedding.algorithm, CHIRP) | when(pass->real, FOLD) |
+                      when(pass->flow == WB_ROUND && !pass->embedding.algorithm, TURN) |
+                      when(pass->late_turn, LATE_PRODUCT) | when(pass->tile.cluster > 1, CLUSTER);
     int parts_done = 0;
     for (int i = 0; i < pass->dim_count; i++)
         parts_done += pass->dims[i].done > 0;
@@ -100,7 +114,7 @@ int launch_count(const wb_route *route) {
 unsigned traits_of(const wb_route *route) {
     unsigned traits = when(route->pass_count == 1, ONE_PASS) |
                       when(launch_count(route) == 1, ONE_LAUNCH) |
-                      when(route->segment_count > 1, SEGMENTS) | when(route->home_bytes, HOME) |
+                      when(route->segment_count > 1, SEGMENTS) | when(route->between_bytes, HOME) |
                       when(route->nest.count, HOME_CHUNKS) | nest_traits(&route->nest);
     for (int i = 0; i < route->segment_count; i++)
         traits |= segment_traits(&route->segments[i]) | nest_traits(&route->segments[i].nest);
@@ -138,6 +152,8 @@ uint64_t seed_with(const wingbeat_problem *problem, unsigned traits) {
 /* ---- Plans ----------------------------------------------------------------------------------- */
 
 wingbeat_plan *variant_plan(const wingbeat_problem *problem, uint64_t seed) {
+    wb_route checked = route_of(problem, seed);
+    wb_route_free(&checked);
     wb_lowered lowered;
     wb_gpu_plan *gpu;
     succeed(wb_lower(problem, &lowered));

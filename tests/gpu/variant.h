@@ -52,7 +52,8 @@ wb_machine *machine_of(wingbeat_device device);
 /* Keeps one part in so many of a GPU's processors, cache and bandwidth. */
 void keep_a_share(wb_machine *machine, int parts);
 
-/* The route for a problem's first placement. Nothing is compiled. */
+/* A problem's first placement, and its route, whose invariants are checked. Nothing is compiled. */
+wb_problem lowered_problem(const wingbeat_problem *problem);
 wb_route route_of(const wingbeat_problem *problem, uint64_t seed);
 
 unsigned traits_of(const wb_route *route);

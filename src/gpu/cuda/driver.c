@@ -119,6 +119,25 @@ wingbeat_status wb_gpu_find(wingbeat_device device, int *ordinal, void **current
     return WINGBEAT_OK;
 }
 
+/* What no attribute tells. */
+static void add_fixed_traits(wb_machine *machine) {
+    static const int kibibytes[WB_MAX_CARVEOUTS] = {8, 16, 32, 64, 100, 132, 164, 196};
+    for (int i = 0; i < WB_MAX_CARVEOUTS; i++)
+        machine->carveouts[i] = kibibytes[i] << 10;
+    machine->warp = 32;
+    machine->schedulers = 4;
+    machine->registers_per_thread = 255;
+    machine->register_granule = 8;
+    machine->shared_granule = 256;
+    machine->shared_reserved = machine->architecture >= 80 ? 1024 : 0;
+    machine->bank_bytes = 128;
+    machine->least_l1_bytes = 28 << 10;
+    machine->sector_bytes = 32;
+    machine->line_bytes = 128;
+    machine->blocks_may_wait = true;
+    machine->model = wb_h100_model;
+}
+
 wingbeat_status wb_gpu_machine(int ordinal, wb_machine *machine) {
     int major, minor, l2_bytes, kilohertz, memory_kilohertz, bus_bits;
     const struct {
@@ -143,6 +162,7 @@ wingbeat_status wb_gpu_machine(int ordinal, wb_machine *machine) {
     for (size_t i = 0; i < sizeof questions / sizeof *questions; i++)
         WB_TRY(WB_CUDA(cuDeviceGetAttribute, questions[i].value, questions[i].attribute, ordinal));
     machine->architecture = 10 * major + minor;
+    add_fixed_traits(machine);
     /* Memory makes two transfers a cycle. Typical rates stand in for any not reported. */
     machine->l2_bytes = l2_bytes;
     machine->clock = kilohertz > 0 ? 1e3 * kilohertz : TYPICAL_CLOCK;

@@ -2,7 +2,7 @@
 #include "gpu/cuda/driver.h"
 #include "gpu/cuda/link.h"
 #include "gpu/cuda/visit.h"
-#include "gpu/kernel/kernel.h"
+#include "gpu/print/ptx.h"
 
 #include <pthread.h>
 #include <stdlib.h>

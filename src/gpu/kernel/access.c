@@ -97,10 +97,10 @@ static wb_type stored_type(const wb_array *array) {
 /* Callbacks' shared memory follows the kernel's own. They get null if they asked for none. */
 static wb_value callback_shared(wb_builder *b) {
     wb_ir *ir = b->ir;
-    const wb_value offset = wb_integer(ir, WB_I32, b->source->shared_bytes);
+    const wb_value offset = wb_integer(ir, WB_I32, b->code->signature.shared_bytes);
     const wb_value pointer =
         wb_emit(ir, (wb_node){.op = WB_OP_SHARED, .type = WB_I64, .arguments = {offset}});
-    const wb_value asked = wb_argument(b, WB_I32, WB_SLOT_HAS_SHARED, -1, 0);
+    const wb_value asked = wb_read_argument(b, WB_I32, WB_ARGUMENT_HAS_SHARED, -1, 0);
     return wb_select(ir, wb_equal(ir, asked, wb_integer(ir, WB_I32, 0)), wb_integer(ir, WB_I64, 0),
                      pointer);
 }
@@ -119,22 +119,22 @@ static wb_node access_to(wb_builder *b, const wb_place *place, bool store) {
         node.op = store ? WB_OP_CALL_STORE : WB_OP_CALL_LOAD;
         node.arguments[0] =
             wb_add(b->ir, node.arguments[0], wb_integer(b->ir, WB_I64, node.integer));
-        node.arguments[2] = wb_argument(b, WB_I64, WB_SLOT_BUFFER, port, 0);
-        node.arguments[3] = wb_argument(b, WB_I64, WB_SLOT_INFO, port, 0);
+        node.arguments[2] = wb_read_argument(b, WB_I64, WB_ARGUMENT_BUFFER, port, 0);
+        node.arguments[3] = wb_read_argument(b, WB_I64, WB_ARGUMENT_INFO, port, 0);
         node.arguments[4] = callback_shared(b);
     }
     return node;
 }
 
 static void move_to_imaginary(wb_builder *b, int port, wb_node *node) {
-    const wb_value distance = wb_argument(b, WB_I64, WB_SLOT_IMAGINARY, port, 0);
+    const wb_value distance = wb_read_argument(b, WB_I64, WB_ARGUMENT_IMAGINARY, port, 0);
     node->arguments[0] = wb_add(b->ir, node->arguments[0], distance);
 }
 
 /* An inverse C2C is a forward one between two conjugations, so both directions share a kernel. */
 static bool has_sign(const wb_builder *b, int port) {
-    return port == WB_SPECTRUM ||
-           (b->pass->ports[port].array.of_caller && b->order->problem->kind == WINGBEAT_C2C);
+    return port == WB_TURN ||
+           (b->pass->ports[port].array.of_caller && b->spec->problem->kind == WINGBEAT_C2C);
 }
 
 wb_complex wb_read(wb_builder *b, wb_place place) {
@@ -153,7 +153,7 @@ wb_complex wb_read(wb_builder *b, wb_place place) {
     z = (wb_complex){wb_convert(ir, b->real, z.re),
                      array->real ? zero : wb_convert(ir, b->real, z.im)};
     if (has_sign(b, place.port))
-        z.im = wb_mul(ir, z.im, wb_argument(b, b->real, WB_SLOT_SIGN, place.port, 0));
+        z.im = wb_mul(ir, z.im, wb_read_argument(b, b->real, WB_ARGUMENT_SIGN, place.port, 0));
     return z;
 }
 
@@ -164,9 +164,10 @@ void wb_write(wb_builder *b, wb_place place, wb_complex z) {
     if (wb_is_false(ir, place.guard))
         return;
     if (array->of_caller) {
-        const wb_slot_kind other = has_sign(b, place.port) ? WB_SLOT_SIGNED_SCALE : WB_SLOT_SCALE;
-        z.re = wb_mul(ir, z.re, wb_argument(b, b->real, WB_SLOT_SCALE, -1, 0));
-        z.im = wb_mul(ir, z.im, wb_argument(b, b->real, other, -1, 0));
+        const wb_argument_kind other =
+            has_sign(b, place.port) ? WB_ARGUMENT_SIGNED_SCALE : WB_ARGUMENT_SCALE;
+        z.re = wb_mul(ir, z.re, wb_read_argument(b, b->real, WB_ARGUMENT_SCALE, -1, 0));
+        z.im = wb_mul(ir, z.im, wb_read_argument(b, b->real, other, -1, 0));
     }
     wb_node node = access_to(b, &place, true);
     wb_value *values = &node.arguments[array->callback ? 5 : 2];

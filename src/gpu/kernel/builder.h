@@ -8,35 +8,36 @@
 
 /* The tile that a block has. */
 typedef struct wb_block {
-    wb_value starts[WB_PORTS];     /* as WB_SLOT_START, moved on by the dims that have no weight */
-    wb_index origins[WB_MAX_DIMS]; /* of the dims that have one */
+    wb_value starts[WB_PORTS]; /* as WB_ARGUMENT_START, moved on by the dims that have no weight */
+    wb_index origins[WB_MAX_DIMS];   /* of the dims that have one */
     wb_value remaining[WB_MAX_DIMS]; /* from the origin to the end, if the tile may reach past it */
     wb_space spaces[WB_PORTS];
     wb_index member; /* its number in its cluster */
-    /* If there is a gate, nothing may be stored to the target until its counter has opened it. */
-    wb_value gate, gate_guard, gate_count;
-    /* A counter to signal as soon as the whole source has been read, and the thread that does. */
-    wb_value receipt, receipt_guard;
+    /* In the first phase of a launch with a ring, nothing may be stored until the counter
+     * `slot_free` has reached `slot_readers`. The last phase signals `slot_read` as soon as it has
+     * its whole source. The other two values say which thread does so. */
+    wb_value slot_free, slot_readers, slot_waiter;
+    wb_value slot_read, slot_signaller;
 } wb_block;
 
 typedef struct wb_builder {
-    const wb_order *order;
-    wb_source *source;
+    const wb_kernel_spec *spec;
+    wb_kernel_code *code;
     wb_ir *ir;
     wb_type real;
-    bool out_of_slots;
+    bool out_of_arguments;
     int pass_number;
     const wb_pass *pass;
     wb_block block;
-    /* Tables have a slot for each leg of a round trip. Were the driver's compiler to see that the
-     * way back reads what the way there did, it would keep it all in registers, and spill. */
+    /* Tables have an argument for each leg of a round trip. Were the driver's compiler to see that
+     * the way back reads what the way there did, it would keep it all in registers, and spill. */
     bool returning;
 } wb_builder;
 
 /* A point of the tile. */
 typedef struct wb_site {
     wb_index digits[WB_MAX_DIGITS];
-    wb_index held;    /* the spread digit, counted within the block that holds the point */
+    wb_index held;    /* the cluster's digit, counted within the block that holds the point */
     wb_value present; /* false where the tile reaches past the data */
 } wb_site;
 
@@ -48,7 +49,7 @@ typedef struct wb_place {
     wb_value guard;
 } wb_place;
 
-/* ---- slots.c: arguments and tables ----------------------------------------------------------- */
+/* ---- arguments.c: arguments and tables------------------------------------------------------- */
 
 /* Names of constants. Each has room for the number of a dim or a loop to be added. */
 enum {
@@ -63,7 +64,8 @@ enum {
 };
 
 /* The port is -1 for what belongs to no port. */
-wb_value wb_argument(wb_builder *b, wb_type type, wb_slot_kind kind, int port, int64_t value);
+wb_value wb_read_argument(wb_builder *b, wb_type type, wb_argument_kind kind, int port,
+                          int64_t value);
 wb_value wb_constant(wb_builder *b, wb_type type, int port, int name, int64_t value);
 
 /* A constant in 64 bits, for which multiplying is cheap if the kernel sees that it fits in 32. */
@@ -93,24 +95,22 @@ void wb_write(wb_builder *b, wb_place place, wb_complex z);
 wb_complex wb_load(wb_builder *b, const wb_site *site);
 void wb_store(wb_builder *b, const wb_site *site, wb_complex z);
 
-/* What the turn multiplies a bin by. */
-wb_complex wb_load_spectrum(wb_builder *b, const wb_site *site);
+/* A bin, after what the pass does to it at the turn. */
+wb_complex wb_turn(wb_builder *b, const wb_site *site, wb_complex z);
 
 /* ---- cosine.c: the maps of the R2R kinds, for a transform of length n ------------------------ */
 
 wb_complex wb_read_r2r(wb_builder *b, wb_place place, wb_index n);
 void wb_write_r2r(wb_builder *b, wb_place place, wb_index n, wb_complex z);
 
-/* ---- order.c, stages.c and ptx.c ------------------------------------------------------------- */
+/* ---- copies.c and stages.c ------ -------------------------------------------------------------
+ */
 
 /* Moves a copy's site so that its threads cross the port in order. Needs wb_copies_in_order. */
 void wb_follow_memory(wb_builder *b, wb_site *site, int port);
 
 /* Loads, transforms and stores the block's tile. */
 void wb_build_tile(wb_builder *b);
-
-/* Prints the swept IR into source->ptx. */
-void wb_print_ptx(const wb_ir *ir, const wb_order *order, wb_source *source);
 
 /* ---- Small things ---------------------------------------------------------------------------- */
 

@@ -53,9 +53,11 @@ static wb_value negated_if_late(const point *p, wb_value x) {
 /* exp(-2 pi i (step j + first) / (turns n)) */
 static wb_complex rotation(const point *p, int64_t step, int64_t first, int64_t turns) {
     const wb_map *map = &p->b->pass->ports[p->place.port].map;
-    const wb_table table = {WB_TABLE_ROOTS,      .radix = 2,
-                            .split = 2,          .count = p->n.most / (map->half ? 2 : 1) + 1,
-                            .n = turns * map->n, .step = step,
+    const wb_table table = {.radix = 2,
+                            .split = 2,
+                            .count = p->n.most / (map->half ? 2 : 1) + 1,
+                            .n = turns * map->n,
+                            .step = step,
                             .first = first};
     return wb_look_up_root(p->b, table, 0, p->j);
 }

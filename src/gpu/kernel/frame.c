@@ -28,11 +28,11 @@ void wb_move_start(wb_builder *b, int port, wb_value count, int name, int64_t st
 
 void wb_begin_pass(wb_builder *b, int number) {
     b->pass_number = number;
-    b->pass = &b->order->route->passes[number];
+    b->pass = &b->spec->route->passes[number];
     b->block = (wb_block){0};
     for (int port = 0; port < WB_PORTS; port++)
         if (wb_has_port(b->pass, port))
-            b->block.starts[port] = wb_argument(b, WB_I64, WB_SLOT_START, port, 0);
+            b->block.starts[port] = wb_read_argument(b, WB_I64, WB_ARGUMENT_START, port, 0);
 }
 
 /* ---- Tiles ----------------------------------------------------------------------------------- */
@@ -74,7 +74,7 @@ static wb_value bound_dim(wb_builder *b, int dim, wb_value origin, const wb_chun
         return 0;
     wb_value end = wb_wide_constant(b, -1, WB_NAME_EXTENT + dim, d->n);
     if (d->variable >= 0) {
-        const wb_value limit = wb_argument(b, WB_I64, WB_SLOT_LIMIT, -1, d->variable);
+        const wb_value limit = wb_read_argument(b, WB_I64, WB_ARGUMENT_LIMIT, -1, d->variable);
         end = smaller(ir, end, chunk[d->variable] ? wb_sub(ir, limit, chunk[d->variable]) : limit);
     }
     b->block.remaining[dim] =
@@ -109,14 +109,14 @@ void wb_do_tile(wb_builder *b, wb_value tile, const wb_chunk_origins chunk, wb_v
         return;
     wb_end(ir, opened);
     /* A slot of the ring must be free before it is handed on, even by a chunk that is empty. */
-    if (b->block.gate) {
-        const wb_value idle = wb_both(ir, b->block.gate_guard, wb_not(ir, inside));
+    if (b->block.slot_free) {
+        const wb_value idle = wb_both(ir, b->block.slot_waiter, wb_not(ir, inside));
         wb_emit(ir, (wb_node){.op = WB_OP_AWAIT,
-                              .arguments = {b->block.gate, idle, b->block.gate_count}});
+                              .arguments = {b->block.slot_free, idle, b->block.slot_readers}});
     }
-    if (b->block.receipt) {
-        const wb_value idle = wb_both(ir, b->block.receipt_guard, wb_not(ir, inside));
-        wb_emit(ir, (wb_node){.op = WB_OP_SIGNAL, .arguments = {b->block.receipt, idle}});
+    if (b->block.slot_read) {
+        const wb_value idle = wb_both(ir, b->block.slot_signaller, wb_not(ir, inside));
+        wb_emit(ir, (wb_node){.op = WB_OP_SIGNAL, .arguments = {b->block.slot_read, idle}});
     }
 }
 
@@ -124,8 +124,8 @@ void wb_do_tile(wb_builder *b, wb_value tile, const wb_chunk_origins chunk, wb_v
 
 static void build_single(wb_builder *b) {
     wb_ir *ir = b->ir;
-    wb_begin_pass(b, b->order->pass);
-    if (b->order->machine->early_launch) {
+    wb_begin_pass(b, b->spec->pass);
+    if (b->spec->machine->early_launch) {
         wb_emit(ir, (wb_node){.op = WB_OP_LET_NEXT_START});
         wb_emit(ir, (wb_node){.op = WB_OP_AWAIT_PREVIOUS});
     }
@@ -140,42 +140,41 @@ static void build_single(wb_builder *b) {
  *
  * Launches of one wave all take the same carve-out instead. One that starts early with another
  * carve-out can only use idle multiprocessors, and would pile all its blocks on those few. */
-static void set_residency(const wb_order *order, wb_source *source) {
-    const wb_machine *machine = order->machine;
-    const wb_pass *pass = &order->route->passes[order->pass];
-    const int blocks = order->segment->blocks_per_processor[order->pass - order->segment->first];
-    const bool one_wave = !order->segment->fused &&
+static void set_residency(const wb_kernel_spec *spec, wb_kernel_code *code) {
+    const wb_machine *machine = spec->machine;
+    const wb_pass *pass = &spec->route->passes[spec->pass];
+    wb_signature *signature = &code->signature;
+    const int blocks = signature->blocks_per_processor;
+    const bool one_wave = !spec->segment->fused &&
                           wb_tile_count(pass, &pass->tile) <= (int64_t)blocks * machine->processors;
-    source->carveout = one_wave ? machine->shared_per_processor
-                                : wb_carveout(machine, blocks, source->shared_bytes);
-    source->least_shared_bytes =
-        one_wave ? 0 : wb_crowding_bytes(machine, source->carveout, blocks + 1);
+    signature->carveout = one_wave ? machine->shared_per_processor
+                                   : wb_carveout(machine, blocks, signature->shared_bytes);
+    code->least_shared_bytes =
+        one_wave ? 0 : wb_crowding_bytes(machine, signature->carveout, blocks + 1);
 }
 
-wingbeat_status wb_generate(const wb_order *order, wb_source *source) {
-    const wb_segment *segment = order->segment;
-    const wb_pass *pass = &order->route->passes[order->pass];
-    source->ptx = (wb_text){0};
-    source->slot_count = source->table_count = source->shared_bytes = 0;
-    source->threads = pass->tile.threads;
+wingbeat_status wb_generate(const wb_kernel_spec *spec, wb_kernel_code *code) {
+    const wb_segment *segment = spec->segment;
+    const wb_pass *pass = &spec->route->passes[spec->pass];
+    int64_t tile_bytes = 0;
     for (int i = 0; i < (segment->fused ? segment->count : 1); i++)
-        source->shared_bytes =
-            (int)wb_max(source->shared_bytes, wb_round_up(pass[i].tile.shared_bytes, 16));
-    source->shared_bytes += segment->fused ? WB_TICKET_BYTES : 0;
-    set_residency(order, source);
+        tile_bytes = wb_max(tile_bytes, wb_round_up(pass[i].tile.shared_bytes, 16));
+    code->ir = (wb_ir){0};
+    code->table_count = 0;
+    code->signature = (wb_signature){
+        .threads = pass->tile.threads,
+        .cluster = pass->tile.cluster,
+        .blocks_per_processor = segment->blocks_per_processor[spec->pass - segment->first],
+        .shared_bytes = (int)tile_bytes + (segment->fused ? WB_BROADCAST_BYTES : 0),
+    };
+    set_residency(spec, code);
 
-    wb_ir ir = {0};
-    wb_builder b = {order, source, &ir, .real = pass->wide ? WB_F64 : WB_F32};
+    wb_builder b = {spec, code, &code->ir, .real = pass->wide ? WB_F64 : WB_F32};
     (segment->fused ? wb_build_fused : build_single)(&b);
-    if (!ir.failed) {
-        wb_ir_sweep(&ir);
-        wb_print_ptx(&ir, order, source);
-    }
-    const bool failed = ir.failed || source->ptx.failed;
-    wb_ir_free(&ir);
-    if (failed)
+    if (code->ir.failed)
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room to generate a kernel");
-    if (b.out_of_slots)
+    if (b.out_of_arguments)
         return wb_fail(WINGBEAT_ERROR_UNSUPPORTED, "shape and batch_shape have too many strides");
+    wb_ir_sweep(&code->ir);
     return WINGBEAT_OK;
 }

@@ -1,25 +1,26 @@
-/* What stands between memory and the transform: the mirror images of real data, and chirps.
+/* What stands between memory and the transform: the mirror images of real data, and embeddings.
  *
  * After a half digit of radix h, a pass has the bins k with k mod h <= h/2, all the way up to n.
  * Memory has the bins up to n/2. A bin past that stands for its mirror image n - k, conjugated.
  * The two classes k mod h = 0 and h/2 are their own mirror images, so only their lower halves cross
  * the port. On the way in these count twice, and the real part of the result is then right. */
-#include "gpu/kernel/builder.h"
+#include "gpu/kernel/embedding.h"
+#include "gpu/plan/algorithm.h"
 
 static const wb_map *map_of(const wb_builder *b, int port) { return &b->pass->ports[port].map; }
 
-/* Under a chirp the length is an argument, so that all lengths with one padding share a kernel. */
+/* An embedded length is an argument, so that all lengths with one padding share a kernel. */
 static wb_index length_of(wb_builder *b, int port) {
     const wb_map *map = map_of(b, port);
-    if (!map->reach)
+    if (!map->bound)
         return wb_index_constant(map->n);
-    const int64_t most = map->half ? 2 * map->reach - 1 : map->reach;
+    const int64_t most = map->half ? 2 * map->bound - 1 : map->bound;
     const wb_type type = most <= UINT32_MAX ? WB_I32 : WB_I64;
     return wb_index_of(wb_constant(b, type, port, WB_NAME_LENGTH, map->n), 0, most);
 }
 
-static wb_complex chirp_at(wb_builder *b, const wb_map *map, wb_index j) {
-    return wb_look_up(b, (wb_table){.kind = WB_TABLE_CHIRP, .n = map->n}, 0, j);
+static const wb_embedding_maps *embedding_of(const wb_builder *b) {
+    return b->pass->embedding.algorithm->maps;
 }
 
 /* ---- Mirror images --------------------------------------------------------------------------- */
@@ -91,7 +92,7 @@ static bin confine(wb_builder *b, wb_place *place, wb_index n) {
     const wb_map *map = map_of(b, place->port);
     if (map->half)
         return fold(b, place, n);
-    if (map->reach) {
+    if (map->bound) {
         const wb_index past = wb_index_add(b->ir, place->along[0], -1, n);
         place->guard = wb_both(b->ir, place->guard, wb_index_below(b->ir, past, 0));
     }
@@ -112,7 +113,7 @@ wb_complex wb_load(wb_builder *b, const wb_site *site) {
         z = weighted(b, at, unfolded(b, at, z));
     if (map->conjugate)
         z = wb_conjugate(z);
-    return map->reach ? wb_complex_mul(b->ir, z, chirp_at(b, map, place.along[0])) : z;
+    return map->bound ? embedding_of(b)->weigh(b, place.along[0], z) : z;
 }
 
 void wb_store(wb_builder *b, const wb_site *site, wb_complex z) {
@@ -122,15 +123,15 @@ void wb_store(wb_builder *b, const wb_site *site, wb_complex z) {
     const bin at = confine(b, &place, n);
     if (wb_is_false(b->ir, place.guard))
         return;
-    if (map->reach)
-        z = wb_complex_mul(b->ir, z, chirp_at(b, map, place.along[0]));
+    if (map->bound)
+        z = embedding_of(b)->weigh(b, place.along[0], z);
     if (map->conjugate)
         z = wb_conjugate(z);
     if (map->half)
         z = unfolded(b, at, z);
-    if (b->pass->late_product) {
+    if (b->pass->late_turn) {
         wb_place factor = place;
-        factor.port = WB_SPECTRUM;
+        factor.port = WB_TURN;
         z = wb_complex_mul(b->ir, z, wb_read(b, factor));
     }
     if (map->r2r)
@@ -139,19 +140,15 @@ void wb_store(wb_builder *b, const wb_site *site, wb_complex z) {
         wb_write(b, place, z);
 }
 
-wb_complex wb_load_spectrum(wb_builder *b, const wb_site *site) {
-    const wb_chirp *chirp = &b->pass->chirp;
-    wb_place place = wb_place_of(b, site, WB_SPECTRUM);
-    if (chirp->n) {
-        const wb_table table = {WB_TABLE_CHIRP_SPECTRUM, .count = chirp->padded, .n = chirp->n,
-                                .chirp = *chirp};
-        return wb_look_up(b, table, 0, place.along[0]);
-    }
-    if (!map_of(b, WB_SPECTRUM)->half)
-        return wb_read(b, place);
-    const wb_index n = length_of(b, WB_SPECTRUM);
+wb_complex wb_turn(wb_builder *b, const wb_site *site, wb_complex z) {
+    wb_place place = wb_place_of(b, site, WB_TURN);
+    if (b->pass->embedding.algorithm)
+        return embedding_of(b)->turn(b, place.along[0], z);
+    if (!map_of(b, WB_TURN)->half)
+        return wb_complex_mul(b->ir, z, wb_read(b, place));
+    const wb_index n = length_of(b, WB_TURN);
     const wb_value lower = is_lower(b->ir, place.along[0], n);
     reflect(b, &place, n, lower);
-    const wb_complex z = wb_read(b, place);
-    return (wb_complex){z.re, wb_select(b->ir, lower, z.im, -z.im)};
+    const wb_complex h = wb_read(b, place);
+    return wb_complex_mul(b->ir, z, (wb_complex){h.re, wb_select(b->ir, lower, h.im, -h.im)});
 }

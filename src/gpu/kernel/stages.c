@@ -18,8 +18,8 @@ typedef struct stage {
     const wb_stage *plan;
     const wb_digit *digit; /* null for a copy */
     bool first, last;
-    bool spread; /* its butterflies reach across a cluster */
-    int count;   /* of butterflies */
+    bool spans_cluster; /* its butterflies reach across a cluster */
+    int count;          /* of butterflies */
     int inputs, outputs;
     bool real_inputs, real_outputs;
 } stage;
@@ -36,7 +36,7 @@ static stage stage_of(wb_builder *b, int number) {
         return s;
     }
     s.digit = &tile->digits[s.plan->digit];
-    s.spread = wb_is_spread(tile, s.plan->digit);
+    s.spans_cluster = wb_spans_cluster(tile, s.plan->digit);
     const bool half = pass->real && s.plan->digit == 0;
     s.real_inputs = half && s.plan->flow != WB_BACKWARD;
     s.real_outputs = half && s.plan->flow != WB_FORWARD;
@@ -67,7 +67,7 @@ static void deal(const stage *s, int round, task *t) {
     rest = wb_index_affine(rest, 1, (int64_t)round * tile->threads);
     t->busy = wb_index_below(ir, rest, s->count);
     rest = wb_index_at_most(ir, rest, s->count - 1);
-    if (s->spread)
+    if (s->spans_cluster)
         rest = wb_index_add(ir, rest, s->count, s->b->block.member);
     for (int i = 0; i < tile->digit_count; i++) {
         const int digit = tile->orders[s->plan->port][i];
@@ -77,9 +77,9 @@ static void deal(const stage *s, int round, task *t) {
                                wb_digit_range(pass, tile, (int)(s->plan - tile->stages), digit));
     }
     if (tile->cluster > 1) {
-        wb_index *at = &t->site.digits[tile->spread];
+        wb_index *at = &t->site.digits[tile->cluster_digit];
         t->site.held = *at;
-        *at = wb_index_add(ir, *at, wb_held_extent(tile, tile->spread), s->b->block.member);
+        *at = wb_index_add(ir, *at, wb_held_extent(tile, tile->cluster_digit), s->b->block.member);
     }
     t->site.present = is_present(s->b, &t->site);
     if (!s->digit && wb_copies_in_order(pass, s->plan->port))
@@ -89,7 +89,7 @@ static void deal(const stage *s, int round, task *t) {
 static const wb_site *element(const stage *s, task *t, int j) {
     if (s->digit)
         t->site.digits[s->plan->digit] = wb_index_constant(j);
-    if (s->spread)
+    if (s->spans_cluster)
         t->site.held = wb_index_constant(j % wb_held_extent(&s->b->pass->tile, s->plan->digit));
     return &t->site;
 }
@@ -103,16 +103,16 @@ static wb_node shared_access(const stage *s, wb_op op, const wb_site *site, bool
     for (int i = 0; i < tile->digit_count; i++)
         byte =
             wb_index_add(b->ir, byte, (int64_t)tile->digits[i].stride * wb_complex_bytes(b->pass),
-                         wb_is_spread(tile, i) ? site->held : site->digits[i]);
+                         wb_spans_cluster(tile, i) ? site->held : site->digits[i]);
     wb_node node = {.op = op,
                     .type = b->real,
-                    .space = s->spread ? WB_SPACE_CLUSTER : WB_SPACE_SHARED,
+                    .space = s->spans_cluster ? WB_SPACE_CLUSTER : WB_SPACE_SHARED,
                     .pair = !real,
                     .arguments = {wb_index_excess(b->ir, byte)},
                     .integer = byte.least};
-    if (s->spread) {
+    if (s->spans_cluster) {
         const int64_t holder =
-            site->digits[tile->spread].least / wb_held_extent(tile, tile->spread);
+            site->digits[tile->cluster_digit].least / wb_held_extent(tile, tile->cluster_digit);
         node.arguments[4] = wb_integer(b->ir, WB_I32, holder);
     }
     return node;
@@ -127,7 +127,7 @@ static void load_inputs(const stage *s, task *t) {
     }
 }
 
-static void store_outputs(const stage *s, task *t) {
+static void drain(const stage *s, task *t) {
     for (int j = 0; j < s->outputs; j++) {
         if (s->last) {
             wb_store(s->b, element(s, t, j), t->x[j]);
@@ -163,8 +163,7 @@ static void load_twiddles(const stage *s, task *t) {
             inner = wb_index_add(b->ir, inner, pass->tile.digits[i].frequency, t->site.digits[i]);
 
     const int split = wb_twiddle_split(pass, digit);
-    const wb_table near = {WB_TABLE_ROOTS,
-                           .radix = digit->radix,
+    const wb_table near = {.radix = digit->radix,
                            .split = split,
                            .count = digit->frequency,
                            .n = (int64_t)digit->frequency * digit->radix,
@@ -208,7 +207,7 @@ static void transform(const stage *s, task *t) {
         (s->real_inputs ? wb_dft_of_real : wb_dft)(ir, t->x, radix);
     }
     for (int k = 0; s->plan->flow == WB_ROUND && k < s->digit->extent; k++)
-        t->x[k] = wb_complex_mul(ir, t->x[k], wb_load_spectrum(s->b, element(s, t, k)));
+        t->x[k] = wb_turn(s->b, element(s, t, k), t->x[k]);
     if (s->plan->flow == WB_ROUND) {
         s->b->returning = true;
         if (has_twiddles(s))
@@ -224,11 +223,12 @@ static void transform(const stage *s, task *t) {
 
 /* ---- Stages ---------------------------------------------------------------------------------- */
 
-/* One thread waits at the gate while the first loads are under way. A barrier tells the others. */
-static void pass_gate(const stage *s) {
+/* One thread waits while the first loads are under way. A barrier tells the others. */
+static void await_slot(const stage *s) {
     const wb_block *block = &s->b->block;
-    wb_emit(s->b->ir, (wb_node){.op = WB_OP_AWAIT,
-                                .arguments = {block->gate, block->gate_guard, block->gate_count}});
+    wb_emit(s->b->ir,
+            (wb_node){.op = WB_OP_AWAIT,
+                      .arguments = {block->slot_free, block->slot_waiter, block->slot_readers}});
     if (s->last)
         wb_barrier(s->b->ir);
 }
@@ -243,73 +243,115 @@ static void await_stage_before(const stage *s) {
     wb_ir *ir = s->b->ir;
     const wb_block *block = &s->b->block;
     const wb_tile *tile = &s->b->pass->tile;
-    if (s->spread || wb_is_spread(tile, s->plan[-1].digit)) {
+    if (s->spans_cluster || wb_spans_cluster(tile, s->plan[-1].digit)) {
         arrive(ir, true);
         depart(ir);
     } else {
         wb_barrier(ir);
     }
-    if (s->plan == &tile->stages[1] && block->receipt)
-        wb_emit(ir,
-                (wb_node){.op = WB_OP_SIGNAL, .arguments = {block->receipt, block->receipt_guard}});
+    if (s->plan == &tile->stages[1] && block->slot_read)
+        wb_emit(ir, (wb_node){.op = WB_OP_SIGNAL,
+                              .arguments = {block->slot_read, block->slot_signaller}});
 }
 
-/* Runs `count` rounds from `round` on, with all their loads ahead of any arithmetic. */
-static void run_batch(const stage *s, int round, int count, task *tasks) {
-    wb_ir *ir = s->b->ir;
-    for (int i = 0; i < count; i++)
-        deal(s, round + i, &tasks[i]);
+/* ---- Batches: some rounds of a stage, with all their loads ahead of any arithmetic ------------
+ */
+
+typedef struct batch {
+    const stage *stage;
+    task *tasks, *end;
+    bool opens, closes; /* it is the stage's first, or its last */
+} batch;
+
+/* The first twiddles of a later stage are loaded while its barrier is awaited. */
+static bool has_early_twiddles(const batch *c, const task *t) {
+    return c->opens && t == c->tasks && !c->stage->first && has_twiddles(c->stage);
+}
+
+/* A round that only some threads take loads from its own block's shared memory inside its branch.
+ */
+static bool loads_late(const stage *s, const task *t) {
+    return t->busy && !s->first && !s->spans_cluster;
+}
+
+static void fetch(const batch *c) {
+    const stage *s = c->stage;
     s->b->returning = s->plan->flow == WB_BACKWARD;
-    const bool early_twiddles = round == 0 && !s->first && has_twiddles(s);
-    if (early_twiddles)
-        load_twiddles(s, tasks);
-    if (round == 0 && !s->first)
+    if (has_early_twiddles(c, c->tasks))
+        load_twiddles(s, c->tasks);
+    if (c->opens && !s->first)
         await_stage_before(s);
-    for (task *t = tasks; t < tasks + count; t++) {
+    for (task *t = c->tasks; t < c->end; t++) {
         const wb_value present = t->site.present;
-        t->site.present = wb_both(ir, present, t->busy);
-        if (s->first || s->spread || !t->busy)
+        t->site.present = wb_both(s->b->ir, present, t->busy);
+        if (!loads_late(s, t))
             load_inputs(s, t);
         t->site.present = present;
     }
-    if (round == 0 && s->first && s->b->block.gate)
-        pass_gate(s);
-    if (round == 0 && s->first && s->spread)
-        depart(ir);
-    if (s->last && s->spread && (round + count) * s->b->pass->tile.threads >= s->count)
-        arrive(ir, true);
-    for (task *t = tasks; t < tasks + count; t++) {
+}
+
+/* Between the loads and the stores: waits until these may be made, and says that those have been.
+ */
+static void synchronize(const batch *c) {
+    const stage *s = c->stage;
+    if (c->opens && s->first && s->b->block.slot_free)
+        await_slot(s);
+    if (c->opens && s->first && s->spans_cluster)
+        depart(s->b->ir);
+    if (c->closes && s->last && s->spans_cluster)
+        arrive(s->b->ir, true);
+}
+
+static void compute(const batch *c, task *t) {
+    const stage *s = c->stage;
+    s->b->returning = s->plan->flow == WB_BACKWARD;
+    if (loads_late(s, t))
+        load_inputs(s, t);
+    if (has_twiddles(s) && !has_early_twiddles(c, t))
+        load_twiddles(s, t);
+    if (s->digit)
+        transform(s, t);
+}
+
+static void run_batch(const batch *c) {
+    wb_ir *ir = c->stage->b->ir;
+    fetch(c);
+    synchronize(c);
+    for (task *t = c->tasks; t < c->end; t++) {
         const wb_value opened = t->busy ? wb_if(ir, t->busy) : 0;
-        s->b->returning = s->plan->flow == WB_BACKWARD;
-        if (opened && !s->first && !s->spread)
-            load_inputs(s, t);
-        if (has_twiddles(s) && !(early_twiddles && t == tasks))
-            load_twiddles(s, t);
-        if (s->digit)
-            transform(s, t);
-        store_outputs(s, t);
+        compute(c, t);
+        drain(c->stage, t);
         if (opened)
             wb_end(ir, opened);
     }
 }
 
+static void run_stage(const stage *s, task *tasks) {
+    const wb_tile *tile = &s->b->pass->tile;
+    const int rounds = (int)wb_ceil_div(s->count, tile->threads);
+    const int held = s->real_inputs ? 2 * tile->held : tile->held;
+    const int most = (int)wb_min(wb_max(1, (held + s->inputs / 2) / s->inputs), MOST_IN_BATCH);
+    const int size = (int)wb_ceil_div(rounds, wb_ceil_div(rounds, most));
+    /* A block's shared memory may be touched only after it has started and before it ends. */
+    if (s->spans_cluster && s->first)
+        arrive(s->b->ir, false);
+    for (int round = 0; round < rounds; round += size) {
+        const int count = (int)wb_min(size, rounds - round);
+        for (int i = 0; i < count; i++)
+            deal(s, round + i, &tasks[i]);
+        run_batch(&(batch){s, tasks, tasks + count, round == 0, round + count == rounds});
+    }
+    if (s->spans_cluster && s->last)
+        depart(s->b->ir);
+}
+
 void wb_build_tile(wb_builder *b) {
     const wb_tile *tile = &b->pass->tile;
-    task *tasks = calloc(MOST_IN_BATCH, sizeof *tasks);
+    task *tasks = wb_allocate(MOST_IN_BATCH, sizeof *tasks);
     b->ir->failed = b->ir->failed || !tasks;
     for (int number = 0; number < tile->stage_count && !b->ir->failed; number++) {
         const stage s = stage_of(b, number);
-        const int rounds = (int)wb_ceil_div(s.count, tile->threads);
-        const int held = s.real_inputs ? 2 * tile->held : tile->held;
-        const int most = (int)wb_min(wb_max(1, (held + s.inputs / 2) / s.inputs), MOST_IN_BATCH);
-        const int batch = (int)wb_ceil_div(rounds, wb_ceil_div(rounds, most));
-        /* A block's shared memory may be touched only after it has started and before it ends. */
-        if (s.spread && s.first)
-            arrive(b->ir, false);
-        for (int round = 0; round < rounds; round += batch)
-            run_batch(&s, round, (int)wb_min(batch, rounds - round), tasks);
-        if (s.spread && s.last)
-            depart(b->ir);
+        run_stage(&s, tasks);
     }
     free(tasks);
 }

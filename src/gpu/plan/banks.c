@@ -1,12 +1,12 @@
 /* A tile's layout in shared memory.
  *
- * The lanes that go to shared memory together, 128 bytes' worth, must fall in different banks, and
+ * The lanes that go to shared memory together must fall in different banks, and
  * each stage gives its lanes another set of digits. No one rule of padding suits every list of
  * radices, so we replay a few warps of each stage and pad where that helps. */
 #include "base/arith.h"
 #include "gpu/plan/search.h"
 
-#define MOST_LANES 16
+#define MOST_LANES (WB_MAX_BANK_BYTES / 8)
 #define SAMPLES 4
 #define MOST_PATTERNS 12
 
@@ -18,7 +18,7 @@ typedef struct pattern {
 
 typedef struct layout {
     const wb_pass *pass;
-    int banks, most_slots;
+    int banks, most_entries;
     int sizes[WB_MAX_DIGITS];
     int stage_count; /* the first so many are replayed, and stand for the rest */
     pattern patterns[MOST_PATTERNS][2];
@@ -50,10 +50,10 @@ static int wavefronts(const layout *l, const pattern *p, const uint8_t *strides)
     for (int s = 0; s < SAMPLES; s++) {
         int hits[MOST_LANES] = {0}, most = 0;
         for (int lane = 0; lane < p->lanes[s]; lane++) {
-            int slot = 0;
+            int entry = 0;
             for (int i = 0; i < l->pass->tile.digit_count; i++)
-                slot += p->digits[s * MOST_LANES + lane][i] * strides[i];
-            const int met = ++hits[slot & (l->banks - 1)];
+                entry += p->digits[s * MOST_LANES + lane][i] * strides[i];
+            const int met = ++hits[entry & (l->banks - 1)];
             most = met > most ? met : most;
         }
         total += most;
@@ -65,15 +65,15 @@ static int wavefronts(const layout *l, const pattern *p, const uint8_t *strides)
  * conflicts first and by its size second. Inner stages take the better order of threads. */
 static int64_t arrange(const layout *l, int port, const int *pads, wb_tile *tile) {
     uint8_t strides[WB_MAX_DIGITS];
-    int slots = 1;
+    int entries = 1;
     for (int i = 0; i < tile->digit_count; i++) {
         const int digit = tile->orders[port][i];
-        tile->digits[digit].stride = slots + pads[i];
-        strides[digit] = (uint8_t)(slots + pads[i]);
-        slots = (slots + pads[i]) * l->sizes[digit];
+        tile->digits[digit].stride = entries + pads[i];
+        strides[digit] = (uint8_t)(entries + pads[i]);
+        entries = (entries + pads[i]) * l->sizes[digit];
     }
-    tile->shared_bytes = slots * wb_complex_bytes(l->pass);
-    if (slots > l->most_slots)
+    tile->shared_bytes = entries * wb_complex_bytes(l->pass);
+    if (entries > l->most_entries)
         return INT64_MAX;
     int64_t conflicts = 0;
     for (int s = 0; s < l->stage_count; s++) {
@@ -81,13 +81,13 @@ static int64_t arrange(const layout *l, int port, const int *pads, wb_tile *tile
         if (is_inner(tile, s)) {
             const int other = cost > SAMPLES ? wavefronts(l, &l->patterns[s][1], strides) : cost;
             tile->stages[s].port = (int8_t)(other >= cost               ? WB_SOURCE
-                                            : l->pass->flow == WB_ROUND ? WB_SPECTRUM
+                                            : l->pass->flow == WB_ROUND ? WB_TURN
                                                                         : WB_TARGET);
             cost = 2 * (int)wb_min(cost, other) - SAMPLES;
         }
         conflicts += cost - SAMPLES;
     }
-    return conflicts << 32 | slots;
+    return conflicts << 32 | entries;
 }
 
 /* Changes one pad at a time for as long as that helps. */
@@ -112,14 +112,14 @@ static int64_t descend(const layout *l, int port, wb_tile *tile) {
     return arrange(l, port, pads, tile);
 }
 
-void wb_lay_out_tile(wb_pass *pass, int most_bytes) {
+void wb_lay_out_tile(const wb_machine *machine, wb_pass *pass, int most_bytes) {
     wb_tile *tile = &pass->tile;
     if (tile->stage_count == 1)
         return;
-    const int other_port = pass->flow == WB_ROUND ? WB_SPECTRUM : WB_TARGET;
+    const int other_port = pass->flow == WB_ROUND ? WB_TURN : WB_TARGET;
     layout l = {.pass = pass,
-                .banks = 128 / wb_complex_bytes(pass),
-                .most_slots = most_bytes / wb_complex_bytes(pass),
+                .banks = machine->bank_bytes / wb_complex_bytes(pass),
+                .most_entries = most_bytes / wb_complex_bytes(pass),
                 .stage_count = (int)wb_min(tile->stage_count, MOST_PATTERNS)};
     for (int i = 0; i < tile->digit_count; i++) {
         l.sizes[i] = wb_held_extent(tile, i);

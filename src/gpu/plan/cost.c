@@ -5,54 +5,14 @@
 
 #include "base/arith.h"
 
-#define LAUNCH_SECONDS 3e-6
-
-const wb_model wb_default_model = {
-    .copy_efficiency = 0.961,
-    .run_bytes = {13.6, 3.04},
-    .partial_lines = 0.0872,
-    .crowded_l1 = 0.0327,
-    .ragged_reads = 0.0498,
-    .ragged_writes = 6.04,
-    .lone_block = 0.0218,
-    .sector_cycles = {0.657, 1.31},
-    .line_cycles = {1.4, 1.68},
-    .l1_line_cycles = 0.909,
-    .wavefront_cycles = 0.972,
-    .table_share = 0.414,
-    .table_cycles = 0.604,
-    .table_latency = 2140,
-    .issue_cycles = 0.206,
-    .long_code = 0.000146,
-    .index_instructions = 11,
-    .order_instructions = 2.11,
-    .spill_instructions = 38.8,
-    .dispatch_cycles = 1.4,
-    .block_latency = 1570,
-    .stage_latency = 391,
-    .batch_latency = 1130,
-    .instruction_latency = {1.17, 1.94},
-    .serial_share = 0.357,
-    .fused_latency = 1680,
-    .cluster_latency = 3780,
-    .remote_cycles = {1.97, 1.43},
-    .cluster_idle = 0.00874,
-    .l2_fits = 0.355,
-    .l2_overflows = 0.748,
-    .fused_traffic = 0.0879,
-    .ring_traffic = 0.296,
-    .stall = 0.336,
-    .fused_seconds = 1.42e-05,
-};
-
 /* What a multiprocessor must do for a whole launch, were the blocks dealt out evenly. */
 typedef struct load {
     double tiles, dram, l2, l1, issue, latency;
 } load;
 
-static void add_tiles(const wb_model *model, const wb_machine *machine, load *total,
-                      const wb_demand *demand, double tiles, int threads, int resident,
-                      const double misses[2]) {
+static void add_tiles(const wb_machine *machine, load *total, const wb_demand *demand, double tiles,
+                      int threads, int resident, const double misses[2]) {
+    const wb_model *model = &machine->model;
     const int budget = wb_register_budget(machine, threads, resident);
     const double l1 = wb_l1_bytes(machine, wb_carveout(machine, resident, demand->shared_bytes));
     const double flight = wb_smaller(resident, 1 + tiles / machine->processors) * demand->bytes;
@@ -72,8 +32,8 @@ static void add_tiles(const wb_model *model, const wb_machine *machine, load *to
     total->latency += tiles * (demand->latency + missed * model->table_latency);
 }
 
-static double load_seconds(const wb_model *model, const wb_machine *machine, const load *total,
-                           int resident) {
+static double load_seconds(const wb_machine *machine, const load *total, int resident) {
+    const wb_model *model = &machine->model;
     const double each = ceil(total->tiles / machine->processors), share = each / total->tiles;
     const double dram =
         total->dram * machine->clock / (machine->bandwidth * model->copy_efficiency);
@@ -87,17 +47,17 @@ static double load_seconds(const wb_model *model, const wb_machine *machine, con
     return (steady + life) / machine->clock;
 }
 
-double wb_tiles_seconds(const wb_model *model, const wb_machine *machine, const wb_pass *pass,
-                        const wb_demand *demand, int threads, int resident, double tiles) {
+double wb_tiles_seconds(const wb_machine *machine, const wb_pass *pass, const wb_demand *demand,
+                        int threads, int resident, double tiles) {
     const double misses[2] = {!pass->ports[WB_SOURCE].cached, !pass->ports[WB_TARGET].cached};
     load total = {0};
-    add_tiles(model, machine, &total, demand, tiles, threads, resident, misses);
-    return load_seconds(model, machine, &total, resident);
+    add_tiles(machine, &total, demand, tiles, threads, resident, misses);
+    return load_seconds(machine, &total, resident);
 }
 
 /* The share of the data handed from pass to pass that goes by way of DRAM. */
-static double miss_share(const wb_model *model, const wb_machine *machine,
-                         const wb_segment *segment, double chunk_bytes) {
+static double miss_share(const wb_machine *machine, const wb_segment *segment, double chunk_bytes) {
+    const wb_model *model = &machine->model;
     const double chunks = !segment->fused ? 1
                           : segment->slots
                               ? segment->slots
@@ -108,16 +68,18 @@ static double miss_share(const wb_model *model, const wb_machine *machine,
 }
 
 /* Blocks wait for one another unless the slices between two phases fill the whole GPU. */
-static double stall_factor(const wb_model *model, const wb_machine *machine,
-                           const wb_segment *segment, double tiles_in_group) {
+static double stall_factor(const wb_machine *machine, const wb_segment *segment,
+                           double tiles_in_group) {
+    const wb_model *model = &machine->model;
     const double slack = tiles_in_group * (segment->lag - segment->slices) / segment->slices;
     const double running = machine->processors * segment->blocks_per_processor[0];
     const double lack = wb_larger(0, 1 - slack / running);
     return 1 + model->stall * lack * lack;
 }
 
-double wb_segment_seconds(const wb_model *model, const wb_machine *machine,
-                          const wb_segment *segment, const wb_pass *passes) {
+double wb_segment_seconds(const wb_machine *machine, const wb_segment *segment,
+                          const wb_pass *passes) {
+    const wb_model *model = &machine->model;
     const double chunks = (double)wb_chunk_count(&segment->nest);
     double seconds = 0, missed = 1;
     load total = {0};
@@ -125,9 +87,9 @@ double wb_segment_seconds(const wb_model *model, const wb_machine *machine,
         const wb_pass *pass = &passes[i];
         const int resident = segment->blocks_per_processor[i];
         const double tiles = (double)wb_tile_count(pass, &pass->tile);
-        wb_demand demand = wb_tile_demand(model, machine, pass, &pass->tile);
+        wb_demand demand = wb_tile_demand(machine, pass, &pass->tile);
         if (i == 0 && segment->count > 1)
-            missed = miss_share(model, machine, segment, tiles * demand.dram[WB_TARGET]);
+            missed = miss_share(machine, segment, tiles * demand.dram[WB_TARGET]);
         const double misses[2] = {i > 0 ? missed : !pass->ports[WB_SOURCE].cached,
                                   i < segment->count - 1 ? missed : !pass->ports[WB_TARGET].cached};
         if (segment->fused) {
@@ -136,25 +98,25 @@ double wb_segment_seconds(const wb_model *model, const wb_machine *machine,
             for (int k = 0; k < segment->count; k++)
                 demand.shared_bytes = (int)wb_max(demand.shared_bytes, passes[k].tile.shared_bytes);
         }
-        add_tiles(model, machine, &total, &demand, segment->fused ? tiles * chunks : tiles,
+        add_tiles(machine, &total, &demand, segment->fused ? tiles * chunks : tiles,
                   pass->tile.threads, resident, misses);
         if (!segment->fused) {
-            seconds += LAUNCH_SECONDS + load_seconds(model, machine, &total, resident);
+            seconds += model->launch_seconds + load_seconds(machine, &total, resident);
             total = (load){0};
         }
     }
     if (!segment->fused)
         return seconds * chunks;
     return model->fused_seconds +
-           stall_factor(model, machine, segment, total.tiles / chunks) *
-               load_seconds(model, machine, &total, segment->blocks_per_processor[0]);
+           stall_factor(machine, segment, total.tiles / chunks) *
+               load_seconds(machine, &total, segment->blocks_per_processor[0]);
 }
 
-double wb_route_seconds(const wb_model *model, const wb_machine *machine, const wb_route *route) {
+double wb_route_seconds(const wb_machine *machine, const wb_route *route) {
     double seconds = 0;
     for (int i = 0; i < route->segment_count; i++) {
         const wb_segment *segment = &route->segments[i];
-        seconds += wb_segment_seconds(model, machine, segment, route->passes + segment->first);
+        seconds += wb_segment_seconds(machine, segment, route->passes + segment->first);
     }
     return seconds * (double)wb_chunk_count(&route->nest);
 }

@@ -3,8 +3,6 @@
 #include "gpu/plan/cost.h"
 #include "ir/butterfly.h"
 
-#define SECTOR 32
-#define LINE 128
 #define MOST_RAGGED 0.3 /* past this, more shared sectors cost DRAM no more */
 
 /* ---- Global memory --------------------------------------------------------------------------- */
@@ -22,7 +20,7 @@ static double run_bytes(const wb_pass *pass, const wb_tile *tile, int port, int 
         const wb_digit *digit = &tile->digits[index];
         const bool whole =
             stage < 0 || wb_in_time(pass, port) || is_in_order(pass, tile, port, stage);
-        const bool divided = wb_is_spread(tile, index) && !wb_in_time(pass, port);
+        const bool divided = wb_spans_cluster(tile, index) && !wb_in_time(pass, port);
         const int64_t range = divided ? wb_held_extent(tile, index)
                               : whole ? wb_max(digit->radix, digit->extent)
                                       : digit->extent;
@@ -37,9 +35,9 @@ static double run_bytes(const wb_pass *pass, const wb_tile *tile, int port, int 
 }
 
 /* The largest power of two, up to a line, that divides the distance between any two runs. */
-static double alignment(const wb_pass *pass, int port, double run) {
+static double alignment(const wb_machine *machine, const wb_pass *pass, int port, double run) {
     const int element = wb_element_bytes(&pass->ports[port].array);
-    int64_t bits = LINE | (int64_t)run;
+    int64_t bits = machine->line_bytes | (int64_t)run;
     for (int i = 0; i < pass->dim_count; i++) {
         const wb_link *link = &pass->dims[i].links[port];
         const int64_t stride =
@@ -62,7 +60,7 @@ static double presence(const wb_pass *pass, int port) {
     for (int i = 0; i < pass->rank; i++) {
         const wb_link *link = &pass->dims[i].links[port];
         const double span = (double)pass->dims[i].n * (double)link->weight;
-        const double count = (double)(link->count ? link->count : i == 0 ? map->reach : 0);
+        const double count = (double)(link->count ? link->count : i == 0 ? map->bound : 0);
         share *= count > 0 ? wb_smaller(1, count / span) : 1;
     }
     return share;
@@ -86,39 +84,43 @@ static double port_points(const wb_pass *pass, const wb_tile *tile, int port) {
     return points;
 }
 
-static void add_port(const wb_model *model, const wb_pass *pass, const wb_tile *tile, int port,
+static void add_port(const wb_machine *machine, const wb_pass *pass, const wb_tile *tile, int port,
                      wb_demand *demand) {
+    const wb_model *model = &machine->model;
+    const double sector = machine->sector_bytes, line = machine->line_bytes;
     const int stage = port == WB_SOURCE ? 0 : tile->stage_count - 1;
     const int element = wb_element_bytes(&pass->ports[port].array);
     const double points = port_points(pass, tile, port), bytes = points * element;
     demand->bytes = wb_larger(demand->bytes, bytes);
 
-    const double run = run_bytes(pass, tile, port, -1), aligned = alignment(pass, port, run);
-    const double sectors = units(run, aligned, SECTOR);
-    double each = wb_larger(run, 0.5 * (run + sectors * SECTOR)) + model->run_bytes[port];
+    const double run = run_bytes(pass, tile, port, -1),
+                 aligned = alignment(machine, pass, port, run);
+    const double sectors = units(run, aligned, sector);
+    double each = wb_larger(run, 0.5 * (run + sectors * sector)) + model->run_bytes[port];
     if (port == WB_TARGET)
-        each += model->partial_lines * (units(run, aligned, LINE) * LINE - run);
+        each += model->partial_lines * (units(run, aligned, line) * line - run);
     demand->dram[port] = bytes / run * each;
 
     /* L1 merges the reads of a tile's warps, but every write goes through to L2 as it is. */
-    const double dealt = wb_smaller(run_bytes(pass, tile, port, stage), WB_WARP * element);
-    const double dealt_aligned = alignment(pass, port, dealt);
+    const double dealt = wb_smaller(run_bytes(pass, tile, port, stage), machine->warp * element);
+    const double dealt_aligned = alignment(machine, pass, port, dealt);
     const double span = dealt * (skips_elements(pass, tile, port, stage) ? 2 : 1);
-    const double lines = bytes / dealt * units(span, dealt_aligned, LINE);
-    const double touched = bytes / dealt * units(span, dealt_aligned, SECTOR);
+    const double lines = bytes / dealt * units(span, dealt_aligned, line);
+    const double touched = bytes / dealt * units(span, dealt_aligned, sector);
     const bool merged = port == WB_SOURCE && !pass->ports[port].cached;
     const double moved = merged ? bytes / run * sectors : touched;
-    demand->ragged[port] = wb_smaller(touched * SECTOR / bytes - 1, MOST_RAGGED);
+    demand->ragged[port] = wb_smaller(touched * sector / bytes - 1, MOST_RAGGED);
     demand->l1 += lines * model->l1_line_cycles;
     demand->l2 +=
         moved * model->sector_cycles[port] + wb_smaller(lines, moved) * model->line_cycles[port];
 
     const wb_map *map = &pass->ports[port].map;
-    const double rotations = (map->reach != 0) + (map->r2r != 0);
+    const double rotations = (map->bound != 0) + (map->r2r != 0);
     const double table_bytes = rotations * points * wb_complex_bytes(pass);
-    demand->issue += points / WB_WARP * (1 + 6 * rotations + 8 * pass->ports[port].array.callback);
-    demand->l1 += table_bytes / LINE;
-    demand->table_sectors += table_bytes / SECTOR;
+    demand->issue +=
+        points / machine->warp * (1 + 6 * rotations + 8 * pass->ports[port].array.callback);
+    demand->l1 += table_bytes / line;
+    demand->table_sectors += table_bytes / sector;
     demand->table_bytes += rotations * (double)map->n * wb_complex_bytes(pass) / 2;
 }
 
@@ -143,9 +145,11 @@ typedef struct work {
 } work;
 
 /* What one warp does for one butterfly of a stage. */
-static work butterfly_work(const wb_model *model, const wb_pass *pass, const wb_tile *tile, int s) {
+static work butterfly_work(const wb_machine *machine, const wb_pass *pass, const wb_tile *tile,
+                           int s) {
+    const wb_model *model = &machine->model;
     const wb_stage *stage = &tile->stages[s];
-    const double wavefronts = (double)WB_WARP * wb_complex_bytes(pass) / LINE;
+    const double wavefronts = (double)machine->warp * wb_complex_bytes(pass) / machine->bank_bytes;
     const int exchanges = (s > 0) + (s < tile->stage_count - 1);
     if (stage->digit == WB_COPY)
         return (work){0,
@@ -175,7 +179,8 @@ static work butterfly_work(const wb_model *model, const wb_pass *pass, const wb_
     return w;
 }
 
-static void add_tables(const wb_pass *pass, const wb_tile *tile, int s, wb_demand *demand) {
+static void add_tables(const wb_machine *machine, const wb_pass *pass, const wb_tile *tile, int s,
+                       wb_demand *demand) {
     const wb_digit *digit = &tile->digits[tile->stages[s].digit];
     const wb_flow flow = tile->stages[s].flow;
     const double entry = wb_complex_bytes(pass), done = (double)pass->done;
@@ -184,40 +189,44 @@ static void add_tables(const wb_pass *pass, const wb_tile *tile, int s, wb_deman
         for (int i = 0; i < pass->rank; i++)
             points *= (double)pass->dims[i].n;
         demand->table_bytes += points * done * entry;
-        demand->table_sectors += wb_butterfly_count(pass, tile, s) * digit->extent * entry / SECTOR;
+        demand->table_sectors +=
+            wb_butterfly_count(pass, tile, s) * digit->extent * entry / machine->sector_bytes;
     }
     if (wb_done_before(pass, digit) > 1) {
         const double column = wb_twiddle_rows(digit->radix, wb_twiddle_split(pass, digit)) * entry;
-        const bool divided =
-            tile->stages[s].digit != tile->spread && tile->digits[tile->spread].dim == digit->dim;
+        const bool divided = tile->stages[s].digit != tile->cluster_digit &&
+                             tile->digits[tile->cluster_digit].dim == digit->dim;
         const double read = (double)digit->frequency / (divided ? tile->cluster : 1);
         const bool again = flow == WB_BACKWARD && pass->flow == WB_ROUND;
         demand->table_bytes += again ? 0 : column * (digit->frequency + done);
-        demand->table_sectors += column * (read + (done > 1 ? 8 : 0)) / SECTOR;
+        demand->table_sectors += column * (read + (done > 1 ? 8 : 0)) / machine->sector_bytes;
     }
 }
 
-static void add_remote(const wb_model *model, const wb_pass *pass, const wb_tile *tile, int s,
+static void add_remote(const wb_machine *machine, const wb_pass *pass, const wb_tile *tile, int s,
                        wb_demand *demand) {
-    const double points = wb_butterfly_count(pass, tile, s) * tile->digits[tile->spread].extent;
-    const double sectors = points * (1 - 1.0 / tile->cluster) * wb_complex_bytes(pass) / SECTOR;
+    const wb_model *model = &machine->model;
+    const double points =
+        wb_butterfly_count(pass, tile, s) * tile->digits[tile->cluster_digit].extent;
+    const double sectors =
+        points * (1 - 1.0 / tile->cluster) * wb_complex_bytes(pass) / machine->sector_bytes;
     demand->l2 += sectors * model->remote_cycles[0];
     demand->l1 += sectors * model->remote_cycles[1];
     demand->latency += model->cluster_latency;
 }
 
-wb_demand wb_tile_demand(const wb_model *model, const wb_machine *machine, const wb_pass *pass,
-                         const wb_tile *tile) {
+wb_demand wb_tile_demand(const wb_machine *machine, const wb_pass *pass, const wb_tile *tile) {
+    const wb_model *model = &machine->model;
     wb_demand demand = {.registers = tile_registers(pass, tile),
                         .shared_bytes = tile->shared_bytes};
-    add_port(model, pass, tile, WB_SOURCE, &demand);
-    add_port(model, pass, tile, WB_TARGET, &demand);
-    double arithmetic = 0, serial = demand.issue * WB_WARP / tile->threads;
+    add_port(machine, pass, tile, WB_SOURCE, &demand);
+    add_port(machine, pass, tile, WB_TARGET, &demand);
+    double arithmetic = 0, serial = demand.issue * machine->warp / tile->threads;
     demand.latency = model->block_latency + model->stage_latency * tile->stage_count;
     for (int s = 0; s < tile->stage_count; s++) {
-        const work w = butterfly_work(model, pass, tile, s);
+        const work w = butterfly_work(machine, pass, tile, s);
         const int count = wb_butterfly_count(pass, tile, s), digit = tile->stages[s].digit;
-        const double warps = (double)wb_ceil_div(count, WB_WARP);
+        const double warps = (double)wb_ceil_div(count, machine->warp);
         const int64_t rounds = wb_ceil_div(count, tile->threads);
         arithmetic += warps * w.arithmetic;
         demand.issue += warps * (w.arithmetic + w.other);
@@ -225,9 +234,9 @@ wb_demand wb_tile_demand(const wb_model *model, const wb_machine *machine, const
         demand.spilled += digit == WB_COPY ? 0 : warps / tile->stage_count;
         serial += (double)rounds * (w.arithmetic + w.other);
         if (digit != WB_COPY)
-            add_tables(pass, tile, s, &demand);
-        if (wb_is_spread(tile, digit))
-            add_remote(model, pass, tile, s, &demand);
+            add_tables(machine, pass, tile, s, &demand);
+        if (wb_spans_cluster(tile, digit))
+            add_remote(machine, pass, tile, s, &demand);
         if (s == 0) {
             const int64_t values = rounds * (digit == WB_COPY ? 1 : tile->digits[digit].extent);
             const int64_t batches = wb_min(rounds, wb_ceil_div(values, tile->held));

@@ -1,5 +1,5 @@
 /* A route in words. */
-#include "gpu/plan/route.h"
+#include "gpu/plan/algorithm.h"
 
 #include <inttypes.h>
 
@@ -33,9 +33,9 @@ static void print_pass(const wb_pass *pass, int number, int resident, wb_text *t
              buffer_names[pass->ports[WB_TARGET].array.buffer], pass->real ? "real " : "",
              flows[pass->flow]);
     print_lengths(pass, text);
-    if (pass->chirp.n)
-        wb_print(text, ", Bluestein for %" PRId64 " in %" PRId64, pass->chirp.n,
-                 pass->chirp.padded);
+    if (pass->embedding.algorithm && pass->flow == WB_ROUND)
+        wb_print(text, ", %s for %" PRId64 " in %" PRId64, pass->embedding.algorithm->name,
+                 pass->embedding.n, pass->embedding.padded);
     int width = 1;
     for (int i = 0; i < tile->digit_count; i++)
         width *= tile->digits[i].dim < pass->rank ? 1 : tile->digits[i].extent;

@@ -2,27 +2,23 @@
 #include "gpu/plan/pass.h"
 
 #include "base/arith.h"
+#include "problem/r2r.h"
 
 /* Loading a twiddle is cheaper than deriving it, until the table crowds L1 or the registers. */
 #define MOST_BYTES_OF_WHOLE_TABLE 4096
 #define LARGEST_RADIX_OF_WHOLE_TABLE 16
 
 bool wb_is_shuffled(const wb_pass *pass, int port) {
-    switch (pass->ports[port].map.r2r) {
-    case WINGBEAT_DCT2:
-    case WINGBEAT_DST2:
-    case WINGBEAT_DCT4:
-    case WINGBEAT_DST4: return port == WB_SOURCE;
-    case WINGBEAT_DCT3:
-    case WINGBEAT_DST3: return port == WB_TARGET;
-    default: return false;
-    }
+    const wb_r2r_family family = wb_r2r_kinds[pass->ports[port].map.r2r].family;
+    if (family == WB_R2R_TYPE_3)
+        return port == WB_TARGET;
+    return port == WB_SOURCE && (family == WB_R2R_TYPE_2 || family == WB_R2R_TYPE_4);
 }
 
 bool wb_copies_in_order(const wb_pass *pass, int port) {
     const wb_map *map = &pass->ports[port].map;
     const bool folded = port == WB_TARGET && map->half && pass->real;
-    return (folded || wb_is_shuffled(pass, port)) && !map->reach && map->n == pass->dims[0].n;
+    return (folded || wb_is_shuffled(pass, port)) && !map->bound && map->n == pass->dims[0].n;
 }
 
 int wb_digit_range(const wb_pass *pass, const wb_tile *tile, int stage, int digit) {
@@ -38,7 +34,7 @@ int wb_butterfly_count(const wb_pass *pass, const wb_tile *tile, int stage) {
     int count = 1;
     for (int i = 0; i < tile->digit_count; i++)
         count *= wb_digit_range(pass, tile, stage, i);
-    return wb_is_spread(tile, tile->stages[stage].digit) ? count / tile->cluster : count;
+    return wb_spans_cluster(tile, tile->stages[stage].digit) ? count / tile->cluster : count;
 }
 
 int64_t wb_digit_step(const wb_pass *pass, const wb_digit *digit, int port) {

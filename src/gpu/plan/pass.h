@@ -5,6 +5,8 @@
  *
  *     j = j1 (r2 ... rs) + ... + js         k = k1 + r1 k2 + r1 r2 k3 + ...
  *
+ * The stages are those of Cooley and Tukey (1965), decimated in time.
+ *
  * A forward stage turns digit i from j into k: with K the frequency that digits 1 to i - 1 spell,
  * it multiplies by exp(-2 pi i j K / (r1 ... ri)) and does a butterfly. A backward stage undoes
  * that. Every butterfly writes where it read, so a tile keeps one layout in shared memory and a
@@ -31,18 +33,18 @@
 typedef enum wb_flow {
     WB_FORWARD,  /* from time to frequency */
     WB_BACKWARD, /* from frequency to time: the inverse transform */
-    WB_ROUND     /* forward, a product, and backward */
+    WB_ROUND     /* forward, a pointwise program at the turn, and backward */
 } wb_flow;
 
-enum { WB_SOURCE, WB_TARGET, WB_SPECTRUM, WB_PORTS };
+enum { WB_SOURCE, WB_TARGET, WB_TURN, WB_PORTS };
 
 typedef enum wb_buffer {
     WB_BUFFER_NONE,
     WB_BUFFER_INPUT,
     WB_BUFFER_OUTPUT,
     WB_BUFFER_SPECTRUM,
-    WB_BUFFER_HOME, /* in the work area, between segments */
-    WB_BUFFER_TEMP  /* in the work area, within a segment */
+    WB_BUFFER_WORK,   /* in the work area, between segments */
+    WB_BUFFER_SCRATCH /* in the work area, within a segment */
 } wb_buffer;
 
 /* An array in global memory. */
@@ -56,19 +58,20 @@ typedef struct wb_array {
 
 /* What stands between memory and the transform along dim 0. */
 typedef struct wb_map {
-    int64_t n;        /* the length of the transform, before any padding for a chirp */
+    int64_t n;        /* the length of the transform, before any embedding */
     bool half;        /* memory has only bins 0 to n/2 */
     bool conjugate;   /* makes an inverse transform of a forward one */
-    int64_t reach;    /* if not 0, multiply by Bluestein's chirp; no index this high is there */
+    int64_t bound;    /* if not 0, the pass's embedding maps this port: no index is as high */
     wingbeat_r2r r2r; /* if not 0, reorder and rotate as this kind needs */
     int64_t points;   /* the length of the R2R transform */
 } wb_map;
 
-/* Bluestein's algorithm: the first `outputs` bins of a transform of length n, from its first
- * `inputs` points, as a convolution of length `padded`. */
-typedef struct wb_chirp {
+/* The first `outputs` bins of a transform of length n, from its first `inputs` points, done as a
+ * cyclic convolution of length `padded`. The algorithm, if there is one, says how. */
+typedef struct wb_embedding {
+    const struct wb_algorithm *algorithm;
     int64_t n, inputs, outputs, padded;
-} wb_chirp;
+} wb_embedding;
 
 typedef struct wb_port {
     wb_array array;
@@ -118,7 +121,7 @@ typedef struct wb_tile {
     int8_t orders[WB_PORTS][WB_MAX_DIGITS]; /* the digits, by rising stride in each port */
     /* The blocks of a cluster may share a tile. Each then holds a stretch of the values of one
      * digit, the one nearest to time, and only the stages of that digit reach into other blocks. */
-    int cluster, spread; /* how many blocks, and that digit if they are several */
+    int cluster, cluster_digit; /* how many blocks, and that digit if they are several */
     int threads;
     int held; /* complex numbers that a thread may load before it computes */
     int shared_bytes;
@@ -126,13 +129,14 @@ typedef struct wb_tile {
 
 typedef struct wb_pass {
     wb_flow flow;
-    bool wide;           /* computed in fp64 */
-    bool real;           /* dim 0 starts with a half digit */
-    int rank, dim_count; /* the first `rank` dims are transformed */
-    int64_t done;        /* the product of the parts of dim 0's length that stand in frequency */
-    int64_t half_radix;  /* the first of those parts, if it is a half digit */
-    wb_chirp chirp;      /* unless its n is 0, the turn multiplies by this chirp's spectrum */
-    bool late_product;   /* the spectrum port multiplies what is stored, not what turns */
+    bool wide;              /* computed in fp64 */
+    bool real;              /* dim 0 starts with a half digit */
+    int rank, dim_count;    /* the first `rank` dims are transformed */
+    int64_t done;           /* the product of the parts of dim 0's length that stand in frequency */
+    int64_t half_radix;     /* the first of those parts, if it is a half digit */
+    wb_embedding embedding; /* if the pass is a part of one */
+    bool late_turn; /* a filter's program acts on what is stored, as an embedding may need the turn
+                     */
     wb_port ports[WB_PORTS];
     wb_dim dims[WB_MAX_DIMS];
     wb_tile tile;
@@ -147,7 +151,7 @@ static inline int wb_element_bytes(const wb_array *array) {
 
 /* Whether a port's data stands in time, as opposed to frequency. */
 static inline bool wb_in_time(const wb_pass *pass, int port) {
-    return port != WB_SPECTRUM && pass->flow != (port == WB_SOURCE ? WB_BACKWARD : WB_FORWARD);
+    return port != WB_TURN && pass->flow != (port == WB_SOURCE ? WB_BACKWARD : WB_FORWARD);
 }
 
 /* Whether the transform takes a port's even points first, and then its odd ones backwards. */
@@ -156,13 +160,13 @@ bool wb_is_shuffled(const wb_pass *pass, int port);
 /* Whether a copy undoes that shuffle, or the folding of a half digit, to cross a port in order. */
 bool wb_copies_in_order(const wb_pass *pass, int port);
 
-static inline bool wb_is_spread(const wb_tile *tile, int digit) {
-    return tile->cluster > 1 && digit == tile->spread;
+static inline bool wb_spans_cluster(const wb_tile *tile, int digit) {
+    return tile->cluster > 1 && digit == tile->cluster_digit;
 }
 
 /* How many of a digit's values one block holds. */
 static inline int wb_held_extent(const wb_tile *tile, int digit) {
-    return tile->digits[digit].extent / (wb_is_spread(tile, digit) ? tile->cluster : 1);
+    return tile->digits[digit].extent / (wb_spans_cluster(tile, digit) ? tile->cluster : 1);
 }
 
 /* How many values a digit takes among the threads of a stage, and the butterflies of one block. */

@@ -3,6 +3,7 @@
 #include "base/arith.h"
 #include "base/number.h"
 #include "gpu/plan/search.h"
+#include "problem/r2r.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,7 +17,7 @@ static int64_t work_bytes(const wb_machine *machine) {
     return wb_min(54 << 20, 16 * machine->l2_bytes);
 }
 
-typedef struct journey {
+typedef struct route_search {
     wb_search search;
     int count;
     wb_step steps[MOST_STEPS];
@@ -27,28 +28,20 @@ typedef struct journey {
     double seconds[MOST_STEPS + 1];
     int starts[MOST_STEPS + 1];
     wb_draft drafts[MOST_STEPS + 1];
-} journey;
+} route_search;
 
 /* ---- Steps ----------------------------------------------------------------------------------- */
 
 /* An R2R transform is a real one, a real inverse or a complex one, between two maps. */
 static wb_step r2r_step(const wb_axis *axis) {
-    wb_step step = {.flow = WB_FORWARD, .real = true, .n = axis->n};
-    switch (axis->r2r) {
-    case WINGBEAT_DCT1: step.n = 2 * axis->n - 2; break;
-    case WINGBEAT_DST1: step.n = 2 * axis->n + 2; break;
-    case WINGBEAT_DCT3:
-    case WINGBEAT_DST3:
-    case WINGBEAT_HC2R: step.flow = WB_BACKWARD; break;
-    case WINGBEAT_DCT4:
-    case WINGBEAT_DST4: step.real = false; break;
-    default: break;
-    }
-    return step;
+    const wb_r2r_kind *kind = &wb_r2r_kinds[axis->r2r];
+    return (wb_step){.flow = kind->backward ? WB_BACKWARD : WB_FORWARD,
+                     .real = kind->family != WB_R2R_TYPE_4,
+                     .n = wb_r2r_length(kind, axis->n)};
 }
 
-static void add_step(journey *j, int axis, wb_flow flow, bool first, bool last) {
-    const wb_problem *problem = j->search.problem;
+static void add_step(route_search *r, int axis, wb_flow flow, bool first, bool last) {
+    const wb_problem *problem = r->search.problem;
     const wb_axis *along = &problem->axes[axis];
     const bool real = wb_has_real_axis(problem->kind) && axis == problem->rank - 1;
     wb_step step =
@@ -58,145 +51,146 @@ static void add_step(journey *j, int axis, wb_flow flow, bool first, bool last) 
     step.last = last;
     step.product = wb_is_filter(problem->kind) && axis == 0 && flow != WB_BACKWARD;
 
-    wb_state *state = &j->states[j->count + 1];
-    *state = j->states[j->count];
+    wb_state *state = &r->states[r->count + 1];
+    *state = r->states[r->count];
     state->extents[axis] = last ? along->out_count : real ? along->n / 2 + 1 : along->n;
     state->real = real ? flow != WB_FORWARD : state->real;
-    j->steps[j->count++] = step;
+    r->steps[r->count++] = step;
 }
 
-static void list_steps(journey *j) {
-    const wb_problem *problem = j->search.problem;
-    j->count = 0;
-    j->states[0] = (wb_state){.real = !wb_input_is_complex(problem->kind)};
+static void list_steps(route_search *r) {
+    const wb_problem *problem = r->search.problem;
+    r->count = 0;
+    r->states[0] = (wb_state){.real = !wb_input_is_complex(problem->kind)};
     for (int i = 0; i < wb_variable_count(problem); i++)
-        j->states[0].extents[i] = wb_variable(problem, i)->in_count;
+        r->states[0].extents[i] = wb_variable(problem, i)->in_count;
     const bool filter = wb_is_filter(problem->kind);
-    /* A chirp takes the turn for itself, and then a filter goes there and back in two steps. */
+    /* An embedding takes the turn for itself, and then a filter goes there and back in two steps.
+     */
     const bool turns = filter && wb_largest_factor(problem->axes[0].n) <= WB_LARGEST_SMOOTH;
     for (int i = problem->rank - 1; problem->kind != WINGBEAT_C2R && i >= turns; i--)
-        add_step(j, i, WB_FORWARD, true, !filter);
+        add_step(r, i, WB_FORWARD, true, !filter);
     if (turns)
-        add_step(j, 0, WB_ROUND, true, true);
+        add_step(r, 0, WB_ROUND, true, true);
     for (int i = turns; (filter || problem->kind == WINGBEAT_C2R) && i < problem->rank; i++)
-        add_step(j, i, WB_BACKWARD, !filter, true);
+        add_step(r, i, WB_BACKWARD, !filter, true);
 }
 
-static void describe_arrays(journey *j) {
-    const wb_problem *p = j->search.problem;
-    j->input = (wb_array){WB_BUFFER_INPUT, p->input.precision, p->input.real,
+static void describe_arrays(route_search *r) {
+    const wb_problem *p = r->search.problem;
+    r->input = (wb_array){WB_BUFFER_INPUT, p->input.precision, p->input.real,
                           p->split_input,  p->load_callback,   .of_caller = true};
-    j->output = (wb_array){WB_BUFFER_OUTPUT, p->output.precision, p->output.real,
+    r->output = (wb_array){WB_BUFFER_OUTPUT, p->output.precision, p->output.real,
                            p->split_output,  p->store_callback,   .of_caller = true};
     for (int i = 0; i < wb_variable_count(p); i++) {
-        j->input.strides[i] = wb_variable(p, i)->in;
-        j->output.strides[i] = wb_variable(p, i)->out;
+        r->input.strides[i] = wb_variable(p, i)->in;
+        r->output.strides[i] = wb_variable(p, i)->out;
     }
 }
 
 /* ---- Segments -------------------------------------------------------------------------------- */
 
-/* Makes `route` of the segments in `j`, if they are faster than what it holds. */
-static bool keep_if_faster(const journey *j, const wb_nest *nest, int64_t home_bytes,
+/* Makes `route` of the segments in `r`, if they are faster than what it holds. */
+static bool keep_if_faster(const route_search *r, const wb_nest *nest, int64_t between_bytes,
                            wb_route *route) {
-    const double seconds = j->seconds[j->count] * (double)wb_chunk_count(nest);
+    const double seconds = r->seconds[r->count] * (double)wb_chunk_count(nest);
     if (!(seconds < route->seconds))
         return true;
     wb_route_free(route);
-    *route = (wb_route){.nest = *nest, .home_bytes = home_bytes, .seconds = seconds};
-    for (int end = j->count; end > 0; end = j->starts[end]) {
+    *route = (wb_route){.nest = *nest, .between_bytes = between_bytes, .seconds = seconds};
+    for (int end = r->count; end > 0; end = r->starts[end]) {
         route->segment_count++;
-        route->pass_count += j->drafts[end].segment.count;
+        route->pass_count += r->drafts[end].segment.count;
     }
-    if (!(route->passes = calloc((size_t)wb_max(route->pass_count, 1), sizeof(wb_pass))))
+    if (!(route->passes = wb_allocate(route->pass_count, sizeof(wb_pass))))
         return false;
     int first = route->pass_count, at = route->segment_count;
-    for (int end = j->count; end > 0; end = j->starts[end]) {
+    for (int end = r->count; end > 0; end = r->starts[end]) {
         wb_segment *segment = &route->segments[--at];
-        *segment = j->drafts[end].segment;
+        *segment = r->drafts[end].segment;
         segment->first = first -= segment->count;
-        memcpy(route->passes + first, j->drafts[end].passes,
+        memcpy(route->passes + first, r->drafts[end].passes,
                (size_t)segment->count * sizeof(wb_pass));
     }
     return true;
 }
 
-/* Without a home, all the steps must be one segment. With one, they must not. */
-static void cut_steps(journey *j, const wb_array *home, const wb_nest *nest) {
+/* Without an array for the data between segments, all the steps must be one. With it, not. */
+static void cut_steps(route_search *r, const wb_array *between, const wb_nest *nest) {
     wb_state states[MOST_STEPS + 1];
-    wb_job job = {.most_temp_bytes = work_bytes(j->search.machine) /
-                                     (home && home->buffer == WB_BUFFER_HOME ? 2 : 1)};
-    memcpy(states, j->states, sizeof states);
+    wb_job job = {.most_scratch_bytes = work_bytes(r->search.machine) /
+                                        (between && between->buffer == WB_BUFFER_WORK ? 2 : 1)};
+    memcpy(states, r->states, sizeof states);
     for (int l = 0; l < nest->count; l++) {
         job.chunked |= 1U << nest->loops[l].variable;
-        for (int s = 0; s <= j->count; s++)
+        for (int s = 0; s <= r->count; s++)
             states[s].extents[nest->loops[l].variable] = nest->loops[l].chunk;
     }
-    job.cached = (double)wb_state_bytes(j->search.problem, &j->states[0]) <
-                 j->search.model->l2_fits * (double)j->search.machine->l2_bytes;
-    j->seconds[0] = 0;
-    for (int end = 1; end <= j->count; end++) {
-        j->seconds[end] = INFINITY;
+    job.cached = (double)wb_state_bytes(r->search.problem, &r->states[0]) <
+                 r->search.machine->model.l2_fits * (double)r->search.machine->l2_bytes;
+    r->seconds[0] = 0;
+    for (int end = 1; end <= r->count; end++) {
+        r->seconds[end] = INFINITY;
         for (int start = (int)wb_max(0, end - MOST_STEPS_IN_SEGMENT); start < end; start++) {
-            const bool all = start == 0 && end == j->count;
-            if (all != !home || isinf(j->seconds[start]))
+            const bool all = start == 0 && end == r->count;
+            if (all != !between || isinf(r->seconds[start]))
                 continue;
-            job.steps = j->steps + start;
+            job.steps = r->steps + start;
             job.states = states + start;
             job.count = end - start;
-            job.source = start == 0 ? j->input : *home;
-            job.target = end == j->count ? j->output : *home;
-            wb_choose_segment(&j->search, &job, &j->candidate, &j->trial);
-            if (j->seconds[start] + j->candidate.seconds < j->seconds[end]) {
-                j->seconds[end] = j->seconds[start] + j->candidate.seconds;
-                j->starts[end] = start;
-                j->drafts[end] = j->candidate;
+            job.source = start == 0 ? r->input : *between;
+            job.target = end == r->count ? r->output : *between;
+            wb_choose_segment(&r->search, &job, &r->candidate, &r->trial);
+            if (r->seconds[start] + r->candidate.seconds < r->seconds[end]) {
+                r->seconds[end] = r->seconds[start] + r->candidate.seconds;
+                r->starts[end] = start;
+                r->drafts[end] = r->candidate;
             }
         }
     }
 }
 
-/* Between segments the data is at home: in the output, the input or, failing those, the work area.
+/* Between segments the data rests in the output, the input or, failing those, the work area.
  * False without memory. */
-static bool find_route(journey *j, wb_route *route) {
-    const wb_problem *problem = j->search.problem;
+static bool find_route(route_search *r, wb_route *route) {
+    const wb_problem *problem = r->search.problem;
     wb_nest nest = {0};
-    cut_steps(j, NULL, &nest);
-    if (!keep_if_faster(j, &nest, 0, route))
+    cut_steps(r, NULL, &nest);
+    if (!keep_if_faster(r, &nest, 0, route))
         return false;
     const bool one_pass =
-        route->pass_count == 1 && !j->search.random &&
-        wb_tile_count(route->passes, &route->passes->tile) >= j->search.machine->processors &&
+        route->pass_count == 1 && !r->search.random &&
+        wb_tile_count(route->passes, &route->passes->tile) >= r->search.machine->processors &&
         route->segments->blocks_per_processor[0] > 1;
-    if (j->count == 1 || one_pass)
+    if (r->count == 1 || one_pass)
         return true;
 
-    wb_state state = wb_union_of_states(j->states + 1, j->count - 1);
-    const bool in_output = wb_can_rest(problem, &state, &j->output, &j->states[j->count]);
+    wb_state state = wb_union_of_states(r->states + 1, r->count - 1);
+    const bool in_output = wb_can_rest(problem, &state, &r->output, &r->states[r->count]);
     const bool in_input = (problem->input_is_scratch || problem->in_place) &&
                           !wb_input_may_overlap(problem) &&
-                          wb_can_rest(problem, &state, &j->input, &j->states[0]);
-    wb_array home = in_output ? j->output : j->input;
-    home.of_caller = false;
+                          wb_can_rest(problem, &state, &r->input, &r->states[0]);
+    wb_array between = in_output ? r->output : r->input;
+    between.of_caller = false;
     if (in_output || in_input) {
-        cut_steps(j, &home, &nest);
-        if (!isinf(j->seconds[j->count]))
-            return keep_if_faster(j, &nest, 0, route);
+        cut_steps(r, &between, &nest);
+        if (!isinf(r->seconds[r->count]))
+            return keep_if_faster(r, &nest, 0, route);
     }
-    wb_cut_into_chunks(problem, &j->input, &j->output, (1U << problem->rank) - 1,
-                       work_bytes(j->search.machine) / 2, 1, &state, &nest);
+    wb_cut_into_chunks(problem, &r->input, &r->output, (1U << problem->rank) - 1,
+                       work_bytes(r->search.machine) / 2, 1, &state, &nest);
     const int64_t bytes =
-        wb_lay_out_scratch(problem, &j->input, &j->output, &state, WB_BUFFER_HOME, &home);
-    cut_steps(j, &home, &nest);
-    return keep_if_faster(j, &nest, bytes, route);
+        wb_lay_out_scratch(problem, &r->input, &r->output, &state, WB_BUFFER_WORK, &between);
+    cut_steps(r, &between, &nest);
+    return keep_if_faster(r, &nest, bytes, route);
 }
 
 /* Padding may fill the tile's carve-out, and a little of it may even take the next one. */
 static int room_for_tile(const wb_search *search, const wb_pass *pass, int blocks) {
-    const int generous = pass->tile.shared_bytes / 8 * 9 + WB_TICKET_BYTES;
+    const int generous = pass->tile.shared_bytes / 8 * 9 + WB_BROADCAST_BYTES;
     const int carveout = wb_carveout(search->machine, blocks, generous);
     const int budget = wb_shared_budget(search->machine, carveout, blocks);
-    return (int)wb_min(budget, wb_most_shared_bytes(search)) - WB_TICKET_BYTES;
+    return (int)wb_min(budget, wb_most_shared_bytes(search)) - WB_BROADCAST_BYTES;
 }
 
 static wingbeat_status finish(const wb_search *search, wb_route *route) {
@@ -204,8 +198,8 @@ static wingbeat_status finish(const wb_search *search, wb_route *route) {
         return wb_fail(WINGBEAT_ERROR_SIZE, "shape is too long for this GPU's shared memory");
     for (int s = 0; s < route->segment_count; s++) {
         const wb_segment *segment = &route->segments[s];
-        route->temp_bytes =
-            wb_max(route->temp_bytes, segment->temp_bytes * wb_max(segment->slots, 1));
+        route->scratch_bytes =
+            wb_max(route->scratch_bytes, segment->scratch_bytes * wb_max(segment->slots, 1));
         if (segment->fused)
             route->counter_bytes =
                 (int64_t)(WB_MAX_GROUPS + WB_HEADER_LINES) * WB_COUNTER_LINE_BYTES;
@@ -213,29 +207,31 @@ static wingbeat_status finish(const wb_search *search, wb_route *route) {
             wb_pass *pass = &route->passes[segment->first + i];
             if (wb_tile_count(pass, &pass->tile) > INT32_MAX)
                 return wb_fail(WINGBEAT_ERROR_SIZE, "batch_shape is too large for one GPU");
-            wb_lay_out_tile(pass, room_for_tile(search, pass, segment->blocks_per_processor[i]));
+            wb_lay_out_tile(search->machine, pass,
+                            room_for_tile(search, pass, segment->blocks_per_processor[i]));
         }
     }
     return WINGBEAT_OK;
 }
 
-wingbeat_status wb_route_plan(const wb_problem *problem, const wb_machine *machine, uint64_t seed,
+wingbeat_status wb_route_plan(const wb_problem *problem, const wb_machine *machine,
+                              const struct wb_algorithm *const *algorithms, uint64_t seed,
                               wb_route *route) {
     *route = (wb_route){.seconds = INFINITY};
     if (wb_is_fused(problem))
         return wb_fail(WINGBEAT_ERROR_UNSUPPORTED, "a GPU has no programs, frames or types yet");
-    journey *j = malloc(sizeof *j);
-    bool enough_memory = j != NULL;
-    if (j) {
-        j->search = (wb_search){problem, machine, &wb_default_model, seed * 0x9e3779b97f4a7c15U};
-        list_steps(j);
-        describe_arrays(j);
-        enough_memory = find_route(j, route);
+    route_search *r = wb_allocate(1, sizeof *r);
+    bool enough_memory = r != NULL;
+    if (r) {
+        r->search = (wb_search){problem, machine, algorithms, seed * 0x9e3779b97f4a7c15U};
+        list_steps(r);
+        describe_arrays(r);
+        enough_memory = find_route(r, route);
     }
     const wingbeat_status status =
-        enough_memory ? finish(&j->search, route)
+        enough_memory ? finish(&r->search, route)
                       : wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room to plan");
-    free(j);
+    free(r);
     if (status != WINGBEAT_OK)
         wb_route_free(route);
     return status;

@@ -1,6 +1,6 @@
 /* A route: the passes that solve a problem on a GPU, and how they are launched.
  *
- * Planning is a pure function of the problem, the machine and the cost model. */
+ * Planning is a pure function of the problem and the machine. */
 #ifndef WB_GPU_PLAN_ROUTE_H
 #define WB_GPU_PLAN_ROUTE_H
 
@@ -12,9 +12,10 @@
 
 /* A fused launch takes this many chunks at most, and has a line of counters for each. */
 #define WB_MAX_GROUPS 8192
-#define WB_HEADER_LINES 8 /* come before those lines; the first holds the tickets */
+#define WB_HEADER_LINES                                                                            \
+    8 /* come before those lines; the first counts the blocks that have started */
 #define WB_COUNTER_LINE_BYTES 32
-#define WB_TICKET_BYTES 16 /* of shared memory, after the tile */
+#define WB_BROADCAST_BYTES 16 /* of shared memory, after the tile, for a block's number */
 
 /* Variables that are taken a chunk at a time, innermost first, so that scratch stays small. */
 typedef struct wb_nest {
@@ -28,35 +29,40 @@ typedef struct wb_nest {
 /* Passes that hand each chunk on to one another, as launches of their own or fused into one.
  *
  * In a fused launch the passes are phases and the chunks are groups. The tiles of a group are dealt
- * into `slices`. Blocks draw tickets, and successive tickets go to slice s of the first phase, then
- * slice s - lag of the second, and so on. A block thus waits only for blocks that have started, and
- * finds its input in L2. The scratch of such a launch is a ring, with a slot for each group. */
+ * into `slices`. A block takes its number from an atomic counter when it starts, as the virtual
+ * blocks of Merrill and Garland's scan (2016) do, and successive numbers go to slice s of the first
+ * phase, then slice s - lag of the second, and so on. A block thus waits only for blocks that have
+ * started, and finds its input in L2. The scratch of such a launch is a ring of `slots`, each of
+ * which holds a group. */
 typedef struct wb_segment {
     int first, count; /* its passes */
     wb_nest nest;
-    int64_t temp_bytes; /* for one chunk */
+    int64_t scratch_bytes; /* for one chunk */
     bool fused;
     int slices, lag, slots;
     int blocks_per_processor[WB_MAX_PHASES]; /* what each pass's registers must leave room for */
 } wb_segment;
 
+/* Between segments, data rests in the caller's arrays or in `between_bytes` of the work area. */
 typedef struct wb_route {
     int pass_count, segment_count;
     wb_pass *passes;
     wb_segment segments[WB_MAX_SEGMENTS];
     wb_nest nest;
-    int64_t counter_bytes, home_bytes, temp_bytes; /* the work area, in this order */
-    double seconds;                                /* by the cost model */
+    int64_t counter_bytes, between_bytes, scratch_bytes; /* the work area, in this order */
+    double seconds;                                      /* by the cost model */
 } wb_route;
 
-/* `seed` is 0 for the best route. Any other value disturbs the costs, and so gives one of the many
- * routes that are right but probably slower: for calibrating the model, and for tests. */
-wingbeat_status wb_route_plan(const wb_problem *problem, const wb_machine *machine, uint64_t seed,
+/* `algorithms` ends with a null. `seed` is 0 for the best route. Any other value disturbs the
+ * costs, and so gives one of the many routes that are right but probably slower: for calibrating
+ * the model, and for tests. */
+wingbeat_status wb_route_plan(const wb_problem *problem, const wb_machine *machine,
+                              const struct wb_algorithm *const *algorithms, uint64_t seed,
                               wb_route *route);
 void wb_route_free(wb_route *route);
 
 static inline int64_t wb_route_work_bytes(const wb_route *route) {
-    return route->counter_bytes + route->home_bytes + route->temp_bytes;
+    return route->counter_bytes + route->between_bytes + route->scratch_bytes;
 }
 
 static inline int64_t wb_chunk_count(const wb_nest *nest) {

@@ -7,12 +7,12 @@
 typedef struct wb_search {
     const wb_problem *problem;
     const wb_machine *machine;
-    const wb_model *model;
+    const struct wb_algorithm *const *algorithms;
     uint64_t random; /* 0 unless costs are to be disturbed */
 } wb_search;
 
-/* 1, or in a disturbed search a random factor between 1/spread and spread. */
-double wb_disturbance(wb_search *search, double spread);
+/* 1, or in a disturbed search a random factor between 1/range and range. */
+double wb_disturbance(wb_search *search, double range);
 
 /* ---- Radices (radix.c) ----------------------------------------------------------------------- */
 
@@ -21,7 +21,7 @@ typedef struct wb_radices {
     int radix[WB_MAX_DIGITS];
 } wb_radices;
 
-/* A length with no larger prime factor never goes by a chirp, and so can turn at a product. */
+/* A length with no larger prime factor is never embedded, and so is free to turn. */
 #define WB_LARGEST_SMOOTH 13
 
 /* The largest prime that has a butterfly: its values must fit in one thread's registers. */
@@ -48,12 +48,12 @@ void wb_choose_tile(wb_search *search, const wb_pass *pass, int64_t fused_chunks
 
 /* Gives the digits their strides in shared memory, within `most_bytes`, and picks the order of the
  * inner stages' threads, so that few accesses meet in a bank. */
-void wb_lay_out_tile(wb_pass *pass, int most_bytes);
+void wb_lay_out_tile(const wb_machine *machine, wb_pass *pass, int most_bytes);
 
 /* The shared memory that a block may use, and still leave its callbacks all they may ask for. */
 int wb_most_shared_bytes(const wb_search *search);
 
-/* ---- Segments (segment.c, passes.c) ---------------------------------------------------------- */
+/* ---- Segments (segment.c) -------------------------------------------------------------------- */
 
 /* One axis, taken one way. */
 typedef struct wb_step {
@@ -79,32 +79,14 @@ typedef struct wb_job {
     wb_array source, target;
     unsigned chunked; /* the variables, as bits, of which the states hold just one chunk */
     bool cached;      /* all the data fits in L2 */
-    int64_t most_temp_bytes;
+    int64_t most_scratch_bytes;
 } wb_job;
-
-/* One way to do a job. */
-typedef struct wb_method {
-    int parts; /* its passes in one direction */
-    /* For several steps, how many each pass takes. For one, the factors of its length. */
-    int64_t sizes[WB_MAX_PARTS];
-    int64_t padded[WB_MAX_PARTS]; /* Bluestein's length for the step of that part, or 0 */
-    bool fused;
-    bool aligned;        /* data rests in scratch between the passes, even if the target has room */
-    int64_t chunk_bytes; /* about how much data a chunk should hold */
-} wb_method;
 
 typedef struct wb_draft {
     double seconds;
     wb_segment segment;
     wb_pass passes[WB_MAX_PHASES];
 } wb_draft;
-
-/* The length that Bluestein's algorithm needs at least for a step. */
-int64_t wb_least_padding(const wb_step *step);
-
-/* Everything but the tiles. False if the method cannot do the job. */
-bool wb_draft_passes(const wb_search *search, const wb_job *job, const wb_method *method,
-                     wb_draft *draft);
 
 /* `trial` is scratch. The result's seconds are infinite if the job cannot be one segment. */
 void wb_choose_segment(wb_search *search, const wb_job *job, wb_draft *best, wb_draft *trial);

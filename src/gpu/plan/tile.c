@@ -16,7 +16,7 @@ static const struct {
 } classes[WB_CLASSES] = {{128, 8}, {128, 5}, {128, 3}, {256, 4}, {256, 3},
                          {256, 2}, {512, 2}, {512, 1}, {1024, 1}};
 
-typedef struct trial {
+typedef struct tile_search {
     wb_search *search;
     const wb_pass *pass;
     int64_t fused_chunks;
@@ -25,40 +25,40 @@ typedef struct trial {
     wb_tile tile;
     int transformed_digits;
     int neighbours[2]; /* the looped dim with the smallest step in each port, or -1 */
-} trial;
+} tile_search;
 
 int wb_most_shared_bytes(const wb_search *search) {
     const bool callbacks = search->problem->load_callback || search->problem->store_callback;
     return search->machine->shared_per_block - (callbacks ? WINGBEAT_MAX_CALLBACK_SHARED_BYTES : 0);
 }
 
-double wb_disturbance(wb_search *search, double spread) {
+double wb_disturbance(wb_search *search, double range) {
     if (!search->random)
         return 1;
     search->random = (search->random * 6364136223846793005U + 1442695040888963407U) | 1;
-    return pow(spread, (double)(search->random >> 11) / 0x1p52 - 1);
+    return pow(range, (double)(search->random >> 11) / 0x1p52 - 1);
 }
 
 /* ---- Threads --------------------------------------------------------------------------------- */
 
-static void offer(trial *t, const wb_demand *demand, int resident, wb_choice *best) {
+static void offer(tile_search *t, const wb_demand *demand, int resident, wb_choice *best) {
     const double tiles = (double)(wb_tile_count(t->pass, &t->tile) * wb_max(t->fused_chunks, 1));
-    const double seconds = wb_tiles_seconds(t->search->model, t->search->machine, t->pass, demand,
-                                            t->tile.threads, resident, tiles) *
-                           wb_disturbance(t->search, 1.2);
+    const double seconds =
+        wb_tiles_seconds(t->search->machine, t->pass, demand, t->tile.threads, resident, tiles) *
+        wb_disturbance(t->search, 1.2);
     if (seconds < best->seconds)
         *best = (wb_choice){seconds, resident, t->tile};
 }
 
-static void try_threads(trial *t, int threads, int points) {
+static void try_threads(tile_search *t, int threads, int points) {
     const wb_machine *machine = t->search->machine;
     wb_tile *tile = &t->tile;
     if (threads > MOST_THREADS || points > threads * MOST_POINTS_A_THREAD)
         return;
     tile->threads = threads;
     tile->held = (int)wb_min(wb_ceil_div(points, threads), t->pass->wide ? 10 : 20);
-    const wb_demand demand = wb_tile_demand(t->search->model, machine, t->pass, tile);
-    const int shared = tile->shared_bytes + WB_TICKET_BYTES;
+    const wb_demand demand = wb_tile_demand(machine, t->pass, tile);
+    const int shared = tile->shared_bytes + WB_BROADCAST_BYTES;
     /* A kernel that is a few registers short spills little, which may be worth another block. */
     const int fit = wb_resident_blocks(machine, threads, demand.registers, shared);
     const int squeezed = wb_resident_blocks(machine, threads, demand.registers * 7 / 8, shared);
@@ -75,14 +75,14 @@ static void try_threads(trial *t, int threads, int points) {
 }
 
 /* A block of its own has as many threads as some stage has butterflies, or half as many. */
-static void try_all_threads(trial *t, int points) {
+static void try_all_threads(tile_search *t, int points) {
     int tried[2 * WB_MAX_STAGES + WB_CLASSES], count = 0;
     for (int i = 0; i < (t->fused_chunks ? WB_CLASSES : 2 * t->tile.stage_count); i++) {
         int threads = t->fused_chunks ? classes[i].threads : 0;
         if (!threads && t->tile.stages[i / 2].digit != WB_COPY) {
             const int butterflies = wb_butterfly_count(t->pass, &t->tile, i / 2);
             const int64_t rounds = wb_ceil_div(butterflies, MOST_THREADS) + i % 2;
-            threads = (int)wb_round_up(wb_ceil_div(butterflies, rounds), WB_WARP);
+            threads = (int)wb_round_up(wb_ceil_div(butterflies, rounds), t->search->machine->warp);
         }
         bool fresh = threads > 0 && (!t->fused_chunks || points >= 2 * threads || threads <= 128);
         for (int j = 0; j < count; j++)
@@ -95,11 +95,11 @@ static void try_all_threads(trial *t, int points) {
 /* ---- Stages ---------------------------------------------------------------------------------- */
 
 static void order_digits(const wb_pass *pass, wb_tile *tile, int port) {
-    const bool absent = port == WB_SPECTRUM && (pass->chirp.n || pass->late_product);
+    const bool absent = port == WB_TURN && (pass->embedding.algorithm || pass->late_turn);
     uint64_t keys[WB_MAX_DIGITS];
     for (int i = 0; i < tile->digit_count; i++) {
         const wb_digit *digit = &tile->digits[i];
-        /* The absent port is the spectrum of a chirp, which lies in order of frequency. */
+        /* The absent port is the spectrum of an embedding, which lies in order of frequency. */
         const int64_t step = !absent                   ? wb_digit_step(pass, digit, port)
                              : digit->dim < pass->rank ? wb_done_before(pass, digit)
                                                        : pass->dims[digit->dim].done;
@@ -116,10 +116,13 @@ static int64_t bytes_below(const wb_pass *pass, const wb_tile *tile, int digit, 
 }
 
 /* Whether a stage on this digit would leave its threads too little of a port in a row. */
-static bool scatters(const wb_pass *pass, const wb_tile *tile, int digit, int port) {
+static bool scatters(const tile_search *t, int digit, int port) {
+    const wb_pass *pass = t->pass;
+    const wb_tile *tile = &t->tile;
     const int64_t bytes = bytes_below(pass, tile, digit, port);
     const bool along = tile->digits[tile->orders[port][0]].dim == 0;
-    const bool ragged = port == WB_TARGET && bytes % 32 != 0 && !pass->ports[port].map.half;
+    const bool ragged = port == WB_TARGET && bytes % t->search->machine->sector_bytes != 0 &&
+                        !pass->ports[port].map.half;
     return bytes < (ragged && along ? 256 : SHORTEST_RUN) ||
            (along && wb_copies_in_order(pass, port));
 }
@@ -130,7 +133,7 @@ static void add_stage(wb_tile *tile, int digit, wb_flow flow, int port) {
 
 /* The digits go forward dim by dim, so that the last stage crosses the outermost. So does the
  * first, if that dim has a digit to spare and no half digit must lead. */
-static int forward_sequence(const trial *t, int *sequence) {
+static int forward_sequence(const tile_search *t, int *sequence) {
     const int count = t->transformed_digits;
     int lead = count - 1;
     while (lead > 0 && t->tile.digits[lead - 1].dim == t->pass->rank - 1)
@@ -144,42 +147,42 @@ static int forward_sequence(const trial *t, int *sequence) {
 }
 
 /* A cluster can pay only for a tile that would have a multiprocessor to itself. */
-static bool suits_cluster(const trial *t, int points) {
+static bool suits_cluster(const tile_search *t, int points) {
     const wb_pass *pass = t->pass;
     const wb_tile *tile = &t->tile;
     const int bytes = points * wb_complex_bytes(pass), room = wb_most_shared_bytes(t->search);
-    const int radix = tile->digits[tile->spread].radix;
+    const int radix = tile->digits[tile->cluster_digit].radix;
     const int port = pass->flow == WB_FORWARD ? WB_TARGET : WB_SOURCE;
-    const int64_t run = bytes_below(pass, tile, tile->spread, port) * (radix / tile->cluster);
+    const int64_t run =
+        bytes_below(pass, tile, tile->cluster_digit, port) * (radix / tile->cluster);
     return radix % tile->cluster == 0 && points / radix % tile->cluster == 0 && bytes >= room / 2 &&
            bytes / tile->cluster >= room / 8 && run >= SHORTEST_RUN;
 }
 
-static void try_cluster(trial *t, int points) {
+static void try_cluster(tile_search *t, int points) {
     wb_tile *tile = &t->tile;
     const int entry = wb_complex_bytes(t->pass), room = wb_most_shared_bytes(t->search);
     const int share = points / tile->cluster;
     if (tile->cluster > 1 && !suits_cluster(t, points))
         return;
     /* Reals that are copied take a complex place each. Padding adds about a part in 16. */
-    int slots = share;
+    int entries = share;
     for (int s = 0; s < tile->stage_count; s++)
         if (tile->stages[s].digit == WB_COPY)
-            slots = (int)wb_max(slots, wb_butterfly_count(t->pass, tile, s));
-    tile->shared_bytes = tile->stage_count > 1 ? slots * entry + slots * entry / 16 : 0;
-    if (tile->shared_bytes + WB_TICKET_BYTES <= room)
+            entries = (int)wb_max(entries, wb_butterfly_count(t->pass, tile, s));
+    tile->shared_bytes = tile->stage_count > 1 ? entries * entry + entries * entry / 16 : 0;
+    if (tile->shared_bytes + WB_BROADCAST_BYTES <= room)
         try_all_threads(t, share);
 }
 
-static void try_stages(trial *t, int points) {
+static void try_stages(tile_search *t, int points) {
     const wb_pass *pass = t->pass;
     wb_tile *tile = &t->tile;
     int sequence[WB_MAX_DIGITS] = {0};
     const int count = forward_sequence(t, sequence), turn = sequence[count - 1];
     const int first = pass->flow == WB_BACKWARD ? turn : sequence[0];
     const int last = pass->flow == WB_FORWARD ? turn : sequence[0];
-    const bool copies[2] = {scatters(pass, tile, first, WB_SOURCE),
-                            scatters(pass, tile, last, WB_TARGET)};
+    const bool copies[2] = {scatters(t, first, WB_SOURCE), scatters(t, last, WB_TARGET)};
     for (int variant = 0; variant < 4; variant++) {
         const bool copy_in = variant & 1, copy_out = variant & 2;
         if ((copy_in && !copies[0]) || (copy_out && !copies[1]))
@@ -189,7 +192,7 @@ static void try_stages(trial *t, int points) {
             add_stage(tile, WB_COPY, pass->flow, WB_SOURCE);
         for (int i = 0; pass->flow != WB_BACKWARD && i < count - 1; i++)
             add_stage(tile, sequence[i], WB_FORWARD, WB_SOURCE);
-        add_stage(tile, turn, pass->flow, pass->flow == WB_ROUND ? WB_SPECTRUM : WB_SOURCE);
+        add_stage(tile, turn, pass->flow, pass->flow == WB_ROUND ? WB_TURN : WB_SOURCE);
         for (int i = count - 2; pass->flow != WB_FORWARD && i >= 0; i--)
             add_stage(tile, sequence[i], WB_BACKWARD, WB_SOURCE);
         if (copy_out)
@@ -198,7 +201,7 @@ static void try_stages(trial *t, int points) {
         if (tile->stage_count > 1)
             tile->stages[tile->stage_count - 1].port = WB_TARGET;
 
-        tile->spread = sequence[0];
+        tile->cluster_digit = sequence[0];
         const bool direct = pass->flow == WB_FORWARD ? !copy_in : !copy_out;
         for (tile->cluster = 1; tile->cluster <= (direct && count > 1 ? t->largest_cluster : 1);
              tile->cluster *= 2)
@@ -225,7 +228,7 @@ static int nearest_dim(const wb_pass *pass, const wb_tile *tile, int port) {
 
 /* Takes up to `width` of a dim into the tile, and returns how much. A width that does not divide
  * the dim is evened out, unless that would cost the runs their alignment. */
-static int widen(trial *t, int dim, int width) {
+static int widen(tile_search *t, int dim, int width) {
     const int64_t n = t->pass->dims[dim].n, tiles = wb_ceil_div(n, width);
     const bool even_out = tiles <= 2 || (tiles <= 8 && n % 4 != 0);
     const int extent = even_out ? (int)wb_ceil_div(n, tiles) : width;
@@ -236,14 +239,14 @@ static int widen(trial *t, int dim, int width) {
 }
 
 /* Whether a port has its neighbours in memory along a looped dim rather than a transformed one. */
-static bool wants_width(const trial *t, int port) {
+static bool wants_width(const tile_search *t, int port) {
     const int dim = t->neighbours[port];
     const wb_link *link = &t->pass->dims[0].links[port];
     return dim >= 0 && step_of_dim(t->pass, dim, port) < wb_abs(link->stride * link->weight);
 }
 
 /* Returns the width that the dims could supply. */
-static int try_width(trial *t, int width, int line_points) {
+static int try_width(tile_search *t, int width, int line_points) {
     wb_tile *tile = &t->tile;
     tile->digit_count = t->transformed_digits;
     const int port = wants_width(t, WB_TARGET) ? WB_TARGET : WB_SOURCE;
@@ -260,13 +263,13 @@ static int try_width(trial *t, int width, int line_points) {
             break;
         taken *= widen(t, dim, width / taken);
     }
-    for (int i = 0; i < (t->pass->flow == WB_ROUND ? WB_PORTS : WB_SPECTRUM); i++)
+    for (int i = 0; i < (t->pass->flow == WB_ROUND ? WB_PORTS : WB_TURN); i++)
         order_digits(t->pass, tile, i);
     try_stages(t, taken * line_points);
     return taken;
 }
 
-static void try_widths(trial *t) {
+static void try_widths(tile_search *t) {
     const wb_pass *pass = t->pass;
     int64_t line = 1, all = 1;
     for (int i = 0; i < t->transformed_digits; i++)
@@ -293,7 +296,7 @@ static void try_widths(trial *t) {
 
 /* ---- Radices --------------------------------------------------------------------------------- */
 
-static bool add_digits(trial *t, int dim, const wb_radices *radices, bool rising) {
+static bool add_digits(tile_search *t, int dim, const wb_radices *radices, bool rising) {
     wb_tile *tile = &t->tile;
     if (tile->digit_count + radices->count > WB_MAX_DIGITS - 2)
         return false;
@@ -311,7 +314,7 @@ static bool add_digits(trial *t, int dim, const wb_radices *radices, bool rising
 
 /* A half digit has the registers of half its radix, and wastes less the larger it is. With `lead`,
  * it takes the largest factor up to twice the limit. */
-static bool choose_digits(trial *t, int most, bool lead, bool rising) {
+static bool choose_digits(tile_search *t, int most, bool lead, bool rising) {
     t->tile.digit_count = 0;
     for (int dim = 0; dim < t->pass->rank; dim++) {
         const int64_t n = t->pass->dims[dim].n;
@@ -346,7 +349,7 @@ void wb_choose_tile(wb_search *search, const wb_pass *pass, int64_t fused_chunks
     if (points * wb_complex_bytes(pass) > cluster * search->machine->shared_per_block)
         return;
 
-    trial t = {search, pass, fused_chunks, cluster, .best = best};
+    tile_search t = {search, pass, fused_chunks, cluster, .best = best};
     for (int port = WB_SOURCE; port <= WB_TARGET; port++)
         t.neighbours[port] = nearest_dim(pass, &t.tile, port);
     wb_digit tried[2 * WB_COUNT(limits)][WB_MAX_DIGITS];

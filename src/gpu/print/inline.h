@@ -2,7 +2,7 @@
 #ifndef WB_GPU_PRINT_INLINE_H
 #define WB_GPU_PRINT_INLINE_H
 
-#include "gpu/kernel/kernel.h"
+#include "gpu/print/ptx.h"
 
 /* Prints CUDA C++ with a kernel for each callback that `kernel` calls, which does nothing but call
  * it. Returns false if a callback cannot be inlined. */

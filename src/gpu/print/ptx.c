@@ -1,7 +1,8 @@
 /* The IR as PTX. Rounding is explicit everywhere, so the driver's compiler schedules and allocates
  * but changes no result. */
+#include "gpu/print/ptx.h"
+
 #include "base/arith.h"
-#include "gpu/kernel/builder.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -26,7 +27,9 @@ typedef struct allocation {
 
 typedef struct printer {
     const wb_ir *ir;
-    const wb_order *order;
+    const wb_signature *signature;
+    int architecture;
+    const char *const *callbacks;
     wb_text *text;
     allocation *registers;
     int32_t counts[WB_COUNT(types)];
@@ -78,13 +81,13 @@ static word guard_of(const printer *p, const wb_node *node) {
 static void allocate(printer *p) {
     const wb_ir *ir = p->ir;
     for (int32_t i = 1; i < ir->count; i++)
-        for (int a = 0; ir->nodes[i].live && a < WB_MAX_ARGUMENTS; a++)
+        for (int a = 0; ir->nodes[i].live && a < WB_MAX_NODE_ARGUMENTS; a++)
             if (ir->nodes[i].arguments[a] < 0)
                 p->registers[-ir->nodes[i].arguments[a]].negated = true;
     for (int32_t i = 1; i < ir->count; i++) {
         const wb_node *node = &ir->nodes[i];
         const bool literal = node->op == WB_OP_CONSTANT && node->type != WB_BOOL;
-        if (!node->live || literal || (node->op >= WB_OP_OUTPUT && node->op != WB_OP_TICKET))
+        if (!node->live || literal || (node->op >= WB_OP_OUTPUT && node->op != WB_OP_INCREMENT))
             continue;
         int32_t *count = &p->counts[node->type];
         if (node->op == WB_OP_SECOND) {
@@ -154,7 +157,7 @@ static void print_operation(const printer *p, const wb_node *node, const char *r
 /* A load has L2 fetch its surroundings too, which a neighbour is about to ask for. A fused launch
  * has less of L2 to spare. */
 static const char *space_of(const printer *p, const wb_node *node) {
-    const bool ahead = node->op == WB_OP_LOAD && p->order->machine->architecture >= 80;
+    const bool ahead = node->op == WB_OP_LOAD && p->architecture >= 80;
     switch (node->space) {
     case WB_SPACE_STREAM: return ahead ? "global.cs.L2::128B" : "global.cs";
     case WB_SPACE_EXCHANGE: return "global.cg";
@@ -233,10 +236,10 @@ static void declare_callback(const printer *p, wb_op op) {
     const word element = element_parameter(node, "element");
     if (op == WB_OP_CALL_LOAD)
         wb_print(p->text, ".extern .func (%s) %s(.param .b64 buffer, .param .b64 offset, ",
-                 element.text, p->order->callbacks[WB_SOURCE]);
+                 element.text, p->callbacks[0]);
     else
         wb_print(p->text, ".extern .func %s(.param .b64 buffer, .param .b64 offset, %s, ",
-                 p->order->callbacks[WB_TARGET], element.text);
+                 p->callbacks[1], element.text);
     wb_print(p->text, ".param .b64 info, .param .b64 common);\n");
 }
 
@@ -271,31 +274,27 @@ static void print_call(const printer *p, int32_t i) {
         wb_print(p->text,
                  "call (element), %s, (buffer, offset, info, common);\n"
                  "ld.param%s.%s %s, [element];\n",
-                 p->order->callbacks[WB_SOURCE], vector, type, values.text);
+                 p->callbacks[0], vector, type, values.text);
     else
         wb_print(p->text,
                  "st.param%s.%s [element], %s;\n"
                  "call %s, (buffer, offset, element, info, common);\n",
-                 vector, type, values.text, p->order->callbacks[WB_TARGET]);
+                 vector, type, values.text, p->callbacks[1]);
     wb_print(p->text, node->arguments[1] ? "past%d:\n}\n" : "}\n", i);
 }
 
 /* ---- Kernels --------------------------------------------------------------------------------- */
 
-static int cluster_size(const printer *p) {
-    return p->order->route->passes[p->order->pass].tile.cluster;
-}
-
 /* The remainder by the cluster's size must be the rank that mapa takes, which PTX does not promise
  * of %ctaid. */
 static void print_block_number(const printer *p, const char *result) {
-    if (cluster_size(p) == 1)
+    if (p->signature->cluster == 1)
         wb_print(p->text, "mov.u32 %s, %%ctaid.x;\n", result);
     else
         wb_print(p->text,
                  "mov.u32 %%word, %%clusterid.x;\nmov.u32 %%other, %%cluster_ctarank;\n"
                  "mad.lo.u32 %s, %%word, %d, %%other;\n",
-                 result, cluster_size(p));
+                 result, p->signature->cluster);
 }
 
 static void print_wait(const printer *p, int32_t i) {
@@ -326,7 +325,7 @@ static void print_node(const printer *p, int32_t i) {
                  ARGUMENT(0));
         break;
     case WB_OP_CONVERT:
-        if (node->type == WB_BF16 && p->order->machine->architecture < 80)
+        if (node->type == WB_BF16 && p->architecture < 80)
             print_bfloat_rounding(p, node, result);
         else
             print_conversion(p, node, result);
@@ -345,7 +344,7 @@ static void print_node(const printer *p, int32_t i) {
         wb_print(text, "barrier.cluster.arrive%s;\n", node->integer ? "" : ".relaxed");
         break;
     case WB_OP_DEPART: wb_print(text, "barrier.cluster.wait;\n"); break;
-    case WB_OP_TICKET:
+    case WB_OP_INCREMENT:
         wb_print(text, "%satom.global.add.u32 %s, [%s], 1;\n", guard_of(p, node).text, result,
                  ARGUMENT(0));
         break;
@@ -365,28 +364,28 @@ static void print_node(const printer *p, int32_t i) {
 }
 
 /* The latest that PTX 8.0 can name and the GPU can run. The driver compiles it for later ones. */
-static int target_of(const wb_machine *machine) {
+static int target_of(int architecture) {
     static const int targets[] = {90, 89, 87, 86, 80, 75, 72, 70};
     int i = 0;
-    while (i < WB_COUNT(targets) - 1 && targets[i] > machine->architecture)
+    while (i < WB_COUNT(targets) - 1 && targets[i] > architecture)
         i++;
     return targets[i];
 }
 
-static void print_heading(const printer *p, const wb_source *source) {
-    const wb_order *order = p->order;
-    wb_print(p->text, ".version 8.0\n.target sm_%d\n.address_size 64\n", target_of(order->machine));
+static void print_heading(const printer *p) {
+    const wb_signature *signature = p->signature;
+    wb_print(p->text, ".version 8.0\n.target sm_%d\n.address_size 64\n",
+             target_of(p->architecture));
     /* Plans that share a text share a kernel, and a kernel has one carve-out. */
-    wb_print(p->text, "// carve-out %d\n", source->carveout);
+    wb_print(p->text, "// carve-out %d\n", signature->carveout);
     declare_callback(p, WB_OP_CALL_LOAD);
     declare_callback(p, WB_OP_CALL_STORE);
     wb_print(p->text,
              ".extern .shared .align 16 .b8 tile[];\n"
              ".visible .entry " WB_KERNEL_NAME "(.param .align 8 .b8 arguments[%d])\n"
              ".maxntid %d, 1, 1\n.minnctapersm %d\n",
-             8 * source->slot_count, source->threads,
-             order->segment->blocks_per_processor[order->pass - order->segment->first]);
-    const int cluster = cluster_size(p);
+             8 * signature->argument_count, signature->threads, signature->blocks_per_processor);
+    const int cluster = p->signature->cluster;
     wb_print(p->text, cluster > 1 ? ".reqnctapercluster %d, 1, 1\n{\n" : "{\n", cluster);
     for (int type = 0; type < WB_COUNT(types); type++)
         if (p->counts[type])
@@ -396,14 +395,17 @@ static void print_heading(const printer *p, const wb_source *source) {
                       ".reg .b64 %%far;\nmov.b16 %%zero, 0;\nmov.u32 %%tile, tile;\n");
 }
 
-void wb_print_ptx(const wb_ir *ir, const wb_order *order, wb_source *source) {
-    printer p = {ir, order, &source->ptx, calloc((size_t)ir->count, sizeof *p.registers), {0}};
+void wb_print_ptx(const wb_ir *ir, const wb_signature *signature, int architecture,
+                  const char *const callbacks[2], wb_text *text) {
+    printer p = {ir,        signature, architecture,
+                 callbacks, text,      calloc((size_t)ir->count, sizeof *p.registers),
+                 {0}};
     if (!p.registers) {
-        source->ptx.failed = true;
+        text->failed = true;
         return;
     }
     allocate(&p);
-    print_heading(&p, source);
+    print_heading(&p);
     for (int32_t i = 1; i < ir->count; i++)
         if (ir->nodes[i].live)
             print_node(&p, i);

@@ -10,29 +10,29 @@
 
 #define MOST_THREADS 6
 
-typedef struct crew {
+typedef struct compiler_pool {
     wb_context *context;
-    const wb_commission *list;
+    const wb_compilation *list;
     int count;
     atomic_int next;
     _Atomic wingbeat_status status;
     char message[1024]; /* of the first failure, since each thread has its own last error */
-} crew;
+} compiler_pool;
 
 /* The two placements of a plan often ask for the same kernel. */
-static bool is_repeat(const wb_commission *list, int i) {
+static bool is_repeat(const wb_compilation *list, int i) {
     for (int j = 0; j < i; j++)
         if (strcmp(list[j].ptx.data, list[i].ptx.data) == 0)
             return true;
     return false;
 }
 
-static wingbeat_status acquire(wb_context *context, const wb_commission *one) {
+static wingbeat_status acquire(wb_context *context, const wb_compilation *one) {
     return wb_kernel_acquire(context, one->ptx.data, one->load, one->store, one->kernel);
 }
 
 static void *work(void *argument) {
-    crew *c = argument;
+    compiler_pool *c = argument;
     for (int i; c->status == WINGBEAT_OK && (i = c->next++) < c->count;) {
         wingbeat_status none = WINGBEAT_OK;
         const wingbeat_status status =
@@ -43,9 +43,9 @@ static void *work(void *argument) {
     return NULL;
 }
 
-wingbeat_status wb_acquire_all(wb_context *context, const wb_commission *list, int count,
+wingbeat_status wb_acquire_all(wb_context *context, const wb_compilation *list, int count,
                                int threads) {
-    crew c = {context, list, count, .status = WINGBEAT_OK};
+    compiler_pool c = {context, list, count, .status = WINGBEAT_OK};
     int distinct = 0, started = 0;
     for (int i = 0; i < count; i++)
         distinct += !is_repeat(list, i);

@@ -4,15 +4,15 @@
 
 #include "gpu/cuda/context.h"
 
-typedef struct wb_commission {
+typedef struct wb_compilation {
     wb_text ptx;
     const wingbeat_callback *load, *store;
     wb_kernel **kernel;
-} wb_commission;
+} wb_compilation;
 
 /* As wb_kernel_acquire for each, on up to `threads` threads, none of which outlives the call. After
  * a failure, some kernels may have been acquired all the same. */
-wingbeat_status wb_acquire_all(wb_context *context, const wb_commission *list, int count,
+wingbeat_status wb_acquire_all(wb_context *context, const wb_compilation *list, int count,
                                int threads);
 
 #endif

@@ -38,22 +38,23 @@ static bool enter(const wb_nest *nest, int64_t number, const chunk *whole, chunk
 
 static uint64_t address_of(const run *r, wb_buffer buffer) {
     const wb_route *route = &r->placement->route;
-    const uint64_t home = (uintptr_t)r->call->work + (uint64_t)route->counter_bytes;
+    const uint64_t between = (uintptr_t)r->call->work + (uint64_t)route->counter_bytes;
     switch (buffer) {
     case WB_BUFFER_INPUT: return (uintptr_t)r->call->in;
     case WB_BUFFER_OUTPUT: return (uintptr_t)r->call->out;
     case WB_BUFFER_SPECTRUM: return (uintptr_t)r->call->spectrum;
-    case WB_BUFFER_HOME: return home;
-    default: return home + (uint64_t)route->home_bytes;
+    case WB_BUFFER_WORK: return between;
+    default: return between + (uint64_t)route->between_bytes;
     }
 }
 
 static uint64_t start_of(const run *r, const wb_array *array) {
     const wb_problem *problem = &r->placement->problem;
     int64_t offset = 0;
-    for (int i = 0; array->buffer != WB_BUFFER_TEMP && i < problem->rank + problem->loop_rank; i++)
+    for (int i = 0; array->buffer != WB_BUFFER_SCRATCH && i < problem->rank + problem->loop_rank;
+         i++)
         offset += array->strides[i] * (r->inner.origins[i] +
-                                       (array->buffer == WB_BUFFER_HOME ? 0 : r->outer.origins[i]));
+                                       (array->buffer == WB_BUFFER_WORK ? 0 : r->outer.origins[i]));
     return array->callback
                ? (uint64_t)offset
                : address_of(r, array->buffer) + (uint64_t)(offset * wb_element_bytes(array));
@@ -69,40 +70,40 @@ static uint64_t real_bits(const run *r, double value) {
     return bits;
 }
 
-static uint64_t value_of(const run *r, const wb_slot *slot) {
+static uint64_t value_of(const run *r, const wb_argument *argument) {
     const wb_call *call = r->call;
     const wb_array *array =
-        &r->placement->route.passes[slot->pass].ports[wb_max(slot->port, 0)].array;
-    switch (slot->kind) {
-    case WB_SLOT_CONSTANT: break;
-    case WB_SLOT_TABLE: return (uintptr_t)(r->plan->tables + slot->value);
-    case WB_SLOT_START: return start_of(r, array);
-    case WB_SLOT_IMAGINARY:
+        &r->placement->route.passes[argument->pass].ports[wb_max(argument->port, 0)].array;
+    switch (argument->kind) {
+    case WB_ARGUMENT_CONSTANT: break;
+    case WB_ARGUMENT_TABLE: return (uintptr_t)(r->plan->tables + argument->value);
+    case WB_ARGUMENT_START: return start_of(r, array);
+    case WB_ARGUMENT_IMAGINARY:
         return (uintptr_t)(array->buffer == WB_BUFFER_INPUT ? call->in_imaginary
                                                             : call->out_imaginary) -
                address_of(r, array->buffer);
-    case WB_SLOT_BUFFER: return address_of(r, array->buffer);
-    case WB_SLOT_INFO: return (uintptr_t)r->plan->infos[slot->port];
-    case WB_SLOT_HAS_SHARED: return call->callback_shared_bytes;
-    case WB_SLOT_SIGN:
-        return real_bits(r, (slot->port == WB_SPECTRUM ? call->conjugate : call->inverse) ? -1 : 1);
-    case WB_SLOT_SCALE: return real_bits(r, call->scale);
-    case WB_SLOT_SIGNED_SCALE: return real_bits(r, call->inverse ? -call->scale : call->scale);
-    case WB_SLOT_LIMIT: return (uint64_t)r->inner.counts[slot->value];
-    case WB_SLOT_COUNTERS: return (uintptr_t)call->work;
-    case WB_SLOT_FIRST_GROUP: return (uint64_t)r->first_group;
-    case WB_SLOT_GROUPS: return (uint64_t)r->groups;
+    case WB_ARGUMENT_BUFFER: return address_of(r, array->buffer);
+    case WB_ARGUMENT_INFO: return (uintptr_t)r->plan->infos[argument->port];
+    case WB_ARGUMENT_HAS_SHARED: return call->callback_shared_bytes;
+    case WB_ARGUMENT_SIGN:
+        return real_bits(r, (argument->port == WB_TURN ? call->conjugate : call->inverse) ? -1 : 1);
+    case WB_ARGUMENT_SCALE: return real_bits(r, call->scale);
+    case WB_ARGUMENT_SIGNED_SCALE: return real_bits(r, call->inverse ? -call->scale : call->scale);
+    case WB_ARGUMENT_LIMIT: return (uint64_t)r->inner.counts[argument->value];
+    case WB_ARGUMENT_COUNTERS: return (uintptr_t)call->work;
+    case WB_ARGUMENT_FIRST_GROUP: return (uint64_t)r->first_group;
+    case WB_ARGUMENT_GROUPS: return (uint64_t)r->groups;
     }
-    return (uint64_t)slot->value;
+    return (uint64_t)argument->value;
 }
 
 /* ---- Launches -------------------------------------------------------------------------------- */
 
 static wingbeat_status launch(run *r, int pass, int64_t blocks, bool fused) {
     const wb_launch *l = &r->placement->launches[pass];
-    uint64_t arguments[WB_MAX_SLOTS];
-    for (int i = 0; i < l->slot_count; i++)
-        arguments[i] = value_of(r, &l->slots[i]);
+    uint64_t arguments[WB_MAX_ARGUMENTS];
+    for (int i = 0; i < l->argument_count; i++)
+        arguments[i] = value_of(r, &l->arguments[i]);
     const int64_t shared = l->shared_bytes + (int64_t)r->call->callback_shared_bytes;
     const wb_grid grid = {
         (unsigned)blocks, (unsigned)l->threads, (unsigned)wb_max(shared, l->least_shared_bytes),

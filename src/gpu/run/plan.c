@@ -1,19 +1,21 @@
 /* Builds a plan: a route for each placement, a kernel for each launch, and the tables. */
 #include "gpu/run/plan.h"
 #include "base/arith.h"
+#include "gpu/algorithms/list.h"
+#include "gpu/print/ptx.h"
 #include "gpu/run/compile.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct workshop {
+typedef struct plan_builder {
     const wb_request *request;
     wb_gpu_plan *plan;
     wb_tables tables;
-    wb_source source;
-    int commission_count;
-    wb_commission commissions[2 * WB_MAX_SEGMENTS * WB_MAX_PHASES];
-} workshop;
+    wb_kernel_code code;
+    int compilation_count;
+    wb_compilation compilations[2 * WB_MAX_SEGMENTS * WB_MAX_PHASES];
+} plan_builder;
 
 static wingbeat_status no_room(void) {
     return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a plan");
@@ -35,48 +37,52 @@ static const wingbeat_callback *callback_of(const wingbeat_callback *callback, c
     return pass->ports[port].array.callback ? callback : NULL;
 }
 
-static wingbeat_status build_launch(workshop *w, wb_placement *placement, const wb_segment *segment,
-                                    int pass) {
+static wingbeat_status build_launch(plan_builder *w, wb_placement *placement,
+                                    const wb_segment *segment, int pass) {
     const wb_pass *first = &placement->route.passes[pass];
     const wb_pass *last = segment->fused ? first + segment->count - 1 : first;
     const wingbeat_callback *load = callback_of(w->request->load, first, WB_SOURCE);
     const wingbeat_callback *store = callback_of(w->request->store, last, WB_TARGET);
-    const wb_order order = {&placement->problem,
-                            wb_context_machine(w->plan->context),
-                            &placement->route,
-                            segment,
-                            pass,
-                            {load ? load->symbol : NULL, store ? store->symbol : NULL}};
-    wb_source *source = &w->source;
+    const wb_machine *machine = wb_context_machine(w->plan->context);
+    const wb_kernel_spec spec = {&placement->problem, machine, &placement->route, segment, pass};
+    wb_kernel_code *code = &w->code;
     wb_launch *launch = &placement->launches[pass];
-    const wingbeat_status status = wb_generate(&order, source);
-    w->commissions[w->commission_count++] =
-        (wb_commission){source->ptx, load, store, &launch->kernel};
+    wb_compilation *compilation = &w->compilations[w->compilation_count++];
+    *compilation = (wb_compilation){{0}, load, store, &launch->kernel};
+    const wingbeat_status status = wb_generate(&spec, code);
+    const char *const symbols[] = {load ? load->symbol : NULL, store ? store->symbol : NULL};
+    if (status == WINGBEAT_OK)
+        wb_print_ptx(&code->ir, &code->signature, machine->architecture, symbols,
+                     &compilation->ptx);
+    wb_ir_free(&code->ir);
     WB_TRY(status);
-
-    launch->threads = source->threads;
-    launch->shared_bytes = source->shared_bytes;
-    launch->carveout = source->carveout;
-    launch->least_shared_bytes = source->least_shared_bytes;
-    launch->slot_count = source->slot_count;
-    if (!(launch->slots = malloc((size_t)source->slot_count * sizeof(wb_slot))))
+    if (compilation->ptx.failed)
         return no_room();
-    for (int i = 0; i < source->slot_count; i++) {
-        wb_slot *slot = &launch->slots[i];
-        *slot = source->slots[i];
-        if (slot->kind == WB_SLOT_TABLE)
-            WB_TRY(wb_tables_add(&w->tables, &source->tables[slot->value], &slot->value));
+
+    launch->threads = code->signature.threads;
+    launch->shared_bytes = code->signature.shared_bytes;
+    launch->carveout = code->signature.carveout;
+    launch->least_shared_bytes = code->least_shared_bytes;
+    launch->argument_count = code->signature.argument_count;
+    if (!(launch->arguments = malloc((size_t)launch->argument_count * sizeof(wb_argument))))
+        return no_room();
+    for (int i = 0; i < launch->argument_count; i++) {
+        wb_argument *argument = &launch->arguments[i];
+        *argument = code->arguments[i];
+        if (argument->kind == WB_ARGUMENT_TABLE)
+            WB_TRY(wb_tables_add(&w->tables, &code->tables[argument->value], &argument->value));
     }
     return WINGBEAT_OK;
 }
 
-static wingbeat_status build_placement(workshop *w, const wb_problem *problem, uint64_t seed,
+static wingbeat_status build_placement(plan_builder *w, const wb_problem *problem, uint64_t seed,
                                        wb_placement *placement) {
     if (!problem)
         return WINGBEAT_OK;
     memcpy(&placement->problem, problem, sizeof *problem);
     wb_route *route = &placement->route;
-    WB_TRY(wb_route_plan(problem, wb_context_machine(w->plan->context), seed, route));
+    WB_TRY(
+        wb_route_plan(problem, wb_context_machine(w->plan->context), wb_algorithms, seed, route));
     if (!(placement->launches = calloc((size_t)route->pass_count, sizeof(wb_launch))))
         return no_room();
     for (const wb_segment *s = route->segments; s < route->segments + route->segment_count; s++)
@@ -85,7 +91,7 @@ static wingbeat_status build_placement(workshop *w, const wb_problem *problem, u
     return WINGBEAT_OK;
 }
 
-static wingbeat_status build(workshop *w, uint64_t seed) {
+static wingbeat_status build(plan_builder *w, uint64_t seed) {
     const wb_request *request = w->request;
     wb_gpu_plan *plan = w->plan;
     WB_TRY(check_symbol(request->load, "load"));
@@ -94,7 +100,7 @@ static wingbeat_status build(workshop *w, uint64_t seed) {
     plan->infos[WB_TARGET] = request->store ? request->store->info : NULL;
     WB_TRY(build_placement(w, request->out_of_place, seed, &plan->placements[0]));
     WB_TRY(build_placement(w, request->in_place, seed, &plan->placements[1]));
-    WB_TRY(wb_acquire_all(plan->context, w->commissions, w->commission_count, request->threads));
+    WB_TRY(wb_acquire_all(plan->context, w->compilations, w->compilation_count, request->threads));
     for (const wb_placement *p = plan->placements; p < plan->placements + 2; p++)
         for (int i = 0; i < p->route.pass_count; i++)
             if (p->launches[i].kernel)
@@ -106,7 +112,7 @@ static wingbeat_status build(workshop *w, uint64_t seed) {
 
 wingbeat_status wb_gpu_plan_build(const wb_request *request, wb_context *context, uint64_t seed,
                                   wb_gpu_plan **plan) {
-    workshop *w = malloc(sizeof *w);
+    plan_builder *w = malloc(sizeof *w);
     *plan = w ? calloc(1, sizeof **plan) : NULL;
     wingbeat_status status = *plan ? WINGBEAT_OK : no_room();
     if (*plan) {
@@ -114,10 +120,10 @@ wingbeat_status wb_gpu_plan_build(const wb_request *request, wb_context *context
         w->request = request;
         w->plan = *plan;
         w->tables = (wb_tables){0};
-        w->commission_count = 0;
+        w->compilation_count = 0;
         status = build(w, seed);
-        for (int i = 0; i < w->commission_count; i++)
-            wb_text_free(&w->commissions[i].ptx);
+        for (int i = 0; i < w->compilation_count; i++)
+            wb_text_free(&w->compilations[i].ptx);
         free(w->tables.list);
     }
     free(w);
@@ -136,7 +142,7 @@ void wb_gpu_plan_free(wb_gpu_plan *plan) {
          placement++) {
         for (int i = 0; placement->launches && i < placement->route.pass_count; i++) {
             wb_kernel_release(placement->launches[i].kernel);
-            free(placement->launches[i].slots);
+            free(placement->launches[i].arguments);
         }
         free(placement->launches);
         wb_route_free(&placement->route);
@@ -162,7 +168,8 @@ wingbeat_status wb_gpu_request_work_size(const wb_request *request, wingbeat_dev
     for (int i = 0; i < 2; i++) {
         wb_route route = {0};
         if (problems[i])
-            WB_TRY(wb_route_plan(problems[i], wb_context_machine(context), 0, &route));
+            WB_TRY(
+                wb_route_plan(problems[i], wb_context_machine(context), wb_algorithms, 0, &route));
         *bytes = (size_t)wb_max((int64_t)*bytes, wb_route_work_bytes(&route));
         wb_route_free(&route);
     }

@@ -10,8 +10,8 @@ typedef struct wb_launch {
     wb_kernel *kernel;
     int threads, shared_bytes;
     int carveout, least_shared_bytes;
-    int slot_count;
-    wb_slot *slots; /* a table's slot has its offset in the plan's tables */
+    int argument_count;
+    wb_argument *arguments; /* a table's has its offset in the plan's tables */
 } wb_launch;
 
 /* What runs for one placement. */

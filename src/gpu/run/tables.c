@@ -58,19 +58,6 @@ static void fill_roots(const wb_table *table, const wb_roots *roots, void *entri
     }
 }
 
-/* From i^2 to (i + 1)^2, modulo 2 n. */
-static int64_t next_square(int64_t square, int64_t i, int64_t n) {
-    return (square + 2 * i + 1) % (2 * n);
-}
-
-static void fill_chirp(const wb_table *table, const wb_roots *roots, void *entries) {
-    for (int64_t i = 0, square = 0; i < wb_min(table->count, table->n); i++) {
-        const wb_root w = wb_roots_at(roots, square);
-        put(entries, table->wide, i, w.re, w.im);
-        square = next_square(square, i, table->n);
-    }
-}
-
 static wingbeat_status transform_on_cpu(double *data, int64_t n) {
     wb_problem problem = {WINGBEAT_C2C,
                           WINGBEAT_F64,
@@ -93,39 +80,28 @@ static wingbeat_status transform_on_cpu(double *data, int64_t n) {
     return status;
 }
 
-/* Output k meets input j through the conjugate chirp at k - j, which wraps around. */
-static wingbeat_status fill_spectrum(const wb_table *table, const wb_roots *roots, void *entries) {
-    const wb_chirp *chirp = &table->chirp;
-    double *data = calloc((size_t)chirp->padded, 2 * sizeof *data);
-    if (!data)
+static wingbeat_status fill_row(const wb_table *table, const wb_roots *roots, void *entries) {
+    double *values = calloc((size_t)table->count, 2 * sizeof *values);
+    if (!values)
         return no_room();
-    for (int64_t i = 0, square = 0; i < wb_max(chirp->inputs, chirp->outputs); i++) {
-        const wb_root w = wb_roots_at(roots, square);
-        if (i < chirp->outputs)
-            put(data, true, i, w.re, -w.im);
-        if (i > 0 && i < chirp->inputs)
-            put(data, true, chirp->padded - i, w.re, -w.im);
-        square = next_square(square, i, chirp->n);
-    }
-    const wingbeat_status status = transform_on_cpu(data, chirp->padded);
-    const long double scale = 1.0L / (long double)chirp->padded;
-    for (int64_t k = 0; k < chirp->padded; k++)
-        put(entries, table->wide, k, data[2 * k] * scale, data[2 * k + 1] * scale);
-    free(data);
+    table->fill(table, roots, values);
+    const int64_t n = table->transformed ? table->embedding.padded : 1;
+    const wingbeat_status status = n > 1 ? transform_on_cpu(values, n) : WINGBEAT_OK;
+    for (int64_t i = 0; i < table->count; i++)
+        put(entries, table->wide, i, values[2 * i] / (double)n, values[2 * i + 1] / (double)n);
+    free(values);
     return status;
 }
 
 static wingbeat_status fill(const wb_table *table, void *entries) {
     wb_roots roots;
-    if (!wb_roots_init(&roots, table->kind == WB_TABLE_ROOTS ? table->n : 2 * table->n))
+    if (!wb_roots_init(&roots, table->n))
         return no_room();
     wingbeat_status status = WINGBEAT_OK;
-    if (table->kind == WB_TABLE_ROOTS)
-        fill_roots(table, &roots, entries);
-    else if (table->kind == WB_TABLE_CHIRP)
-        fill_chirp(table, &roots, entries);
+    if (table->fill)
+        status = fill_row(table, &roots, entries);
     else
-        status = fill_spectrum(table, &roots, entries);
+        fill_roots(table, &roots, entries);
     wb_roots_free(&roots);
     return status;
 }

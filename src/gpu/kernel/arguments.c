@@ -4,30 +4,33 @@
 
 #define MOST_ROOTS_IN_TABLE 32768
 
-static wb_value slot_for(wb_builder *b, wb_type type, wb_slot slot) {
-    wb_source *source = b->source;
+static wb_value argument_for(wb_builder *b, wb_type type, wb_argument argument) {
+    wb_kernel_code *code = b->code;
     int i = 0;
-    for (; i < source->slot_count; i++) {
-        const wb_slot *old = &source->slots[i];
-        if (old->kind == slot.kind && old->pass == slot.pass && old->port == slot.port &&
-            old->name == slot.name && old->value == slot.value)
+    for (; i < code->signature.argument_count; i++) {
+        const wb_argument *old = &code->arguments[i];
+        if (old->kind == argument.kind && old->pass == argument.pass &&
+            old->port == argument.port && old->name == argument.name &&
+            old->value == argument.value)
             break;
     }
-    if (i == WB_MAX_SLOTS)
-        b->out_of_slots = true;
-    else if (i == source->slot_count)
-        source->slots[source->slot_count++] = slot;
+    if (i == WB_MAX_ARGUMENTS)
+        b->out_of_arguments = true;
+    else if (i == code->signature.argument_count)
+        code->arguments[code->signature.argument_count++] = argument;
     return wb_input(b->ir, type, i);
 }
 
-wb_value wb_argument(wb_builder *b, wb_type type, wb_slot_kind kind, int port, int64_t value) {
+wb_value wb_read_argument(wb_builder *b, wb_type type, wb_argument_kind kind, int port,
+                          int64_t value) {
     const int pass = port < 0 ? 0 : b->pass_number;
-    return slot_for(b, type, (wb_slot){kind, (int16_t)pass, (int16_t)port, 0, value});
+    return argument_for(b, type, (wb_argument){kind, (int16_t)pass, (int16_t)port, 0, value});
 }
 
 wb_value wb_constant(wb_builder *b, wb_type type, int port, int name, int64_t value) {
-    return slot_for(
-        b, type, (wb_slot){WB_SLOT_CONSTANT, (int16_t)b->pass_number, (int16_t)port, name, value});
+    return argument_for(
+        b, type,
+        (wb_argument){WB_ARGUMENT_CONSTANT, (int16_t)b->pass_number, (int16_t)port, name, value});
 }
 
 wb_value wb_wide_constant(wb_builder *b, int port, int name, int64_t value) {
@@ -38,27 +41,29 @@ wb_value wb_wide_constant(wb_builder *b, int port, int name, int64_t value) {
 /* ---- Tables ---------------------------------------------------------------------------------- */
 
 bool wb_tables_agree(const wb_table *a, const wb_table *b) {
-    return a->kind == b->kind && a->radix == b->radix && a->split == b->split && a->n == b->n &&
-           a->step == b->step && a->first == b->first && a->chirp.padded == b->chirp.padded &&
-           a->chirp.inputs == b->chirp.inputs && a->chirp.outputs == b->chirp.outputs &&
+    return a->fill == b->fill && a->radix == b->radix && a->split == b->split && a->n == b->n &&
+           a->step == b->step && a->first == b->first &&
+           a->embedding.padded == b->embedding.padded &&
+           a->embedding.inputs == b->embedding.inputs &&
+           a->embedding.outputs == b->embedding.outputs &&
            (a->count == b->count || wb_table_rows(a) == 1);
 }
 
 static int number_of(wb_builder *b, const wb_table *table) {
-    wb_source *source = b->source;
-    for (int i = 0; i < source->table_count; i++) {
-        wb_table *old = &source->tables[i];
+    wb_kernel_code *code = b->code;
+    for (int i = 0; i < code->table_count; i++) {
+        wb_table *old = &code->tables[i];
         if (wb_tables_agree(old, table)) {
             old->count = wb_max(old->count, table->count);
             return i;
         }
     }
-    if (source->table_count == WB_MAX_SLOTS) {
-        b->out_of_slots = true;
+    if (code->table_count == WB_MAX_ARGUMENTS) {
+        b->out_of_arguments = true;
         return 0;
     }
-    source->tables[source->table_count] = *table;
-    return source->table_count++;
+    code->tables[code->table_count] = *table;
+    return code->table_count++;
 }
 
 wb_complex wb_emit_load(wb_ir *ir, wb_node node) {
@@ -74,8 +79,9 @@ wb_complex wb_look_up(wb_builder *b, wb_table table, int row, wb_index i) {
     const int bytes = wb_complex_bytes(b->pass);
     table.wide = b->pass->wide;
     table.count = wb_round_up(wb_max(table.count, i.most + 1), 32 / bytes);
-    const wb_slot slot = {WB_SLOT_TABLE, .port = -1, .name = b->returning, number_of(b, &table)};
-    const wb_value start = slot_for(b, WB_I64, slot);
+    const wb_argument argument = {WB_ARGUMENT_TABLE, .port = -1, .name = b->returning,
+                                  number_of(b, &table)};
+    const wb_value start = argument_for(b, WB_I64, argument);
     const wb_value excess = wb_convert(ir, WB_I64, wb_index_excess(ir, i));
     const wb_value address = wb_add(ir, start, wb_mul(ir, excess, wb_integer(ir, WB_I64, bytes)));
     return wb_emit_load(ir, (wb_node){.op = WB_OP_LOAD,

@@ -1,0 +1,166 @@
+#include "gpu/plan/draft.h"
+
+#include "base/arith.h"
+#include "base/loops.h"
+
+#include <string.h>
+
+#define LEAST_RUN 32 /* neighbouring points in a group of a fused launch */
+
+unsigned wb_axes_of(const wb_step *steps, int count) {
+    unsigned axes = 0;
+    for (int i = 0; i < count; i++)
+        axes |= 1U << steps[i].axis;
+    return axes;
+}
+
+bool wb_is_aliased(const wb_drafting *d) {
+    return d->problem->in_place && d->job->source.buffer == WB_BUFFER_INPUT &&
+           d->job->target.buffer == WB_BUFFER_OUTPUT;
+}
+
+bool wb_is_safe(const wb_drafting *d, unsigned axes) {
+    return !wb_is_aliased(d) || axes == (1U << d->problem->rank) - 1 ||
+           wb_lines_up(d->problem, axes);
+}
+
+void wb_place_inner(wb_drafting *d, wb_state state, bool in_target) {
+    const wb_job *job = d->job;
+    wb_segment *segment = &d->draft->segment;
+    const bool unbounded = in_target && d->method->chunk_bytes >= job->most_scratch_bytes;
+    if (!unbounded)
+        wb_cut_into_chunks(d->problem, &job->source, &job->target, d->axes, d->method->chunk_bytes,
+                           segment->fused ? LEAST_RUN : 1, &state, &segment->nest);
+    d->inner = job->target;
+    d->inner.of_caller = false;
+    if (!in_target)
+        segment->scratch_bytes = wb_lay_out_scratch(d->problem, &job->source, &job->target, &state,
+                                                    WB_BUFFER_SCRATCH, &d->inner);
+}
+
+/* ---- One pass -------------------------------------------------------------------------------- */
+
+wb_pass *wb_start_pass(wb_drafting *d, wb_flow flow, bool first, bool last) {
+    const wb_job *job = d->job;
+    wb_pass *pass = &d->draft->passes[d->draft->segment.count++];
+    memset(pass, 0, offsetof(wb_pass, dims));
+    pass->flow = flow;
+    pass->wide = d->problem->precision == WINGBEAT_F64;
+    pass->done = 1;
+    const bool stays = job->cached || d->method->chunk_bytes < job->most_scratch_bytes;
+    pass->ports[WB_SOURCE] = (wb_port){first ? job->source : d->inner, .cached = stays};
+    pass->ports[WB_TARGET] = (wb_port){last ? job->target : d->inner, .cached = stays};
+    if (first)
+        pass->ports[WB_SOURCE].cached = job->cached;
+    if (last)
+        pass->ports[WB_TARGET].cached = job->cached;
+    return pass;
+}
+
+void wb_add_turn(const wb_drafting *d, wb_pass *pass) {
+    wb_array *array = &pass->ports[WB_TURN].array;
+    *array = (wb_array){.buffer = WB_BUFFER_SPECTRUM, .precision = d->problem->precision};
+    for (int i = 0; i < wb_variable_count(d->problem); i++)
+        array->strides[i] = wb_variable(d->problem, i)->spectrum;
+}
+
+/* A stride that is an argument lets one kernel serve many plans, and both placements of a real
+ * transform. A fused kernel is tied to the shape anyway, and is short of issue slots. */
+wb_dim *wb_add_dim(const wb_drafting *d, wb_pass *pass, int variable, int64_t n, int64_t weight) {
+    wb_dim *dim = &pass->dims[pass->dim_count++];
+    *dim = (wb_dim){.n = n, .variable = -1};
+    for (int port = 0; port < WB_PORTS; port++) {
+        const wb_array *array = &pass->ports[port].array;
+        const int64_t stride = array->strides[variable];
+        const bool tied = d->method->fused && variable < d->problem->rank && !array->real;
+        dim->links[port] = (wb_link){stride, weight, .fixed = wb_abs(stride) <= 1 || tied};
+    }
+    return dim;
+}
+
+void wb_add_looped_dims(const wb_drafting *d, wb_pass *pass, unsigned axes, const wb_state *state) {
+    const wb_nest *nest = &d->draft->segment.nest;
+    wb_loop loops[WB_MAX_VARIABLES];
+    int count = 0;
+    for (int i = 0; i < wb_variable_count(d->problem); i++) {
+        if (axes >> i & 1)
+            continue;
+        wb_loop *loop = &loops[count++];
+        *loop = (wb_loop){state->extents[i], .mark = d->job->chunked >> i & 1, .name = i};
+        for (int l = 0; l < nest->count; l++)
+            if (nest->loops[l].variable == i) {
+                loop->n = nest->loops[l].chunk;
+                loop->mark = true;
+            }
+        for (int port = 0; port < WB_PORTS; port++)
+            loop->strides[port] = pass->ports[port].array.strides[i];
+    }
+    count = wb_merge_loops(loops, count, WB_TARGET);
+    for (const wb_loop *loop = loops; loop < loops + count; loop++)
+        wb_add_dim(d, pass, loop->name, loop->n, 0)->variable = loop->mark ? loop->name : -1;
+}
+
+void wb_map_end(const wb_drafting *d, wb_pass *pass, int dim, int port, const wb_step *step) {
+    const wb_axis *axis = &d->problem->axes[step->axis];
+    wb_link *link = &pass->dims[dim].links[port];
+    if (port == WB_SOURCE && step->first &&
+        axis->in_count < wb_input_length(d->problem, step->axis))
+        *link = (wb_link){link->stride, link->weight, axis->in_first, axis->in_count, link->fixed};
+    if (port == WB_TARGET && step->last &&
+        axis->out_count < wb_output_length(d->problem, step->axis))
+        *link =
+            (wb_link){link->stride, link->weight, axis->out_first, axis->out_count, link->fixed};
+    if (dim > 0)
+        return;
+    wb_map *map = &pass->ports[port].map;
+    *map = (wb_map){step->n, wb_is_half_side(step, port), .r2r = axis->r2r, .points = axis->n};
+    if (pass->embedding.algorithm) {
+        map->bound = pass->embedding.algorithm->bound(&pass->embedding, step, port);
+        map->conjugate = step->flow == WB_BACKWARD;
+    }
+}
+
+/* ---- Passes that each take whole axes -------------------------------------------------------- */
+
+/* Steps share a tile if they go one way, or there and back again. */
+static bool can_share_tile(const wb_problem *problem, const wb_step *steps, int count) {
+    const bool round = count % 2 == 1 && steps[count / 2].flow == WB_ROUND;
+    bool can = (round ? count / 2 + 1 : count) <= WB_MAX_TILE_RANK && !problem->axes[0].r2r;
+    for (int i = 0; i < count && !round; i++)
+        can = can && steps[i].flow == steps[0].flow && !steps[i].product;
+    return can || count == 1;
+}
+
+bool wb_add_whole_pass(wb_drafting *d, int from, int count, const wb_embedding *embedding) {
+    const wb_step *steps = d->job->steps + from, *middle = &steps[count / 2];
+    if (!can_share_tile(d->problem, steps, count))
+        return false;
+    const bool round = middle->flow == WB_ROUND, embedded = embedding->algorithm;
+    wb_pass *pass = wb_start_pass(d, embedded ? WB_ROUND : middle->flow, from == 0,
+                                  from + count == d->job->count);
+    pass->embedding = *embedding;
+    if (middle->product)
+        wb_add_turn(d, pass);
+    pass->late_turn = middle->product && !round;
+    pass->rank = round ? count / 2 + 1 : count;
+    for (int dim = 0; dim < pass->rank; dim++) {
+        const wb_step *there = &steps[dim], *back = &steps[count - 1 - dim];
+        const wb_step *in = pass->flow == WB_BACKWARD ? back : there, *out = round ? back : in;
+        wb_add_dim(d, pass, in->axis, wb_length_of(in, embedding), 1);
+        wb_map_end(d, pass, dim, WB_SOURCE, in);
+        wb_map_end(d, pass, dim, WB_TARGET, out);
+        if (dim == 0) {
+            pass->real = in->real && !embedded;
+            pass->ports[WB_TURN].map = (wb_map){in->n, .half = in->real};
+        }
+    }
+    wb_add_looped_dims(d, pass, wb_axes_of(steps, count), &d->job->states[from]);
+    return true;
+}
+
+bool wb_draft_passes(const wb_search *search, const wb_job *job, const wb_method *method,
+                     wb_draft *draft) {
+    wb_drafting d = {search->problem, job, method, draft, wb_axes_of(job->steps, job->count), {0}};
+    draft->segment = (wb_segment){.fused = method->fused};
+    return wb_is_safe(&d, d.axes) && method->draft(&d);
+}

@@ -1,0 +1,48 @@
+/* The constants of the cost model. cost.c and demand.c have its formulas. */
+#ifndef WB_GPU_PLAN_MODEL_H
+#define WB_GPU_PLAN_MODEL_H
+
+/* Times are in cycles of one multiprocessor unless they say otherwise. Pairs are for reading and
+ * for writing. bench/calibrate fits these constants to measurements. */
+typedef struct wb_model {
+    double copy_efficiency;  /* the share of the peak bandwidth that DRAM can give */
+    double run_bytes[2];     /* wasted in DRAM for each run that a tile crosses */
+    double partial_lines;    /* the price of a line's unwritten bytes, as a share of written ones */
+    double crowded_l1;       /* DRAM's loss when the tiles in flight are as large as L1 */
+    double ragged_reads;     /* its further loss then, for sectors that several loads share */
+    double ragged_writes;    /* its loss for sectors that several stores share, by MiB in flight */
+    double lone_block;       /* its loss when a multiprocessor holds one block */
+    double sector_cycles[2]; /* of L2 */
+    double line_cycles[2];   /* likewise */
+    double l1_line_cycles;   /* for each 128-byte line that a warp's access touches */
+    double wavefront_cycles; /* of shared memory */
+    double table_share;      /* of L1: tables of this size miss it half the time */
+    double table_cycles;     /* of L2, for each sector that they miss */
+    double table_latency;    /* for a block whose tables always miss */
+    double issue_cycles;     /* for each instruction of a warp */
+    double long_code;        /* their growth for each instruction of a thread, from fetching it */
+    double index_instructions;     /* for each digit of each butterfly */
+    double order_instructions;     /* and for each digit of a copy that is in order */
+    double spill_instructions;     /* for each register that a butterfly lacks */
+    double dispatch_cycles;        /* for each block, of the one unit that hands them all out */
+    double block_latency;          /* from a block's start to its first data, and its end */
+    double stage_latency;          /* a barrier and a round trip to shared memory */
+    double batch_latency;          /* each further wait for global memory */
+    double instruction_latency[2]; /* for each instruction of one thread, in fp32 and fp64 */
+    double serial_share;           /* of a block's use of its multiprocessor that is not hidden */
+    double fused_latency;          /* a virtual block's number, its wait and its signal */
+    double cluster_latency;        /* of a stage across a cluster */
+    double remote_cycles[2];       /* of the path to L2 and of L1, for a sector of another block */
+    double cluster_idle; /* the loss to placing clusters, for each doubling of their size */
+    double l2_fits, l2_overflows; /* the shares of L2 between which hits turn into misses */
+    double fused_traffic;         /* the share of handed-over data that reaches DRAM anyway */
+    double ring_traffic;          /* L2's further work when that data is not in the target */
+    double stall;                 /* the loss when a phase follows another with no slack */
+    double fused_seconds;         /* to clear the counters, and to fill and drain the phases */
+    double launch_seconds;        /* between one kernel and the next */
+} wb_model;
+
+/* Fitted to bench/calibrate/h100.tsv. Other machines start from it. */
+extern const wb_model wb_h100_model;
+
+#endif
