@@ -2,6 +2,7 @@
 #include "gpu/cuda/cuda.h"
 
 #include <cuda.h>
+#include <cudaTypedefs.h>
 
 #define SAME_RESULT(name) _Static_assert((int)WB_CU_##name == (int)CUDA_##name, #name)
 #define SAME(name) _Static_assert((int)WB_CU_##name == (int)CU_##name, #name)
@@ -38,6 +39,9 @@ SAME(EVENT_DISABLE_TIMING);
 SAME(STREAM_NON_BLOCKING);
 SAME(STREAM_CAPTURE_MODE_RELAXED);
 SAME(STREAM_CAPTURE_STATUS_NONE);
+SAME(STREAM_CAPTURE_STATUS_ACTIVE);
+SAME(USER_OBJECT_NO_DESTRUCTOR_SYNC);
+SAME(GRAPH_USER_OBJECT_MOVE);
 
 #define SAME_SIZE(ours, theirs) _Static_assert(sizeof(ours) == sizeof(theirs), #theirs)
 #define SAME_PLACE(ours, our_field, theirs, their_field)                                           \
@@ -67,6 +71,9 @@ SAME_PLACE(wb_cu_copy, to.height, CUDA_MEMCPY3D, dstHeight);
 SAME_PLACE(wb_cu_copy, width, CUDA_MEMCPY3D, WidthInBytes);
 SAME_PLACE(wb_cu_copy, height, CUDA_MEMCPY3D, Height);
 SAME_PLACE(wb_cu_copy, depth, CUDA_MEMCPY3D, Depth);
+
+/* Drivers before 12.3 lack the current version of this one, and all have the one before. */
+extern __typeof__(*(PFN_cuStreamGetCaptureInfo_v11030)0) cuStreamGetCaptureInfo_v2;
 
 /* The header renames a function to the symbol of its current version, which must be the one that we
  * look up. */

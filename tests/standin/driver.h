@@ -23,6 +23,7 @@
     X(LAUNCH_FAILED, 719)                                                                          \
     X(STREAM_CAPTURE_UNSUPPORTED, 900)                                                             \
     X(STREAM_CAPTURE_INVALIDATED, 901)                                                             \
+    X(STREAM_CAPTURE_ISOLATION, 905)                                                               \
     X(STREAM_CAPTURE_IMPLICIT, 906)                                                                \
     X(INVALID_CLUSTER_SIZE, 912)                                                                   \
     X(UNKNOWN, 999)
@@ -43,9 +44,15 @@ typedef struct model {
 typedef struct stream {
     struct stream *next;
     struct context *context;
-    bool blocking;         /* it is ordered with its context's default stream */
-    struct graph *capture; /* null unless it is being captured */
-    bool needed;           /* scratch for the search of what a wait depends on */
+    bool blocking;          /* it is ordered with its context's default stream */
+    struct graph *capture;  /* null unless it is being captured */
+    int branch;             /* of that capture */
+    struct stream **handle; /* null once it is destroyed */
+    unsigned long long id;  /* 0 until it is asked for */
+    uint64_t thread;        /* whose default stream it is, or 0 */
+    size_t tasks;           /* how many are queued */
+    bool needed;            /* scratch for the search of what a wait depends on */
+    uint64_t turn;          /* that of its latest task */
 } stream;
 
 /* Never freed, so a stale handle is always safe to ask about. */
@@ -108,6 +115,9 @@ typedef struct task {
     void *owned; /* `bytes` of staged data or of parameters, freed with the task */
     launch launch;
     struct event *event;
+    uint64_t turn;      /* tasks run in the order of their turns */
+    int branch;         /* in a graph */
+    struct graph *ends; /* the graph whose launch is over after this task */
 } task;
 
 int find_stream(void *handle, stream **s);

@@ -237,6 +237,44 @@ TEST(work_waits_until_it_is_needed) {
     cuEventDestroy_v2(event);
 }
 
+/* Each stream sets one word and then copies it. Taking turns, both copy what the second set. */
+static void queue_on_both(void *streams[2], uint32_t *words) {
+    for (unsigned i = 0; i < 2; i++) {
+        assert_int_equal(cuMemsetD32Async(words, 10 + i, 1, streams[i]), 0);
+        assert_int_equal(cuMemcpyAsync(words + 1 + i, words, sizeof *words, streams[i]), 0);
+    }
+}
+
+TEST(streams_and_branches_of_graphs_take_turns) {
+    void *streams[2], *event, *graph;
+    uint32_t *words;
+    assert_int_equal(cuMemAllocHost_v2((void **)&words, 3 * sizeof *words), 0);
+    cuStreamCreate(&streams[0], 0);
+    cuStreamCreate(&streams[1], 0);
+    cuEventCreate(&event, 0);
+    queue_on_both(streams, words);
+    assert_int_equal(cuCtxSynchronize(), 0);
+    assert_true(words[1] == 11 && words[2] == 11);
+
+    words[1] = words[2] = 0;
+    cuStreamBeginCapture_v2(streams[0], CAPTURE_GLOBAL);
+    cuEventRecord(event, streams[0]);
+    cuStreamWaitEvent(streams[1], event, 0);
+    queue_on_both(streams, words);
+    cuEventRecord(event, streams[1]);
+    cuStreamWaitEvent(streams[0], event, 0);
+    assert_int_equal(cuStreamEndCapture(streams[0], &graph), 0);
+    assert_int_equal(cuGraphLaunch(graph, streams[1]), 0);
+    cuGraphDestroy(graph);
+    assert_int_equal(cuStreamSynchronize(streams[1]), 0);
+    assert_true(words[1] == 11 && words[2] == 11);
+
+    cuEventDestroy_v2(event);
+    cuStreamDestroy_v2(streams[0]);
+    cuStreamDestroy_v2(streams[1]);
+    cuMemFreeHost(words);
+}
+
 TEST(allocating_ruins_a_capture) {
     void *stream, *memory, *graph;
     cuStreamCreate(&stream, 0);
@@ -267,6 +305,7 @@ int main(void) {
         cmocka_unit_test(early_launches_must_wait),
         cmocka_unit_test(counts_sectors_and_conflicts),
         cmocka_unit_test(work_waits_until_it_is_needed),
+        cmocka_unit_test(streams_and_branches_of_graphs_take_turns),
         cmocka_unit_test(allocating_ruins_a_capture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

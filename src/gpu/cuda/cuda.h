@@ -4,6 +4,7 @@
 #define WB_GPU_CUDA_CUDA_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 enum {
     WB_CU_SUCCESS = 0,
@@ -40,7 +41,10 @@ enum {
     WB_CU_EVENT_DISABLE_TIMING = 2,
     WB_CU_STREAM_NON_BLOCKING = 1,
     WB_CU_STREAM_CAPTURE_MODE_RELAXED = 2,
-    WB_CU_STREAM_CAPTURE_STATUS_NONE = 0
+    WB_CU_STREAM_CAPTURE_STATUS_NONE = 0,
+    WB_CU_STREAM_CAPTURE_STATUS_ACTIVE = 1,
+    WB_CU_USER_OBJECT_NO_DESTRUCTOR_SYNC = 1,
+    WB_CU_GRAPH_USER_OBJECT_MOVE = 1
 };
 
 typedef struct wb_cu_launch_attribute {
@@ -99,6 +103,12 @@ typedef struct wb_cu_copy {
     X(cuStreamIsCapturing, , (void *stream, int *status))                                          \
     X(cuStreamSynchronize, , (void *stream))                                                       \
     X(cuStreamGetCtx, , (void *stream, void **context))                                            \
+    X(cuStreamGetId, , (void *stream, unsigned long long *id))                                     \
+    X(cuStreamGetCaptureInfo, _v2,                                                                 \
+      (void *stream, int *status, uint64_t *id, void **graph, const void *nodes, size_t *count))   \
+    X(cuUserObjectCreate, ,                                                                        \
+      (void **object, void *data, void (*destroy)(void *), unsigned references, unsigned flags))   \
+    X(cuGraphRetainUserObject, , (void *graph, void *object, unsigned count, unsigned flags))      \
     X(cuStreamWaitEvent, , (void *stream, void *event, unsigned flags))                            \
     X(cuEventCreate, , (void **event, unsigned flags))                                             \
     X(cuEventRecord, , (void *event, void *stream))                                                \
