@@ -132,6 +132,20 @@ typedef enum wingbeat_location {
 
 WINGBEAT_API wingbeat_location wingbeat_locate(const void *pointer);
 
+/* ---- The CPU's threads ----------------------------------------------------------------------- */
+
+/* Ends the threads that CPU plans have started. Any plan that needs them starts them again. */
+WINGBEAT_API void wingbeat_threads_end(void);
+
+/* Calls work(job, i) for each i from 0 to count - 1, in any order and on any threads, and returns
+ * when all have. */
+typedef void wingbeat_parallel_loop(void (*work)(void *job, int i), void *job, int count,
+                                    void *data);
+
+/* For a program with threads of its own, such as OpenMP's. Until the calling thread passes null,
+ * what it plans and executes on the CPU goes through `loop`, and starts no threads of ours. */
+WINGBEAT_API void wingbeat_threads_lend(wingbeat_parallel_loop *loop, void *data);
+
 /* ---- Problems -------------------------------------------------------------------------------- */
 
 #define WINGBEAT_MAX_RANK 8
@@ -302,7 +316,7 @@ typedef struct wingbeat_problem {
     const int64_t *batch_input_strides;
     const int64_t *batch_output_strides;
 
-    int64_t threads; /* CPU only; 0 means WINGBEAT_THREADS, or else the cores we may use */
+    int64_t threads; /* CPU only, and at most WINGBEAT_THREADS; 0 means as many as we may use */
     const wingbeat_callback *load;
     const wingbeat_callback *store;
 

@@ -5,6 +5,7 @@
 #include "base/arith.h"
 #include "base/environment.h"
 #include "base/log.h"
+#include "base/word.h"
 #include "cpu/cpu.h"
 #include "gpu/cuda/context.h"
 #include "gpu/cuda/driver.h"
@@ -43,13 +44,25 @@ wingbeat_status wb_resolve_device(wingbeat_device *device) {
     return WINGBEAT_OK;
 }
 
+/* OMP_NUM_THREADS is how a cluster's jobs are told their share. It may list one for each level. */
+static int64_t default_threads(void) {
+    wb_word list = wb_variable("OMP_NUM_THREADS");
+    list.text[strcspn(list.text, ", ")] = '\0';
+    const int64_t outermost = wb_count_of(list.text), cores = wb_usable_cores();
+    return outermost > 0 ? wb_min(outermost, cores) : cores;
+}
+
 wingbeat_status wb_resolve_threads(int64_t *threads) {
     if (*threads < 0)
         return wb_fail(WINGBEAT_ERROR_ARGUMENT, "threads is %" PRId64 ", but must not be negative",
                        *threads);
+    /* A bad value is only logged: a program that never checks its plan must still be right. */
+    int64_t limit = 0;
+    if (*threads != 1)
+        wb_environment_count("WINGBEAT_THREADS", &limit);
     if (*threads == 0)
-        WB_TRY(wb_environment_count("WINGBEAT_THREADS", threads));
-    *threads = wb_min(*threads > 0 ? *threads : wb_usable_cores(), WINGBEAT_MAX_THREADS);
+        *threads = limit > 0 ? limit : default_threads();
+    *threads = wb_min(wb_min(*threads, limit > 0 ? limit : *threads), WINGBEAT_MAX_THREADS);
     return WINGBEAT_OK;
 }
 
@@ -66,6 +79,7 @@ wingbeat_status wb_check_location(wingbeat_device device, const void *pointer, c
 
 static wingbeat_status query_cpu(wingbeat_device_info *info) {
     int64_t threads = 0;
+    WB_TRY(wb_environment_count("WINGBEAT_THREADS", &threads));
     WB_TRY(wb_resolve_threads(&threads));
     const char *architecture;
     WB_TRY(wb_cpu_architecture(&architecture));

@@ -1,5 +1,5 @@
-/* Settings from the environment, read as people type them: in any letter case, and with any blanks,
- * quotes or carriage return around them. A variable that is unset or empty changes nothing. */
+/* Settings from the environment, read as base/word.h says. A variable that is unset or empty
+ * changes nothing. Nor does a bad value, but that is a failure with a message. */
 #ifndef WB_BASE_ENVIRONMENT_H
 #define WB_BASE_ENVIRONMENT_H
 

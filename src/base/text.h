@@ -4,7 +4,7 @@
 
 #include "base/status.h"
 
-#include <stdbool.h>
+#include <stdarg.h>
 
 /* Starts as {0}. `data` is null until something is written, and ends in a zero byte after that. */
 typedef struct wb_text {
@@ -14,6 +14,7 @@ typedef struct wb_text {
 } wb_text;
 
 void wb_print(wb_text *text, const char *format, ...) WB_PRINTF(2, 3);
+void wb_print_list(wb_text *text, const char *format, va_list arguments) WB_PRINTF(2, 0);
 void wb_text_free(wb_text *text);
 
 #endif

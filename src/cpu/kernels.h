@@ -162,7 +162,6 @@ typedef struct wb_kernels {
 
 /* The sets that were built, that this processor runs and that WINGBEAT_CPU_ISA allows, widest
  * first. There is always one. */
-wingbeat_status wb_usable_kernels(bool doubles, const wb_kernels *sets[WB_CPU_MAX_SETS],
-                                  int *count);
+int wb_usable_kernels(bool doubles, const wb_kernels *sets[WB_CPU_MAX_SETS]);
 
 #endif

@@ -14,6 +14,7 @@ typedef struct placement {
 struct wb_cpu_plan {
     placement placements[2]; /* out of place, and in place */
     int64_t scratch;
+    wb_team team;
     wb_memory *memory;
     wb_problem problems[2];
 };
@@ -34,17 +35,27 @@ static void plan_placement(wb_cpu_builder *builder, wb_cpu_plan *plan, const wb_
     plan->scratch = wb_max(plan->scratch, wb_total_scratch(block->sharing));
 }
 
+static int64_t points_of(const wb_problem *problem) {
+    int64_t points = 1;
+    for (int i = 0; i < problem->rank + problem->loop_rank; i++)
+        points *= i < problem->rank ? problem->axes[i].n : problem->loops[i - problem->rank].n;
+    return points;
+}
+
 /* Without `result`, it only finds the work size. */
 static wingbeat_status build(const wb_request *request, wb_cpu_plan **result, size_t *work_size) {
     const wb_problem *either = request->out_of_place ? request->out_of_place : request->in_place;
     if (wb_is_fused(either))
         return wb_fail(WINGBEAT_ERROR_UNSUPPORTED, "the CPU has no programs, frames or types yet");
     wb_cpu_builder builder = {.measuring = !result};
-    WB_TRY(wb_usable_kernels(either->precision == WINGBEAT_F64, builder.sets, &builder.set_count));
+    builder.set_count = wb_usable_kernels(either->precision == WINGBEAT_F64, builder.sets);
     wb_cpu_plan *plan = wb_plan_bytes(&builder, sizeof *plan);
     if (plan) {
-        plan_placement(&builder, plan, request, request->out_of_place);
-        plan_placement(&builder, plan, request, request->in_place);
+        plan->team = wb_team_for(request->threads, points_of(either));
+        wb_request for_team = *request;
+        for_team.threads = plan->team.threads;
+        plan_placement(&builder, plan, &for_team, request->out_of_place);
+        plan_placement(&builder, plan, &for_team, request->in_place);
     }
     if (!plan || builder.failed) {
         wb_memory_free(builder.memory);
@@ -62,12 +73,7 @@ static wingbeat_status build(const wb_request *request, wb_cpu_plan **result, si
 wingbeat_status wb_cpu_plan_create(const wb_request *request, wb_cpu_plan **plan) {
     size_t work_size;
     WB_TRY(build(request, plan, &work_size));
-    const wb_problem *problem = request->out_of_place ? request->out_of_place : request->in_place;
-    /* Padding for a convolution can make twice the points, or a little more. */
-    int64_t points = 2;
-    for (int i = 0; i < problem->rank + problem->loop_rank; i++)
-        points *= i < problem->rank ? problem->axes[i].n : problem->loops[i - problem->rank].n;
-    wb_reserve_threads(wb_threads_for(request->threads, points, points));
+    wb_prepare_threads((*plan)->team);
     return WINGBEAT_OK;
 }
 
@@ -98,6 +104,8 @@ __attribute__((noinline)) static void run_with_scratch(const wb_cpu_plan *plan, 
                                                        const wb_call *call) {
     _Alignas(WB_CACHE_LINE) char stack[STACK_BYTES];
     char *scratch = plan->scratch > STACK_BYTES ? call->work : stack;
+    if (plan->team.threads > 1)
+        wb_prepare_threads(plan->team);
     if (p->bare && call->scale == 1) {
         wb_line_call line = {.places = {call->in, call->out}, .group = 1, .inverse = call->inverse};
         wb_pass_lay_out(p->bare, &line, scratch);

@@ -4,6 +4,8 @@
 
 #include "base/arith.h"
 
+#include <stdbool.h>
+
 /* Does items begin to end - 1 of some job. What it computes must not depend on how they are cut. */
 typedef void wb_task(const void *job, int64_t begin, int64_t end, char *scratch);
 
@@ -28,8 +30,17 @@ static inline int64_t wb_total_scratch(wb_sharing sharing) {
 /* How many of the offered threads can be kept busy by so many points, in so many items. */
 int wb_threads_for(int offered, int64_t points, int64_t items);
 
-/* Starts threads ahead of their use. Fewer do no harm: a job is done by whoever comes. */
-void wb_reserve_threads(int threads);
+/* The threads of one plan, and whether they keep to the cores that share the caller's cache. */
+typedef struct wb_team {
+    int threads;
+    bool near;
+} wb_team;
+
+wb_team wb_team_for(int offered, int64_t points);
+
+/* Starts a team's threads and moves them into place. Fewer do no harm: a job is done by whoever
+ * comes. */
+void wb_prepare_threads(wb_team team);
 
 void wb_share_among_threads(wb_sharing sharing, wb_task *task, const void *job, int64_t items,
                             char *scratch);

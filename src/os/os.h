@@ -61,7 +61,8 @@ typedef struct wb_host_thread {
 } wb_host_thread;
 
 /* False if the system has no thread to give. The thread takes none of the signals that are sent to
- * the process: those belong to the program. */
+ * the process: those belong to the program. It may use all the process's cores, even if its
+ * maker is bound to one. */
 bool wb_thread_start(wb_host_thread *thread, void (*function)(void *argument), void *argument);
 void wb_thread_join(wb_host_thread *thread);
 
@@ -73,9 +74,43 @@ void wb_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(
 
 /* Cores */
 
-/* How many cores the process can keep busy, and how many the machine has: at least 1. */
+#define WB_MAX_CORES 2048
+
+typedef struct wb_cores {
+    uint64_t bits[WB_MAX_CORES / 64];
+} wb_cores;
+
+static inline bool wb_has_core(const wb_cores *cores, int core) {
+    return core >= 0 && core < WB_MAX_CORES && cores->bits[core / 64] >> core % 64 & 1;
+}
+
+static inline void wb_add_core(wb_cores *cores, int core) {
+    if (core >= 0 && core < WB_MAX_CORES)
+        cores->bits[core / 64] |= UINT64_C(1) << core % 64;
+}
+
+static inline int wb_count_cores(const wb_cores *cores) {
+    int count = 0;
+    for (int i = 0; i < WB_MAX_CORES / 64; i++)
+        count += __builtin_popcountll(cores->bits[i]);
+    return count;
+}
+
+/* Those that the process may run on. */
+void wb_process_cores(wb_cores *cores);
+
+/* How many of them its quota of time can keep busy, and how many the machine has: at least 1. */
 int wb_usable_cores(void);
 int wb_machine_cores(void);
+
+/* The calling thread's, at this moment; or -1. */
+int wb_current_core(void);
+
+/* Those that share the last level of cache with `core`, itself included. Empty if not known. */
+void wb_cache_sharers(int core, wb_cores *cores);
+
+/* A wish, which the system may refuse. */
+void wb_thread_bind(wb_host_thread *thread, const wb_cores *cores);
 
 /* Shared libraries. One that has been opened stays loaded, so nothing closes it. */
 

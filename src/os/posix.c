@@ -55,9 +55,13 @@ bool wb_thread_start(wb_host_thread *thread, void (*function)(void *argument), v
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
     const bool started = pthread_create(&id, NULL, run_thread, thread) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (started)
-        thread->handle = (uintptr_t)id;
-    return started;
+    if (!started)
+        return false;
+    thread->handle = (uintptr_t)id;
+    wb_cores cores;
+    wb_process_cores(&cores);
+    wb_thread_bind(thread, &cores);
+    return true;
 }
 
 void wb_thread_join(wb_host_thread *thread) { pthread_join((pthread_t)thread->handle, NULL); }
@@ -66,16 +70,6 @@ void wb_yield(void) { sched_yield(); }
 
 void wb_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void)) {
     pthread_atfork(before, in_parent, in_child);
-}
-
-int wb_usable_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
-int wb_machine_cores(void) {
-    const long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    return cores > 1 ? (int)cores : 1;
 }
 
 wb_library *wb_library_open(const char *name) { return dlopen(name, RTLD_NOW | RTLD_NODELETE); }

@@ -75,11 +75,11 @@ TEST(the_environment_limits_the_instruction_set) {
     rig_close(&r);
 
     assert_int_equal(setenv("WINGBEAT_CPU_ISA", "mmx", true), 0);
-    assert_int_not_equal(rig_open(&r, "c2c f32 1024 1", NULL), WINGBEAT_OK);
-    assert_non_null(strstr(wingbeat_last_error(), "WINGBEAT_CPU_ISA"));
+    assert_ok(rig_open(&r, "c2c f32 1024 1", NULL));
     rig_close(&r);
     wingbeat_device_info info = {.size = sizeof info};
     assert_int_not_equal(wingbeat_device_query(WINGBEAT_DEVICE_CPU, &info), WINGBEAT_OK);
+    assert_non_null(strstr(wingbeat_last_error(), "WINGBEAT_CPU_ISA"));
     assert_int_equal(unsetenv("WINGBEAT_CPU_ISA"), 0);
 }
 

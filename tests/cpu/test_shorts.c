@@ -52,8 +52,7 @@ static void check_narrowing(const wb_kernels *kernels, wingbeat_precision precis
 
 static void check_all(void (*check)(const wb_kernels *kernels, wingbeat_precision precision)) {
     const wb_kernels *sets[WB_CPU_MAX_SETS];
-    int count;
-    assert_ok(wb_usable_kernels(false, sets, &count));
+    const int count = wb_usable_kernels(false, sets);
     for (int set = 0; set < count; set++)
         for (size_t i = 0; i < COUNT(precisions); i++)
             check(sets[set], precisions[i]);

@@ -1,0 +1,48 @@
+/* The allocator, and the pool's end while it is in use. */
+#include "os/impulses.h"
+#include "os/os.h"
+#include "support/testing.h"
+
+TEST(a_size_that_overflows_is_refused) {
+    const int64_t wraps_to_16 = (INT64_C(1) << 60) + 1;
+    assert_null(wb_allocate(wraps_to_16, 16));
+    assert_null(wb_allocate(-1, 1));
+    assert_null(wb_allocate_aligned(wraps_to_16, 16, 64));
+    char *kept = wb_allocate(3, 1);
+    assert_null(wb_reallocate(kept, wraps_to_16, 16));
+    assert_memory_equal(kept, "\0\0", 3);
+    free(kept);
+}
+
+TEST(nothing_can_be_allocated) {
+    void *plain = wb_allocate(0, 8), *aligned = wb_allocate_aligned(0, 8, 256);
+    assert_true(plain && aligned && (uintptr_t)aligned % 256 == 0);
+    free(plain);
+    wb_free_aligned(aligned);
+}
+
+static void transform_often(void *right) {
+    for (int i = 0; i < 8; i++)
+        *(bool *)right &= transform_impulses(1 << 16, 3);
+}
+
+TEST(the_pool_may_end_while_another_thread_transforms) {
+    bool right = true;
+    wb_host_thread other;
+    assert_true(wb_thread_start(&other, transform_often, &right));
+    for (int i = 0; i < 8; i++) {
+        assert_true(transform_impulses(1 << 16, 2));
+        wingbeat_threads_end();
+    }
+    wb_thread_join(&other);
+    assert_true(right);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_size_that_overflows_is_refused),
+        cmocka_unit_test(nothing_can_be_allocated),
+        cmocka_unit_test(the_pool_may_end_while_another_thread_transforms),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
