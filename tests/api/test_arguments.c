@@ -1,19 +1,8 @@
 /* The native API refuses bad arguments by name, and its structs can grow. */
-#include "support/testing.h"
-#include "wingbeat.h"
+#include "api/refusal.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define LIST(...) ((const int64_t[]){__VA_ARGS__})
-#define ON_CPU .size = sizeof(wingbeat_problem), .device = WINGBEAT_DEVICE_CPU
-#define EIGHT ON_CPU, .rank = 1, .shape = LIST(8)
-
-static void expect_refusal(wingbeat_status status, wingbeat_status expected, const char *name) {
-    if (status != expected || !strstr(wingbeat_last_error(), name))
-        fail_msg("wanted %s about %s, got %s: %s", wingbeat_status_name(expected), name,
-                 wingbeat_status_name(status), wingbeat_last_error());
-}
 
 static wingbeat_plan *plan_for(wingbeat_problem problem) {
     wingbeat_plan *plan;
@@ -36,11 +25,7 @@ TEST(every_status_has_a_name_and_a_description_of_its_own) {
 TEST(a_bad_problem_is_refused_by_the_name_of_its_field) {
     const wingbeat_status argument = WINGBEAT_ERROR_ARGUMENT, size = WINGBEAT_ERROR_SIZE;
     const wingbeat_callback empty = {.size = sizeof empty};
-    const struct {
-        wingbeat_status status;
-        const char *name;
-        wingbeat_problem problem;
-    } rows[] = {
+    const bad_problem rows[] = {
         {argument, "problem.size", {.rank = 1, .shape = LIST(8)}},
         {argument, "kind", {EIGHT, .kind = 99}},
         {argument, "precision", {EIGHT, .precision = 99}},
@@ -72,14 +57,7 @@ TEST(a_bad_problem_is_refused_by_the_name_of_its_field) {
          {EIGHT, .flags = WINGBEAT_ONLY_IN_PLACE, .batch_rank = 1, .batch_shape = LIST(2),
           .batch_output_strides = LIST(9)}},
     };
-    for (size_t i = 0; i < COUNT(rows); i++) {
-        wingbeat_plan *plan = (wingbeat_plan *)&plan;
-        size_t bytes;
-        expect_refusal(wingbeat_plan_create(&rows[i].problem, &plan), rows[i].status, rows[i].name);
-        assert_null(plan);
-        expect_refusal(wingbeat_problem_work_size(&rows[i].problem, &bytes), rows[i].status,
-                       rows[i].name);
-    }
+    expect_refusals(rows, COUNT(rows));
 }
 
 TEST(a_bad_call_is_refused_by_the_name_of_its_field_and_writes_nothing) {

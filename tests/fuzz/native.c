@@ -24,10 +24,51 @@ static void take_axis(bytes *b, bool hostile, bool windowed, trial *t, int i) {
     for (int side = INPUT; side < SIDES; side++) {
         t->stride[side][i] = t->strided[side] ? take_number(b, hostile, -55, 200) : 0;
         if (windowed && i >= t->batch_rank) {
-            t->first[side][i] = take_number(b, hostile, -1, 6);
+            t->first[side][i] = take_number(b, hostile, -6, 6);
             t->count[side][i] = take_number(b, hostile, -1, 40);
         }
     }
+}
+
+/* Mostly well formed, so that some are run. */
+static void take_program(bytes *b, const trial *t, trial_program *program) {
+    program->count = take(b, 0, 1) ? take(b, 0, 8) : 0;
+    for (int i = 0; i < program->count; i++) {
+        wingbeat_instruction *own = &program->instructions[i];
+        own->operation = take(b, 0, i ? WINGBEAT_OP_SQUARED_MAGNITUDE + 1 : WINGBEAT_OP_SCALAR);
+        const int values = own->operation == WINGBEAT_OP_OPERAND  ? t->operand_count
+                           : own->operation == WINGBEAT_OP_SCALAR ? WINGBEAT_MAX_SCALARS
+                                                                  : i;
+        own->a = take(b, 0, 31) == 31 || !values ? take(b, -2, 40) : take(b, 0, values - 1);
+        own->b = take(b, 0, i);
+    }
+}
+
+static void take_fusion(bytes *b, bool hostile, trial *t) {
+    t->operand_count = take(b, 0, hostile ? WINGBEAT_MAX_OPERANDS : 2);
+    for (trial_operand *own = t->operands; own < t->operands + t->operand_count; own++) {
+        own->type = take(b, 0, WINGBEAT_COMPLEX_BF16 + 1);
+        own->strided = take(b, 0, 1);
+        own->batch_strided = take(b, 0, 1);
+        for (int i = 0; i < trial_axes(t); i++)
+            own->stride[i] = take_number(b, hostile, -55, 200);
+    }
+    for (int site = 0; site < SITES; site++)
+        take_program(b, t, &t->programs[site]);
+    for (int side = INPUT; side < SIDES; side++)
+        t->type[side] = take(b, 0, 1) ? take(b, 0, WINGBEAT_COMPLEX_BF16 + 1) : 0;
+    for (int i = 0; i < 3; i++)
+        t->scalars[i] = take(b, -8, 8) / 4.0;
+    if (take(b, 0, 1))
+        return;
+    wingbeat_frames *frames = &t->frames;
+    frames->size = sizeof *frames;
+    frames->edge = take(b, 0, 2);
+    frames->axis = take(b, 0, t->rank);
+    frames->batch_axis = take(b, 0, t->batch_rank);
+    frames->length = take_number(b, hostile, 0, 200);
+    frames->start = take_number(b, hostile, -40, 40);
+    frames->hop = take_number(b, hostile, -1, 20);
 }
 
 static trial take_trial(bytes *b, bool hostile) {
@@ -47,6 +88,8 @@ static trial take_trial(bytes *b, bool hostile) {
     const bool windowed = take(b, 0, 3) == 3;
     for (int i = 0; i < trial_axes(&t); i++)
         take_axis(b, hostile, windowed, &t, i);
+    if (take(b, 0, 2) == 2)
+        take_fusion(b, hostile, &t);
     return t;
 }
 

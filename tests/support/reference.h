@@ -5,7 +5,7 @@
 #include "support/trial.h"
 
 /* One point of a packed array with the trial's full lengths. Each side of a trial is a box in
- * that array, and a real side is its real parts. */
+ * that array, which may wrap, and a real side is its real parts. */
 typedef long double point[2];
 
 /* Replaces the input, with zeros wherever the input has no element, by the output. `reverse`

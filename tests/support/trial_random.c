@@ -1,6 +1,8 @@
 /* Random problems. Each layout is valid by construction, so the library must accept them all. */
 #include "support/trial.h"
 
+#include "support/reals.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -84,7 +86,7 @@ static int64_t nest(rng *r, const int64_t *count, int first, int end, int64_t in
 static int64_t nest_side(rng *r, trial *t, int side, int first) {
     int64_t count[TRIAL_MAX_AXES] = {0};
     for (int i = 0; i < trial_axes(t); i++)
-        count[i] = trial_count(t, side, i);
+        count[i] = trial_stored_count(t, side, i);
     t->strided[side] = true;
     return nest(r, count, first, trial_axes(t), 1, t->stride[side]);
 }
@@ -98,10 +100,16 @@ static void lay_out_apart(rng *r, trial *t) {
         t->stride[INPUT][rng_range(r, 0, t->batch_rank - 1)] /= rng_range(r, 2, 9);
 }
 
+static int element_bytes(const trial *t, int side) {
+    return real_bytes(type_precision(trial_type(t, side))) *
+           (trial_is_split(t, side) ? 1 : trial_parts(t, side));
+}
+
 /* Gives both sides the same steps in bytes along the first `axes` axes. */
 static void line_up(trial *t, int axes, const int64_t *steps) {
     for (int side = INPUT; side < SIDES; side++) {
-        const int factor = trial_parts(t, side) < trial_parts(t, !side) ? 2 : 1;
+        const int own = element_bytes(t, side), other = element_bytes(t, !side);
+        const int factor = own < other ? other / own : 1;
         for (int i = 0; i < axes; i++)
             t->stride[side][i] = factor * steps[i];
         t->strided[side] = true;
@@ -116,7 +124,8 @@ static void lay_out_together(rng *r, trial *t) {
         const int64_t out = nest_side(r, t, OUTPUT, t->batch_rank);
         nest(r, t->length, 0, t->batch_rank, in + out, steps);
         line_up(t, t->batch_rank, steps);
-    } else if (trial_parts(t, INPUT) != trial_parts(t, OUTPUT) && !rng_one_in(r, 3)) {
+    } else if (!t->type[INPUT] && !t->type[OUTPUT] &&
+               trial_parts(t, INPUT) != trial_parts(t, OUTPUT) && !rng_one_in(r, 3)) {
         nest(r, t->length, 0, axes - 1, t->length[axes - 1] / 2 + 1, steps); /* padded rows */
         line_up(t, axes - 1, steps);
         t->stride[INPUT][axes - 1] = t->stride[OUTPUT][axes - 1] = 1;
@@ -182,5 +191,89 @@ trial random_trial(rng *r, wingbeat_kind kind, wingbeat_precision precision, int
     if (windowed || !rng_one_in(r, 4))
         (t.placement == OUT_OF_PLACE ? lay_out_apart : lay_out_together)(r, &t);
     choose_options(r, &t);
+    return t;
+}
+
+/* ---- Fused problems -------------------------------------------------------------------------- */
+
+/* Shifts, the low modes of both signs, and any other window. */
+static void choose_wrapping_windows(rng *r, trial *t, int side) {
+    for (int i = t->batch_rank; i < trial_axes(t); i++) {
+        const int64_t length = trial_length(t, side, i);
+        const int64_t count = rng_one_in(r, 2) ? length : rng_range(r, 1, length);
+        t->count[side][i] = count;
+        t->first[side][i] = rng_one_in(r, 3)   ? 0
+                            : rng_one_in(r, 2) ? -(count / 2)
+                                               : rng_range(r, 1 - length, length - 1);
+    }
+}
+
+static void choose_frames(rng *r, trial *t) {
+    wingbeat_frames *f = &t->frames;
+    *f = (wingbeat_frames){sizeof *f, .edge = (wingbeat_edge)rng_range(r, 0, 1)};
+    f->axis = rng_one_in(r, 2) ? t->rank - 1 : (int)rng_range(r, 0, t->rank - 1);
+    int64_t span = trial_count(t, INPUT, t->batch_rank + f->axis);
+    if (t->batch_rank > 0 && !rng_one_in(r, 5)) {
+        f->batch_axis = (int)rng_range(r, 0, t->batch_rank - 1);
+        f->hop = rng_range(r, 1, span + 2);
+        span += f->hop * (t->length[f->batch_axis] - 1);
+    }
+    /* How far the frames reach past each end. A reflection must be shorter than the signal. */
+    const int64_t most = f->edge == WINGBEAT_EDGE_REFLECT ? (span - 1) / 3 : (span - 1) / 2;
+    const int64_t near = (int64_t)fmin((double)most, 70);
+    const int64_t before = rng_range(r, -2, rng_one_in(r, 2) ? near : most);
+    const int64_t after = rng_range(r, -2, rng_one_in(r, 2) ? near : most);
+    f->start = -before;
+    f->length = span - before - after;
+}
+
+static void lay_out_operand(rng *r, trial *t, int number) {
+    trial_operand *operand = &t->operands[number];
+    int64_t count[TRIAL_MAX_AXES] = {0}, packed = 1;
+    operand->strided = !rng_one_in(r, 3);
+    operand->batch_strided = t->batch_rank > 0 && !rng_one_in(r, 3);
+    bool broadcast[TRIAL_MAX_AXES] = {0};
+    for (int i = 0; i < trial_axes(t); i++) {
+        const bool batch = i < t->batch_rank,
+                   given = batch ? operand->batch_strided : operand->strided;
+        broadcast[i] = given ? rng_one_in(r, 4) : batch;
+        count[i] = broadcast[i] ? 1 : trial_count(t, trial_reader(t, number), i);
+        packed *= batch ? 1 : count[i];
+    }
+    nest(r, count, 0, operand->strided ? trial_axes(t) : t->batch_rank,
+         operand->strided ? 1 : packed, operand->stride);
+    for (int i = 0; i < trial_axes(t); i++)
+        operand->stride[i] *= !broadcast[i];
+}
+
+trial random_fused_trial(rng *r, wingbeat_kind kind, wingbeat_precision precision, int64_t points) {
+    trial t = {.kind = kind, .precision = precision};
+    choose_shape(r, &t, points);
+    if (!rng_one_in(r, 8))
+        choose_programs(r, &t);
+    if (!t.programs[TURN_SITE].count)
+        choose_kind_details(r, &t);
+    for (int side = INPUT; side < SIDES; side++) {
+        if (rng_one_in(r, 2))
+            (rng_one_in(r, 4) ? choose_windows : choose_wrapping_windows)(r, &t, side);
+        if (trial_parts(&t, side) == 2 && rng_one_in(r, 5))
+            t.flags |= side == INPUT ? WINGBEAT_SPLIT_INPUT : WINGBEAT_SPLIT_OUTPUT;
+    }
+    if (rng_one_in(r, 4))
+        choose_frames(r, &t);
+    else if (trial_is_split(&t, INPUT) == trial_is_split(&t, OUTPUT) && rng_one_in(r, 2))
+        t.placement = rng_one_in(r, 2) ? IN_PLACE : BOTH_PLACEMENTS;
+    if (t.placement != OUT_OF_PLACE)
+        lay_out_together(r, &t);
+    else if (!rng_one_in(r, 3))
+        lay_out_apart(r, &t);
+    for (int i = 0; i < t.operand_count; i++)
+        lay_out_operand(r, &t, i);
+    choose_options(r, &t);
+    /* This keeps most results within the range of a half. */
+    if (type_precision(trial_type(&t, OUTPUT)) == WINGBEAT_F16 || rng_one_in(r, 2)) {
+        const int exponent = ilogb((double)trial_points(&t, t.batch_rank));
+        t.scale = ldexp(0.75, trial_is_filter(&t) ? -exponent : -exponent / 2);
+    }
     return t;
 }

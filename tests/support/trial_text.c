@@ -17,6 +17,14 @@ static const char *const placement_names[] = {"outofplace", "inplace", "both", N
 static const char *const side_names[] = {"in", "out", NULL};
 static const char *const first_names[] = {"in_first", "out_first", NULL};
 static const char *const count_names[] = {"in_count", "out_count", NULL};
+static const char *const typed_names[] = {"in_type", "out_type", NULL};
+static const char *const type_names[] = {"",     "rf32", "rf64", "rf16",  "rbf16",
+                                         "cf32", "cf64", "cf16", "cbf16", NULL};
+static const char *const site_names[] = {"load", "store", "turn", NULL};
+static const char *const operation_names[] = {"x",   "o",   "s",       "add",  "sub",
+                                              "mul", "div", "complex", "neg",  "conj",
+                                              "re",  "im",  "abs",     "abs2", NULL};
+static const char *const edge_names[] = {"zeros", "reflect", NULL};
 
 int name_index(const char *const *names, const char *name) {
     for (int i = 0; names[i]; i++)
@@ -64,8 +72,83 @@ static bool parse_layout(const char *word, trial *t) {
     return index >= 0;
 }
 
-static bool parse_option(const char *name, const char *value, trial *t) {
+static bool parse_type(const char *name, wingbeat_type *type) {
+    const int index = name_index(type_names, name);
+    *type = (wingbeat_type)index;
+    return index >= 0;
+}
+
+/* As in o1 or mul:0:2. */
+static bool parse_instruction(char *word, wingbeat_instruction *instruction) {
+    char leaf[2] = {word[0]};
+    int index = name_index(operation_names, leaf);
+    char *end = word + 1;
+    if (index >= 0 && strspn(end, "0123456789") == strlen(end)) {
+        *instruction = (wingbeat_instruction){index, .a = (int)strtol(end, NULL, 10)};
+        return true;
+    }
+    index = name_index(operation_names, strsep(&word, ":"));
+    if (index < WINGBEAT_OP_ADD || !word)
+        return false;
+    *instruction = (wingbeat_instruction){index, .a = (int)strtol(word, &end, 10)};
+    if (*end == ':')
+        instruction->b = (int)strtol(end + 1, &end, 10);
+    return !*end;
+}
+
+static bool parse_program(char *text, trial_program *program) {
+    for (program->count = 0; text && program->count < WINGBEAT_MAX_INSTRUCTIONS;)
+        if (!parse_instruction(strsep(&text, ","), &program->instructions[program->count++]))
+            return false;
+    return !text;
+}
+
+static bool parse_operand(char *text, trial *t) {
+    if (t->operand_count == WINGBEAT_MAX_OPERANDS)
+        return false;
+    trial_operand *operand = &t->operands[t->operand_count++];
+    const char *type = strsep(&text, "/"), *strides = strsep(&text, "/");
+    operand->strided = strides && *strides;
+    operand->batch_strided = text && *text;
+    return parse_type(type, &operand->type) &&
+           (!operand->strided ||
+            parse_list(strides, operand->stride + t->batch_rank, t->rank) == t->rank) &&
+           (!operand->batch_strided ||
+            parse_list(text, operand->stride, t->batch_rank) == t->batch_rank);
+}
+
+static bool parse_scalars(char *text, trial *t) {
+    for (int i = 0; text && i < WINGBEAT_MAX_SCALARS; i++) {
+        char *end;
+        t->scalars[i] = strtod(strsep(&text, ","), &end);
+        if (*end)
+            return false;
+    }
+    return !text;
+}
+
+static bool parse_frames(char *text, wingbeat_frames *frames) {
+    const int edge = name_index(edge_names, strsep(&text, ","));
+    int64_t v[5];
+    if (edge < 0 || !text || parse_list(text, v, 5) != 5)
+        return false;
+    *frames = (wingbeat_frames){sizeof *frames, edge, (int)v[0], (int)v[1], v[2], v[3], v[4]};
+    return true;
+}
+
+static bool parse_option(const char *name, char *value, trial *t) {
+    const int site = name_index(site_names, name);
+    if (site >= 0)
+        return parse_program(value, &t->programs[site]);
+    if (strcmp(name, "operand") == 0)
+        return parse_operand(value, t);
+    if (strcmp(name, "scalars") == 0)
+        return parse_scalars(value, t);
+    if (strcmp(name, "frames") == 0)
+        return parse_frames(value, &t->frames);
     for (int side = INPUT; side < SIDES; side++) {
+        if (strcmp(name, typed_names[side]) == 0)
+            return parse_type(value, &t->type[side]);
         if (strcmp(name, first_names[side]) == 0)
             return parse_list(value, t->first[side] + t->batch_rank, t->rank) == t->rank;
         if (strcmp(name, count_names[side]) == 0)
@@ -140,6 +223,54 @@ static void print_list(FILE *out, const char *name, const int64_t *values, int c
         fputc('-', out);
 }
 
+/* The fuzzer prints trials that the library refuses. */
+static const char *name_of(const char *const *names, unsigned index) {
+    for (; *names && index > 0; index--)
+        names++;
+    return *names ? *names : "?";
+}
+
+static void print_program(FILE *out, const char *name, const trial_program *program) {
+    for (int i = 0; i < program->count; i++) {
+        const wingbeat_instruction *own = &program->instructions[i];
+        const int arity = operation_arity(own->operation);
+        fprintf(out, i ? "," : " %s=", name);
+        fputs(name_of(operation_names, own->operation), out);
+        if (own->operation != WINGBEAT_OP_ELEMENT)
+            fprintf(out, arity ? ":%d" : "%d", own->a);
+        if (arity == 2)
+            fprintf(out, ":%d", own->b);
+    }
+}
+
+static void print_strides(FILE *out, const int64_t *strides, int count) {
+    fputc('/', out);
+    for (int i = 0; i < count; i++)
+        fprintf(out, "%s%" PRId64, i ? "," : "", strides[i]);
+}
+
+static void print_fusion(FILE *out, const trial *t) {
+    for (int side = INPUT; side < SIDES; side++)
+        if (t->type[side])
+            fprintf(out, " %s=%s", typed_names[side], name_of(type_names, t->type[side]));
+    for (int site = 0; site < SITES; site++)
+        print_program(out, site_names[site], &t->programs[site]);
+    for (const trial_operand *own = t->operands; own < t->operands + t->operand_count; own++) {
+        fprintf(out, " operand=%s", name_of(type_names, own->type));
+        print_strides(out, own->stride + t->batch_rank, own->strided ? t->rank : 0);
+        print_strides(out, own->stride, own->batch_strided ? t->batch_rank : 0);
+    }
+    int scalars = WINGBEAT_MAX_SCALARS;
+    while (scalars > 0 && t->scalars[scalars - 1] == 0)
+        scalars--;
+    for (int i = 0; i < scalars; i++)
+        fprintf(out, "%s%.17g", i ? "," : " scalars=", t->scalars[i]);
+    const wingbeat_frames *f = &t->frames;
+    if (f->size)
+        fprintf(out, " frames=%s,%d,%d,%" PRId64 ",%" PRId64 ",%" PRId64,
+                name_of(edge_names, f->edge), f->axis, f->batch_axis, f->length, f->start, f->hop);
+}
+
 void trial_print(const trial *t, char text[TRIAL_TEXT_BYTES]) {
     FILE *out = fmemopen(text, TRIAL_TEXT_BYTES, "w");
     const wingbeat_problem problem = trial_problem(t);
@@ -158,6 +289,7 @@ void trial_print(const trial *t, char text[TRIAL_TEXT_BYTES]) {
     print_list(out, first_names[OUTPUT], problem.output_first, t->rank);
     print_list(out, count_names[OUTPUT], problem.output_count, t->rank);
     print_list(out, "spectra", problem.batch_spectrum_strides, t->batch_rank);
+    print_fusion(out, t);
     if (t->offset[INPUT] || t->offset[OUTPUT])
         print_list(out, "offset", t->offset, SIDES);
     if (t->scale != 0)

@@ -1,5 +1,6 @@
 #include "support/verify.h"
 
+#include "support/fused.h"
 #include "support/reals.h"
 #include "support/view.h"
 
@@ -31,8 +32,12 @@ typedef struct exam {
     verdict *verdict;
     stage stages[2];
     int stage_count;
-    arena work, spectra;
-    point *points;
+    arena work;
+    int operand_count; /* a filter's spectrum is the last */
+    arena operands[WINGBEAT_MAX_OPERANDS];
+    const void *operand_pointers[WINGBEAT_MAX_OPERANDS];
+    point *points, *operand_points[WINGBEAT_MAX_OPERANDS];
+    double *tolerances;
     rng rng;
     wingbeat_call call;
     char doing[64];
@@ -65,21 +70,46 @@ static bool open_stage(exam *s, bool in_place) {
             succeeded(s, view_house(&st->views[OUTPUT], 1, offset[OUTPUT], &st->arenas[OUTPUT])));
 }
 
-static bool open_spectra(exam *s) {
-    view v = view_of_spectra(s->trial);
-    if (!succeeded(s, view_house(&v, 1, s->trial->offset[OUTPUT], &s->spectra)))
+static bool open_operand(exam *s, int i) {
+    const trial *t = s->trial;
+    const bool spectrum = i == t->operand_count;
+    view v = spectrum ? view_of_spectra(t) : view_of_operand(t, i);
+    if (!succeeded(s, view_house(&v, 1, t->offset[OUTPUT], &s->operands[i])))
         return false;
-    arena_poison(&s->spectra, 3);
-    reference_spectra(s->trial, s->points);
-    view_scatter(&v, s->points);
-    s->call.spectrum = view_pointer(&v, 0);
-    return succeeded(s, arena_upload(&s->spectra));
+    arena_poison(&s->operands[i], 3);
+    if (spectrum) {
+        reference_spectra(t, s->points);
+        view_scatter(&v, s->points);
+    } else {
+        view_randomize_divisors(&v, &s->rng);
+    }
+    s->operand_pointers[i] = view_pointer(&v, 0);
+    if (spectrum)
+        s->call.spectrum = s->operand_pointers[i];
+    if (trial_is_fused(t)) {
+        s->operand_points[i] = calloc((size_t)trial_points(t, 0), sizeof(point));
+        if (!s->operand_points[i])
+            return fail(s, "no memory for the reference");
+        view_gather(&v, s->operand_points[i]);
+    }
+    return succeeded(s, arena_upload(&s->operands[i]));
+}
+
+static bool open_operands(exam *s) {
+    s->operand_count = s->trial->operand_count + trial_has_spectrum(s->trial);
+    s->call.operands = s->operand_pointers;
+    s->call.scalars = s->trial->scalars;
+    for (int i = 0; i < s->operand_count; i++)
+        if (!open_operand(s, i))
+            return false;
+    return true;
 }
 
 static bool open_exam(exam *s) {
     const trial *t = s->trial;
     s->points = malloc((size_t)trial_points(t, 0) * sizeof(point));
-    if (!s->points)
+    s->tolerances = malloc(trial_is_fused(t) ? (size_t)trial_points(t, 0) * sizeof(double) : 1);
+    if (!s->points || !s->tolerances)
         return fail(s, "no memory for the reference");
     if (!succeeded(s, arena_open(&s->work, t->device, s->work_bytes + WORK_MISALIGNMENT)))
         return false;
@@ -87,7 +117,7 @@ static bool open_exam(exam *s) {
         s->call.work = (char *)s->work.memory + ARENA_GUARD + WORK_MISALIGNMENT;
     /* Poisoned once only: later runs meet what the earlier ones left. */
     arena_poison(&s->work, 7);
-    return succeeded(s, arena_upload(&s->work)) && (!trial_is_filter(t) || open_spectra(s)) &&
+    return succeeded(s, arena_upload(&s->work)) && open_operands(s) &&
            (t->placement == IN_PLACE || open_stage(s, false)) &&
            (t->placement == OUT_OF_PLACE || open_stage(s, true));
 }
@@ -97,7 +127,11 @@ static void close_exam(exam *s) {
         for (int side = INPUT; side < SIDES; side++)
             arena_close(&s->stages[i].arenas[side]);
     arena_close(&s->work);
-    arena_close(&s->spectra);
+    for (int i = 0; i < s->operand_count; i++) {
+        arena_close(&s->operands[i]);
+        free(s->operand_points[i]);
+    }
+    free(s->tolerances);
     free(s->points);
 }
 
@@ -125,8 +159,7 @@ static bool perform(exam *s, const stage *st) {
            succeeded(s, s->execute(s->subject, &s->call)) &&
            succeeded(s, arena_download(in->arena)) &&
            (st->in_place || succeeded(s, arena_download(out->arena))) &&
-           succeeded(s, arena_download(&s->work)) &&
-           (!s->call.spectrum || succeeded(s, arena_download(&s->spectra)));
+           succeeded(s, arena_download(&s->work));
 }
 
 static const char *index_text(const trial *t, const cursor *c, char text[256]) {
@@ -157,7 +190,7 @@ static bool check_values(const exam *s, const view *out) {
     cursor at = {0};
     for (cursor c = view_start(out); !c.done; view_next(out, &c), kept++) {
         const long double exact = s->points[c.point][c.part];
-        const double found = real_load(s->trial->precision, out->arena->found + c.byte, 0);
+        const double found = real_load(out->precision, out->arena->found + c.byte, 0);
         const double error = isnan(found) ? INFINITY : fabs((double)(found / scale - exact));
         errors += error * error;
         norm += (double)(exact * exact);
@@ -179,6 +212,21 @@ static bool check_values(const exam *s, const view *out) {
                 scale * s->points[at.point][at.part]);
 }
 
+/* The error that it reports is the bound times the largest share of any number's tolerance. */
+static bool check_tolerances(const exam *s, const view *out) {
+    for (cursor c = view_start(out); !c.done; view_next(out, &c)) {
+        const long double exact = s->points[c.point][c.part];
+        const double found = real_load(out->precision, out->arena->found + c.byte, 0);
+        const double share = fused_share(out->precision, found, exact, s->tolerances[c.point]);
+        s->verdict->error = fmax(s->verdict->error, share * s->verdict->bound);
+        char text[256];
+        if (share > 1)
+            return fail(s, "%s.%s = %.17g, not %.17Lg: off by %.3g tolerances",
+                        index_text(s->trial, &c, text), c.part ? "im" : "re", found, exact, share);
+    }
+    return true;
+}
+
 static bool check_intact(const exam *s, const arena *a, int64_t origin, const char *name) {
     const int64_t byte = arena_damage(a);
     return byte < 0 || fail(s, "byte %" PRId64 " from the %s pointer changed", byte - origin, name);
@@ -191,28 +239,36 @@ static bool check_memory(const exam *s, const stage *st) {
     if (st->in_place || s->trial->flags & WINGBEAT_MAY_DESTROY_INPUT)
         view_excuse(in);
     arena_excuse(&s->work, work, s->work_bytes);
+    for (int i = 0; i < s->operand_count; i++) {
+        const arena *a = &s->operands[i];
+        const int64_t origin = (const char *)s->operand_pointers[i] - (char *)a->memory;
+        if (!succeeded(s, arena_download(a)) || !check_intact(s, a, origin, "operand"))
+            return false;
+    }
     return check_intact(s, out->arena, out->origin, "output") &&
            check_intact(s, in->arena, in->origin, "input") &&
-           check_intact(s, &s->work, work, "work") &&
-           (!s->call.spectrum ||
-            check_intact(s, &s->spectra, (const char *)s->call.spectrum - (char *)s->spectra.memory,
-                         "spectrum"));
+           check_intact(s, &s->work, work, "work");
 }
 
 static bool run(exam *s, int round) {
     const trial *t = s->trial;
     const bool inverse = t->kind == WINGBEAT_C2R || (t->kind == WINGBEAT_C2C && round == 2);
     s->call.direction = inverse ? WINGBEAT_INVERSE : WINGBEAT_FORWARD;
-    s->call.flags = trial_is_filter(t) && round == 2 ? WINGBEAT_CONJUGATE_SPECTRUM : 0;
+    s->call.flags = trial_has_spectrum(t) && round == 2 ? WINGBEAT_CONJUGATE_SPECTRUM : 0;
     make_input(s);
-    reference_transform(t, inverse || s->call.flags, s->points);
+    if (trial_is_fused(t))
+        fused_reference(t, inverse || s->call.flags, s->operand_points, s->points, s->tolerances);
+    else
+        reference_transform(t, inverse || s->call.flags, s->points);
     for (const stage *st = s->stages; st < s->stages + s->stage_count; st++) {
         snprintf(s->doing, sizeof s->doing, "run %d, %s, %s", round,
                  inverse         ? "inverse"
                  : s->call.flags ? "conjugate"
                                  : "forward",
                  st->in_place ? "in place" : "out of place");
-        if (!perform(s, st) || !check_values(s, &st->views[OUTPUT]) || !check_memory(s, st))
+        if (!perform(s, st) ||
+            !(trial_is_fused(t) ? check_tolerances : check_values)(s, &st->views[OUTPUT]) ||
+            !check_memory(s, st))
             return false;
     }
     return true;

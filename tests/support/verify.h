@@ -4,6 +4,7 @@
  * The input of C2R is not Hermitian. The output and all gaps start as NaN, and the work area is
  * dirty and misaligned. A trial passes if the error is within reference_bound, no single number is
  * far off, and not one byte changed outside the output, the work area and input that was given up.
+ * With programs or types, each number must instead be within its own tolerance: see fused.h.
  */
 #ifndef TESTS_SUPPORT_VERIFY_H
 #define TESTS_SUPPORT_VERIFY_H

@@ -7,11 +7,15 @@
 
 typedef struct view {
     const trial *trial;
+    wingbeat_precision precision;
+    int site;
+    bool framed; /* its elements are those of the frames that lie in the signal or its mirrors */
     int parts, real_bytes;
     int element_bytes;   /* of what the strides count: one real number on a split side */
     int64_t part_step;   /* bytes from a real part to its imaginary part */
     int64_t first_point; /* the point that is element 0 */
     int64_t count[TRIAL_MAX_AXES];
+    int64_t wrap[TRIAL_MAX_AXES];       /* the element that is point 0 again, if it has as many */
     int64_t step[TRIAL_MAX_AXES];       /* in bytes */
     int64_t point_step[TRIAL_MAX_AXES]; /* in points */
     int64_t low, high;                  /* the bytes that it covers, counted from element 0 */
@@ -25,6 +29,7 @@ typedef struct view {
 typedef struct cursor {
     int64_t index[TRIAL_MAX_AXES];
     int64_t byte, point;
+    int64_t shift; /* the part of `byte` that frames add */
     int part;
     bool done;
 } cursor;
@@ -32,6 +37,7 @@ typedef struct cursor {
 /* A view is of use once it has been housed. */
 view view_of(const trial *t, int side, bool in_place);
 view view_of_spectra(const trial *t);
+view view_of_operand(const trial *t, int operand);
 
 /* Opens one arena for `count` views that share their element 0, `offset` elements off alignment. */
 wingbeat_status view_house(view *views, int count, int64_t offset, arena *a);
@@ -46,6 +52,9 @@ void view_next(const view *v, cursor *c);
 
 /* Fills the view's elements in the arena's `expected` with numbers from -1 to 1. */
 void view_randomize(const view *v, rng *r);
+
+/* The same with sizes from 1/2 to 3/2, which are safe to divide by. */
+void view_randomize_divisors(const view *v, rng *r);
 
 /* From the reference's points to the arena's `expected`, and back. */
 void view_scatter(const view *v, point *points);

@@ -44,11 +44,6 @@ static int64_t choose_batch(rng *r, const options *o, int64_t n) {
     return rng_one_in(r, 3) ? 1 : rng_range(r, 1, n > 400 ? BATCH_POINTS / n + 1 : 40);
 }
 
-static bool is_offered(unsigned kind, unsigned precision) {
-    return WIDE_PRECISIONS >> precision & 1 ||
-           (kind != WINGBEAT_FILTER && kind != WINGBEAT_FILTER_REAL);
-}
-
 static void add_length(sweep *s, const options *o, int64_t n) {
     const unsigned kinds = o->kinds ? o->kinds : FOURIER_KINDS;
     const unsigned precisions = o->precisions ? o->precisions : WIDE_PRECISIONS;
@@ -56,7 +51,7 @@ static void add_length(sweep *s, const options *o, int64_t n) {
     trial t = {.placement = BOTH_PLACEMENTS, .batch_rank = 1, .rank = 1, .length = {1, n}};
     for (t.kind = 0; kind_names[t.kind]; t.kind++)
         for (t.precision = 0; precision_names[t.precision]; t.precision++) {
-            if (!(kinds >> t.kind & precisions >> t.precision & is_offered(t.kind, t.precision)))
+            if (!(kinds >> t.kind & precisions >> t.precision & 1))
                 continue;
             const bool r2r = t.kind == WINGBEAT_R2R;
             for (t.r2r[1] = r2r ? WINGBEAT_DCT1 + (n == 1) : 0;
@@ -84,16 +79,17 @@ static rng generator(const options *o, int64_t i) {
     return (rng){rng_next(&r)};
 }
 
-static void add_random(sweep *s, const options *o, int64_t count) {
+static void add_random(sweep *s, const options *o, int64_t count, bool fused) {
     for (int64_t i = 0; i < count; i++) {
         rng r = generator(o, i);
         const unsigned kind = draw(&r, o->kinds, kind_names);
         const unsigned usual = rng_one_in(&r, 3) ? 0 : WIDE_PRECISIONS;
         const unsigned precision = draw(&r, o->precisions ? o->precisions : usual, precision_names);
         const bool elaborate = rng_one_in(&r, 4) && !o->plain;
+        const int64_t points = o->points ? o->points : 1 << 18;
         add(s, o,
-            random_trial(&r, kind, is_offered(kind, precision) ? precision : WINGBEAT_F32,
-                         o->points ? o->points : 1 << 18, elaborate));
+            fused ? random_fused_trial(&r, kind, precision, points)
+                  : random_trial(&r, kind, precision, points, elaborate));
     }
 }
 
@@ -150,15 +146,15 @@ int sweep_add_set(sweep *s, const options *o, char **words) {
     int given = 0;
     while (given < 3 && parse_count(words[1 + given], &numbers[given]))
         given++;
-    const bool smooth = strcmp(words[0], "smooth") == 0;
+    const bool smooth = strcmp(words[0], "smooth") == 0, fused = strcmp(words[0], "fused") == 0;
     if ((smooth || strcmp(words[0], "lengths") == 0) && given == 2 && numbers[0] > 0) {
         for (int64_t n = numbers[0]; n <= numbers[1]; n++)
             if (!smooth || largest_factor(n) <= 13)
                 add_length(s, o, n);
     } else if (strcmp(words[0], "samples") == 0 && given == 3 && numbers[2] > 0) {
         add_samples(s, o, numbers[0], numbers[1], numbers[2]);
-    } else if (strcmp(words[0], "random") == 0 && given == 1) {
-        add_random(s, o, numbers[0]);
+    } else if ((fused || strcmp(words[0], "random") == 0) && given == 1) {
+        add_random(s, o, numbers[0], fused);
     } else if (strcmp(words[0], "file") == 0 && words[1]) {
         return add_file(s, o, words[1]) ? 2 : 0;
     } else {
