@@ -121,6 +121,26 @@ static wb_value add_reals(wb_ir *ir, wb_value a, wb_value b) {
     return wb_scale(ir, add_as_is(ir, big.rest, inner), big.factor);
 }
 
+/* A constant as its type holds it. */
+static long double rounded(const wb_ir *ir, wb_value a) {
+    const long double exact = term_of(ir, a).factor;
+    return wb_type_of(ir, a) == WB_F64 ? (double)exact : (float)exact;
+}
+
+wb_value wb_divide(wb_ir *ir, wb_value a, wb_value b) {
+    const wb_value v = operation(ir, WB_OP_DIVIDE, wb_type_of(ir, a), abs(a), abs(b), 0);
+    return (a < 0) != (b < 0) ? -v : v;
+}
+
+wb_value wb_square_root(wb_ir *ir, wb_value a) {
+    return operation(ir, WB_OP_SQUARE_ROOT, wb_type_of(ir, a), a, 0, 0);
+}
+
+wb_value wb_absolute(wb_ir *ir, wb_value a) {
+    return is_constant(ir, a) ? abs(a)
+                              : operation(ir, WB_OP_ABSOLUTE, wb_type_of(ir, a), abs(a), 0, 0);
+}
+
 /* ---- Reals and integers ---------------------------------------------------------------------- */
 
 wb_value wb_add(wb_ir *ir, wb_value a, wb_value b) {
@@ -161,6 +181,8 @@ wb_value wb_convert(wb_ir *ir, wb_type type, wb_value a) {
         return a;
     if (is_constant(ir, a) && !is_real(type))
         return wb_integer(ir, type, (int64_t)bits_of(ir, a));
+    if (is_constant(ir, a) && type <= WB_F64)
+        return wb_real(ir, type, rounded(ir, a));
     return operation(ir, WB_OP_CONVERT, type, a, 0, 0);
 }
 
@@ -172,7 +194,8 @@ bool wb_is_false(const wb_ir *ir, wb_value condition) { return is_constant(ir, c
 
 wb_value wb_less(wb_ir *ir, wb_value a, wb_value b) {
     if (is_constant(ir, a) && is_constant(ir, b))
-        return truth(ir, bits_of(ir, a) < bits_of(ir, b));
+        return truth(ir, is_real(wb_type_of(ir, a)) ? rounded(ir, a) < rounded(ir, b)
+                                                    : bits_of(ir, a) < bits_of(ir, b));
     return operation(ir, WB_OP_LESS, WB_BOOL, a, b, 0);
 }
 

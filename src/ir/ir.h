@@ -25,17 +25,20 @@ typedef enum wb_op {
     WB_OP_ADD,
     WB_OP_SUB, /* integers only: reals add a negation */
     WB_OP_MUL,
-    WB_OP_FMA,      /* a b + c */
+    WB_OP_FMA,    /* a b + c; where c is the constant 0, of either sign, -0 becomes +0 */
+    WB_OP_DIVIDE, /* of reals, correctly rounded like the next */
+    WB_OP_SQUARE_ROOT,
+    WB_OP_ABSOLUTE,
     WB_OP_MUL_HIGH, /* the upper half of a b */
     WB_OP_SHIFT,    /* a >> b */
     WB_OP_AND,
     WB_OP_OR,
     WB_OP_MIN,
-    WB_OP_LESS,
+    WB_OP_LESS, /* false for a NaN */
     WB_OP_EQUAL,
     WB_OP_NOT,
     WB_OP_SELECT,  /* a ? b : c */
-    WB_OP_CONVERT, /* a, in the node's type */
+    WB_OP_CONVERT, /* a in the node's type: rounded to nearest, or cut to its lower bits */
     WB_OP_SHARED,  /* the address, valid anywhere, of byte a of the block's shared memory */
 
     /* These read memory, stay in order, and go if nothing uses them. Where the guard b is false,
@@ -53,7 +56,8 @@ typedef enum wb_op {
     WB_OP_DEPART,    /* waits until the whole cluster has arrived */
     WB_OP_INCREMENT, /* adds 1 to the counter at a and gives its old value */
     WB_OP_SIGNAL,    /* adds 1 to the counter at a, publishing the block's earlier stores */
-    WB_OP_AWAIT,     /* waits until the counter at a has reached c, and sees what was published */
+    WB_OP_AWAIT,     /* waits until the counter at a has reached c, and sees what was published;
+                      * ends the launch with an error if that never happens */
     WB_OP_IF,        /* skips to the matching WB_OP_END unless a */
     WB_OP_END,
     WB_OP_LET_NEXT_START, /* the next launch may begin */
@@ -65,6 +69,7 @@ typedef enum wb_space {
     WB_SPACE_GLOBAL,
     WB_SPACE_STREAM,   /* global, and not needed again */
     WB_SPACE_EXCHANGE, /* global, and handed between the blocks of one launch */
+    WB_SPACE_OPERAND,  /* global, and not written during the launch */
     WB_SPACE_TABLE,    /* global, and constant */
     WB_SPACE_SHARED,   /* the block's own, with 32-bit addresses from 0 */
     WB_SPACE_CLUSTER   /* the same, of the block of the cluster whose number is e */
@@ -114,6 +119,11 @@ wb_value wb_add(wb_ir *ir, wb_value a, wb_value b);
 wb_value wb_sub(wb_ir *ir, wb_value a, wb_value b);
 wb_value wb_mul(wb_ir *ir, wb_value a, wb_value b);
 wb_value wb_scale(wb_ir *ir, wb_value a, long double factor);
+
+/* For reals. */
+wb_value wb_divide(wb_ir *ir, wb_value a, wb_value b);
+wb_value wb_square_root(wb_ir *ir, wb_value a);
+wb_value wb_absolute(wb_ir *ir, wb_value a);
 
 /* Conditions, in which "no value" counts as true, so that guards can be gathered from nothing. */
 wb_value wb_less(wb_ir *ir, wb_value a, wb_value b);

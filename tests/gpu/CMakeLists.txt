@@ -21,6 +21,7 @@ function(on_standin name gpus)
     ENVIRONMENT WINGBEAT_DEVICE=cuda STANDIN_GPUS=${gpus})
 endfunction()
 
+on_standin(printer h100)
 on_standin(traffic h100)
 on_standin(machines v100,t4,a100,rtx4090,h100,b200)
 on_standin(ptxas h100,v100,t4,a100,rtx4090,b200)

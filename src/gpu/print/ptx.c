@@ -113,11 +113,12 @@ static wb_value narrow_form(const printer *p, wb_value value) {
 
 static void print_conversion(const printer *p, const wb_node *node, const char *result) {
     const wb_type from = wb_type_of(p->ir, node->arguments[0]);
+    const bool rounds = from >= WB_F32 && types[node->type].bytes < types[from].bytes;
     if (from == WB_BF16) /* only the newest targets have an instruction for this */
         wb_print(p->text, "mov.b32 %s, {%%zero, %s};\n", result, ARGUMENT(0));
     else
-        wb_print(p->text, "cvt%s.%s.%s %s, %s;\n", node->type >= WB_F16 ? ".rn" : "",
-                 types[node->type].name, types[from].name, result, ARGUMENT(0));
+        wb_print(p->text, "cvt%s.%s.%s %s, %s;\n", rounds ? ".rn" : "", types[node->type].name,
+                 types[from].name, result, ARGUMENT(0));
 }
 
 /* Before sm_80, a bfloat16 is rounded to nearest even by hand, and a NaN is kept one. */
@@ -132,11 +133,14 @@ static void print_bfloat_rounding(const printer *p, const wb_node *node, const c
 }
 
 static void print_operation(const printer *p, const wb_node *node, const char *result) {
-    static const char *const names[] = {
-        [WB_OP_ADD] = "add",      [WB_OP_SUB] = "sub",         [WB_OP_MUL] = "mul",
-        [WB_OP_FMA] = "fma",      [WB_OP_MUL_HIGH] = "mul.hi", [WB_OP_SHIFT] = "shr",
-        [WB_OP_AND] = "and",      [WB_OP_OR] = "or",           [WB_OP_MIN] = "min",
-        [WB_OP_LESS] = "setp.lt", [WB_OP_EQUAL] = "setp.eq",   [WB_OP_NOT] = "not"};
+    static const char *const names[] = {[WB_OP_ADD] = "add",         [WB_OP_SUB] = "sub",
+                                        [WB_OP_MUL] = "mul",         [WB_OP_FMA] = "fma",
+                                        [WB_OP_MUL_HIGH] = "mul.hi", [WB_OP_SHIFT] = "shr",
+                                        [WB_OP_AND] = "and",         [WB_OP_OR] = "or",
+                                        [WB_OP_MIN] = "min",         [WB_OP_LESS] = "setp.lt",
+                                        [WB_OP_EQUAL] = "setp.eq",   [WB_OP_NOT] = "not",
+                                        [WB_OP_DIVIDE] = "div",      [WB_OP_SQUARE_ROOT] = "sqrt",
+                                        [WB_OP_ABSOLUTE] = "abs"};
     const wb_type type = wb_type_of(p->ir, node->arguments[0]);
     const wb_value narrow[2] = {narrow_form(p, node->arguments[0]),
                                 narrow_form(p, node->arguments[1])};
@@ -145,7 +149,8 @@ static void print_operation(const printer *p, const wb_node *node, const char *r
                  operand(p, narrow[1]).text);
         return;
     }
-    const char *mode = type >= WB_F32 ? ".rn" : node->op == WB_OP_MUL ? ".lo" : "";
+    const bool rounds = node->type >= WB_F32 && node->op != WB_OP_ABSOLUTE;
+    const char *mode = rounds ? ".rn" : node->op == WB_OP_MUL ? ".lo" : "";
     wb_print(p->text, "%s%s.%s %s", names[node->op], mode, types[type].name, result);
     for (int a = 0; node->arguments[a]; a++)
         wb_print(p->text, ", %s", ARGUMENT(a));
@@ -161,6 +166,7 @@ static const char *space_of(const printer *p, const wb_node *node) {
     switch (node->space) {
     case WB_SPACE_STREAM: return ahead ? "global.cs.L2::128B" : "global.cs";
     case WB_SPACE_EXCHANGE: return "global.cg";
+    case WB_SPACE_OPERAND: return ahead ? "global.nc.L2::256B" : "global.nc";
     case WB_SPACE_TABLE: return "global.nc.L1::evict_last";
     case WB_SPACE_SHARED: return "shared";
     case WB_SPACE_CLUSTER: return "shared::cluster";
@@ -297,12 +303,23 @@ static void print_block_number(const printer *p, const char *result) {
                  result, p->signature->cluster);
 }
 
+/* A wait that can never end, as when something else has overwritten the counters, must neither hang
+ * the GPU nor go on with wrong data. A clock runs on while the kernel is switched out or stopped in
+ * a debugger, and a count of polls does not. Each poll is a trip to L2, so this many take about a
+ * minute, which leaves room for a tool that slows the awaited block by a million times. */
+#define MAX_POLLS (1 << 28)
+
 static void print_wait(const printer *p, int32_t i) {
     const wb_node *node = &p->ir->nodes[i];
+    if (node->arguments[1])
+        wb_print(p->text, "@!%s bra past%d;\n", ARGUMENT(1), i);
     wb_print(p->text,
-             "@!%s bra past%d;\npoll%d:\nld.acquire.gpu.global.u32 %%word, [%s];\n"
-             "setp.lt.u32 %%test, %%word, %s;\n@%%test bra poll%d;\npast%d:\n",
-             ARGUMENT(1), i, i, ARGUMENT(0), ARGUMENT(2), i, i);
+             "mov.u32 %%other, %d;\npoll%d:\n.pragma \"nounroll\";\n"
+             "ld.acquire.gpu.global.u32 %%word, [%s];\n"
+             "setp.ge.u32 %%test, %%word, %s;\n@%%test bra past%d;\n"
+             "sub.u32 %%other, %%other, 1;\nsetp.ne.u32 %%test, %%other, 0;\n@%%test bra poll%d;\n"
+             "trap;\npast%d:\n",
+             MAX_POLLS, i, ARGUMENT(0), ARGUMENT(2), i, i, i);
 }
 
 static void print_node(const printer *p, int32_t i) {
@@ -355,7 +372,9 @@ static void print_node(const printer *p, int32_t i) {
     case WB_OP_AWAIT: print_wait(p, i); break;
     case WB_OP_IF: wb_print(text, "@!%s bra past%d;\n", ARGUMENT(0), i); break;
     case WB_OP_END: wb_print(text, "past%d:\n", (int)node->integer); break;
-    case WB_OP_LET_NEXT_START: wb_print(text, "griddepcontrol.launch_dependents;\n"); break;
+    case WB_OP_LET_NEXT_START:
+        wb_print(text, "%sgriddepcontrol.launch_dependents;\n", guard_of(p, node).text);
+        break;
     case WB_OP_AWAIT_PREVIOUS: wb_print(text, "griddepcontrol.wait;\n"); break;
     default: print_operation(p, node, result); break;
     }

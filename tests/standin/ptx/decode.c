@@ -263,6 +263,8 @@ static bool decode_control(parser *p, instruction *in, const char *name) {
         return !has(name, "cta");
     } else if (has(name, "ret") || has(name, "exit"))
         in->op = OP_EXIT;
+    else if (has(name, "trap"))
+        in->op = OP_TRAP;
     else if (!strcmp(name, "griddepcontrol.wait"))
         in->op = OP_AWAIT_GRID;
     else if (has(name, "discard")) {

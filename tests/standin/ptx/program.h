@@ -64,6 +64,7 @@ typedef enum opcode {
     OP_CALL,
     OP_CLOCK,
     OP_AWAIT_GRID,
+    OP_TRAP,
     OP_EXIT
 } opcode;
 

@@ -139,6 +139,7 @@ static bool run_group(warp *w, mask group, int pc, int stop) {
         case OP_BARRIER:
         case OP_CLUSTER_ARRIVE:
         case OP_CLUSTER_WAIT: arrive(w, in, active, pc); break;
+        case OP_TRAP: fault(w, in, (unsigned)__builtin_ctz(active), "the kernel trapped");
         case OP_EXIT: w->runnable &= ~active; break;
         case OP_BRANCH:
             park(w, active, in->target);
