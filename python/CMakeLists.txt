@@ -13,8 +13,8 @@ endif()
 
 file(MAKE_DIRECTORY ${package})
 file(CREATE_LINK ../../bin ${package}/bin SYMBOLIC)
-file(GLOB sources CONFIGURE_DEPENDS wingbeat/*.py*)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  wingbeat/*.py wingbeat/*.pyi wingbeat/py.typed)
 foreach(source IN LISTS sources)
-  get_filename_component(name ${source} NAME)
-  configure_file(${source} ${package}/${name} COPYONLY)
+  configure_file(${source} ${source} COPYONLY)
 endforeach()

@@ -5,6 +5,7 @@ for streams and for graph capture. Neither CuPy nor PyTorch is imported unless t
 """
 
 import sys
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -67,11 +68,11 @@ class Gpu(Host):
         self.conjugate(result)
         return result
 
-    def run(self, job: "_native.Job", *arrays: Array) -> None:
+    def run(self, job: "_native.Job", *arrays: Array, scalars: Sequence[float] = ()) -> None:
         size = _native.work_size(job)
         work = self.empty(size, self.type_named("uint8")) if size else None
         addresses = map(self.address, arrays)
-        _native.enqueue(job, self.stream(), self.address(work) if size else 0, *addresses)
+        _native.enqueue(job, self.stream(), self.address(work) if size else 0, *addresses, *scalars)
 
 
 class CuPy(Gpu):

@@ -3,6 +3,19 @@ from typing import Any, NewType
 Job = NewType("Job", object)
 version: str
 
+Pointwise = tuple[
+    list[int],  # input_first
+    list[int],  # output_first
+    list[int],  # output_count
+    list[int],  # empty, or the frames' edge, axis, batch_axis, length, start and hop
+    int,  # input_type
+    int,  # output_type
+    list[list[int]],  # the load, turn and store programs: 3 numbers for each instruction
+    list[tuple[int, list[int], list[int]]],  # each operand's type, strides and batch strides
+    int,  # how many scalars each call gives
+    list[float],  # the scalars that follow those
+]
+
 # Numbers are those of wingbeat.h. Strides count elements: the input's, then any filter's, then the
 # output's.
 def plan(
@@ -19,6 +32,7 @@ def plan(
     strides: list[list[int]],
     batch_shape: list[int],
     batch_strides: list[list[int]],
+    pointwise: Pointwise = ...,
     /,
 ) -> Job: ...
 def convolution(
@@ -35,9 +49,11 @@ def convolution(
     /,
 ) -> Job: ...
 
-# Each takes the input, the output, and any filter: as host arrays, or as addresses on a GPU.
+# Each takes the input, the output, the operands or the filter, and then the scalars. The arrays are
+# the host's for run, and addresses for enqueue. A job for the CPU brings its own work area.
 def run(job: Job, /, *arrays: Any) -> None: ...
-def enqueue(job: Job, stream: int, work: int, /, *addresses: int) -> None: ...
+def enqueue(job: Job, stream: int, work: int, /, *addresses: float) -> None: ...
 def mirror(spectrum: Any, transformed: int, halved: int, /) -> None: ...
 def work_size(job: Job, /) -> int: ...
 def describe(job: Job, /) -> str: ...
+def log(entry: str, /) -> None: ...
