@@ -407,6 +407,33 @@ typedef struct wingbeat_call {
  * a CUDA graph. On the CPU it returns with the result. */
 WINGBEAT_API wingbeat_status wingbeat_execute(const wingbeat_plan *plan, const wingbeat_call *call);
 
+/* ---- Work areas that the library keeps ------------------------------------------------------- */
+
+/* For callers that cannot bring an area for each execution. Between acquiring and releasing, one
+ * thread may queue work on the stream that uses the area. It may acquire no other meanwhile.
+ *
+ * Each stream and each captured graph gets an area apart, from a bounded pool that all workspaces
+ * share. Acquiring may allocate when it meets a new stream or graph. */
+typedef struct wingbeat_workspace wingbeat_workspace;
+
+/* The workspace has a single area of its own, and never allocates another. Streams take turns with
+ * it, but a graph that uses it must not run beside another use. */
+#define WINGBEAT_ONE_AREA 0x1u
+
+/* The workspace and `plan`, which may be null, last as long as any graph that was captured with
+ * the workspace acquired, even if they are destroyed sooner. `bytes` may be 0. */
+WINGBEAT_API wingbeat_status wingbeat_workspace_create(wingbeat_device device, size_t bytes,
+                                                       unsigned flags, wingbeat_plan *plan,
+                                                       wingbeat_workspace **workspace);
+WINGBEAT_API void wingbeat_workspace_destroy(wingbeat_workspace *workspace);
+
+/* `given` is null, or memory of the caller's that the work uses too. If the use before had the
+ * same, this one takes its turn after it, as with one area. A failure acquires nothing. */
+WINGBEAT_API wingbeat_status wingbeat_workspace_acquire(wingbeat_workspace *workspace,
+                                                        wingbeat_stream stream, const void *given,
+                                                        void **area);
+WINGBEAT_API wingbeat_status wingbeat_workspace_release(wingbeat_workspace *workspace);
+
 /* ---- Convolution and correlation ------------------------------------------------------------- */
 
 /* Which outputs are kept along each axis, for a signal of n points and a filter of k. The first

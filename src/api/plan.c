@@ -141,7 +141,7 @@ wingbeat_status wingbeat_problem_work_size(const wingbeat_problem *problem, size
 
 void wingbeat_plan_destroy(wingbeat_plan *plan) {
     WB_TRACE("wingbeat_plan_destroy(plan %p)", (void *)plan);
-    if (!plan)
+    if (!plan || plan->sharers-- > 0)
         return;
     if (plan->cpu)
         wb_cpu_plan_destroy(plan->cpu);

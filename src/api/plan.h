@@ -5,8 +5,11 @@
 #include "cpu/cpu.h"
 #include "gpu/run/gpu.h"
 
+#include <stdatomic.h>
+
 struct wingbeat_plan {
-    wb_cpu_plan *cpu; /* exactly one of these two */
+    atomic_int sharers; /* workspaces, each of which destroys it once more */
+    wb_cpu_plan *cpu;   /* exactly one of these two */
     wb_gpu_plan *gpu;
     wingbeat_device device;
     wingbeat_kind kind;
