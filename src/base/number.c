@@ -1,8 +1,5 @@
 #include "base/number.h"
 
-#include <math.h>
-#include <stdlib.h>
-
 #define MAX_FACTORS 64
 
 /* Writes the prime factors of n >= 1 in rising order, with repeats, and returns their count. */
@@ -31,8 +28,13 @@ int64_t wb_gcd(int64_t a, int64_t b) {
     return a;
 }
 
+/* By doubling, since the product may have more than 64 bits. */
 static int64_t mul_mod(int64_t a, int64_t b, int64_t modulus) {
-    return (int64_t)(__extension__(__int128) a * b % modulus);
+    int64_t product = 0;
+    for (; b; b >>= 1, a = 2 * a % modulus)
+        if (b & 1)
+            product = (product + a) % modulus;
+    return product;
 }
 
 static int64_t pow_mod(int64_t base, int64_t exponent, int64_t modulus) {
@@ -53,43 +55,4 @@ int64_t wb_primitive_root(int64_t prime) {
         if (i == count)
             return g;
     }
-}
-
-/* The angle is folded into the first octant in integers, where folding loses nothing. */
-wb_root wb_root_of_unity(int64_t k, int64_t n) {
-    static const long double quarter_pi = 0.785398163397448309615660845819875721L;
-    k %= n;
-    int64_t angle = 8 * (k < 0 ? k + n : k); /* in units of 2 pi / 8n */
-    const bool below = angle > 4 * n;
-    angle = below ? 8 * n - angle : angle;
-    const bool left = angle > 2 * n;
-    angle = left ? 4 * n - angle : angle;
-    const bool steep = angle > n;
-    angle = steep ? 2 * n - angle : angle;
-
-    const long double radians = quarter_pi * ((long double)angle / (long double)n);
-    const long double c = cosl(radians), s = angle == n ? c : sinl(radians);
-    const long double x = steep ? s : c, y = steep ? c : s;
-    return (wb_root){left ? -x : x, below ? y : -y};
-}
-
-bool wb_roots_init(wb_roots *roots, int64_t n) {
-    int shift = 0;
-    while (((int64_t)1 << 2 * shift) < n)
-        shift++;
-    const int64_t fine = (int64_t)1 << shift, coarse = ((n - 1) >> shift) + 1;
-    *roots = (wb_roots){.shift = shift, .fine = malloc((size_t)(fine + coarse) * sizeof(wb_root))};
-    if (!roots->fine)
-        return false;
-    roots->coarse = roots->fine + fine;
-    for (int64_t k = 0; k < fine; k++)
-        roots->fine[k] = wb_root_of_unity(k, n);
-    for (int64_t k = 0; k < coarse; k++)
-        roots->coarse[k] = wb_root_of_unity(k << shift, n);
-    return true;
-}
-
-void wb_roots_free(wb_roots *roots) {
-    free(roots->fine);
-    *roots = (wb_roots){0};
 }

@@ -53,7 +53,8 @@ wb_cpu_choice wb_ask(wb_cpu_builder *builder, wb_question question, int64_t n,
 bool wb_table_open(wb_cpu_builder *builder, wb_cpu_table *table) {
     const int point = builder->kernels->point_bytes;
     table->doubles = point == 2 * sizeof(double);
-    table->size = table->size == 0 ? 1 : table->size;
+    const wb_dd size = wb_dd_divide(wb_dd_of(table->size == 0 ? 1 : table->size),
+                                    wb_dd_of(table->divisor == 0 ? 1 : table->divisor));
     if (builder->measuring)
         return false;
     for (wb_memory *memory = builder->memory; memory; memory = memory->next)
@@ -62,7 +63,7 @@ bool wb_table_open(wb_cpu_builder *builder, wb_cpu_table *table) {
             return false;
         }
     table->data = allocate(builder, table->count * point * (table->with_conjugates ? 2 : 1));
-    if (!table->data || !wb_circle_init(&table->roots, table->modulus, table->size)) {
+    if (!table->data || !wb_circle_init(&table->roots, table->modulus, size)) {
         builder->failed = true;
         return false;
     }

@@ -3,8 +3,8 @@
 #define WB_CPU_BUILDER_H
 
 #include "base/number.h"
+#include "base/roots.h"
 #include "cpu/kernels.h"
-#include "cpu/roots.h"
 
 /* The smallest first- and second-level data caches of the processors that we tune for. */
 #define WB_L1_BYTES ((int64_t)32 << 10)
@@ -88,7 +88,7 @@ typedef enum wb_cpu_table_kind {
 typedef struct wb_cpu_table {
     int64_t key[8]; /* its kind, then whatever else decides its contents */
     int64_t count, modulus;
-    long double size;     /* of every point; 0 means 1 */
+    double size, divisor; /* every point is scaled by their quotient; 0 means 1 */
     bool with_conjugates; /* they follow, `count` points on */
     /* Set by wb_table_open. */
     char *data;

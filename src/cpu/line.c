@@ -125,7 +125,7 @@ static const char *chirp_spectrum(wb_cpu_builder *builder, const wb_line *line,
         .key = {WB_TABLE_BLUESTEIN, chirp.count, n},
         .count = n,
         .modulus = chirp.modulus,
-        .size = 1.0L / (long double)n,
+        .divisor = (double)n,
     };
     if (!wb_table_open(builder, &table))
         return table.data;

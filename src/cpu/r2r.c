@@ -106,7 +106,7 @@ static void add_hartley(wb_recipe *recipe, int64_t n) {
         return;
     }
     wb_add_from_real(recipe, n);
-    wb_add_phases(recipe, (wb_phases){n / 2 + 1, 8, .start = -1, .size = sqrtl(2)});
+    wb_add_phases(recipe, (wb_phases){n / 2 + 1, 8, .start = -1, .size = sqrt(2)});
     add_half_complex(recipe, n, 1, PLAIN);
 }
 

@@ -34,7 +34,7 @@ typedef enum wb_step_kind {
 /* Point k is size exp(-2 pi i (square k^2 + slope k + start) / modulus), for k < count. */
 typedef struct wb_phases {
     int64_t count, modulus, square, slope, start;
-    long double size;
+    double size;
 } wb_phases;
 
 typedef struct wb_cpu_step {

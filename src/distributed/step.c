@@ -1,6 +1,6 @@
 /* The steps of a route as native plans and copies. */
 #include "base/arith.h"
-#include "base/number.h"
+#include "base/roots.h"
 #include "distributed/spread.h"
 
 #include <stdlib.h>
@@ -100,14 +100,14 @@ static wingbeat_status plan_views(const wingbeat_spread *plan, const wb_spread_s
     return wingbeat_plan_create(&problem, native);
 }
 
-static void fill_twiddles(const wb_roots *roots, const wb_box *box, bool wide, void *table) {
+static void fill_twiddles(const wb_circle *roots, const wb_box *box, bool wide, void *table) {
     float *floats = table;
     double *doubles = table;
     for (int64_t i = box->lower[0]; i < box->upper[0]; i++)
         for (int64_t j = box->lower[1]; j < box->upper[1]; j++) {
-            const wb_root root = wb_roots_at(roots, i * j);
+            const wb_point root = wb_circle_at(roots, i * j);
             if (wide)
-                *doubles++ = (double)root.re, *doubles++ = (double)root.im;
+                *doubles++ = root.re, *doubles++ = root.im;
             else
                 *floats++ = (float)root.re, *floats++ = (float)root.im;
         }
@@ -117,8 +117,8 @@ static wingbeat_status make_twiddles(const wingbeat_spread *plan, const wb_box *
                                      wb_spread_share *share) {
     const size_t bytes = (size_t)(wb_box_volume(box) * plan->element_bytes);
     WB_TRY(wingbeat_malloc(share->device, bytes, &share->twiddles));
-    wb_roots roots;
-    if (!wb_roots_init(&roots, wb_box_volume(&plan->journey.whole)))
+    wb_circle roots;
+    if (!wb_circle_init(&roots, wb_box_volume(&plan->journey.whole), wb_dd_of(1)))
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for roots of unity");
     void *table = share->twiddles;
     wingbeat_status status =
@@ -129,7 +129,7 @@ static wingbeat_status make_twiddles(const wingbeat_spread *plan, const wb_box *
         status = wb_device_upload(share->context, share->twiddles, table, bytes);
         wingbeat_free(WINGBEAT_DEVICE_CPU, table);
     }
-    wb_roots_free(&roots);
+    wb_circle_free(&roots);
     return status;
 }
 

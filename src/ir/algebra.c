@@ -31,10 +31,16 @@ static bool is_integer(const wb_ir *ir, wb_value a, uint64_t value) {
     return is_constant(ir, a) && bits_of(ir, a) == value;
 }
 
-wb_value wb_real(wb_ir *ir, wb_type type, long double value) {
-    const wb_value v =
-        wb_emit(ir, (wb_node){.op = WB_OP_CONSTANT, .type = type, .real = fabsl(value)});
-    return value < 0 ? -v : v;
+wb_value wb_precise_real(wb_ir *ir, wb_type type, wb_dd value) {
+    const wb_node node = {.op = WB_OP_CONSTANT,
+                          .type = type,
+                          .real = fabs(value.high),
+                          .real_rest = wb_dd_abs(value).low};
+    return value.high < 0 ? -wb_emit(ir, node) : wb_emit(ir, node);
+}
+
+wb_value wb_real(wb_ir *ir, wb_type type, double value) {
+    return wb_precise_real(ir, type, wb_dd_of(value));
 }
 
 wb_value wb_integer(wb_ir *ir, wb_type type, int64_t value) {
@@ -56,37 +62,43 @@ void wb_output(wb_ir *ir, int64_t number, wb_value value) {
 
 /* A real as `factor` times `rest`. A constant has no rest. */
 typedef struct term {
-    long double factor;
+    wb_dd factor;
     wb_value rest;
 } term;
 
 static term term_of(const wb_ir *ir, wb_value a) {
     const wb_node *node = wb_node_of(ir, a);
     const int sign = a < 0 ? -1 : 1;
-    if (node->op == WB_OP_CONSTANT)
-        return (term){sign * node->real, 0};
-    if (node->op == WB_OP_MUL && is_constant(ir, node->arguments[1]))
-        return (term){sign * wb_node_of(ir, node->arguments[1])->real, node->arguments[0]};
-    return (term){sign, abs(a)};
+    wb_value rest = 0;
+    if (node->op == WB_OP_MUL && is_constant(ir, node->arguments[1])) {
+        rest = node->arguments[0];
+        node = wb_node_of(ir, node->arguments[1]);
+    }
+    if (node->op != WB_OP_CONSTANT)
+        return (term){wb_dd_of(sign), abs(a)};
+    return (term){{sign * node->real, sign * node->real_rest}, rest};
 }
 
-wb_value wb_scale(wb_ir *ir, wb_value a, long double factor) {
+static wb_value scale(wb_ir *ir, wb_value a, wb_dd factor) {
     const wb_type type = wb_type_of(ir, a);
     const term t = term_of(ir, a);
-    factor *= t.factor;
-    if (!t.rest || factor == 0)
-        return wb_real(ir, type, factor);
-    const long double size = fabsl(factor);
-    const wb_value v =
-        size == 1 ? t.rest : operation(ir, WB_OP_MUL, type, t.rest, wb_real(ir, type, size), 0);
-    return factor < 0 ? -v : v;
+    factor = wb_dd_mul(factor, t.factor);
+    if (!t.rest || factor.high == 0)
+        return wb_precise_real(ir, type, factor);
+    const wb_dd size = wb_dd_abs(factor);
+    wb_value v = t.rest;
+    if (size.high != 1)
+        v = operation(ir, WB_OP_MUL, type, v, wb_precise_real(ir, type, size), 0);
+    return factor.high < 0 ? -v : v;
 }
+
+wb_value wb_scale(wb_ir *ir, wb_value a, double factor) { return scale(ir, a, wb_dd_of(factor)); }
 
 static wb_value mul_reals(wb_ir *ir, wb_value a, wb_value b) {
     if (is_constant(ir, a))
-        return wb_scale(ir, b, term_of(ir, a).factor);
+        return scale(ir, b, term_of(ir, a).factor);
     if (is_constant(ir, b))
-        return wb_scale(ir, a, term_of(ir, b).factor);
+        return scale(ir, a, term_of(ir, b).factor);
     const wb_value v = symmetric(ir, WB_OP_MUL, wb_type_of(ir, a), abs(a), abs(b));
     return (a < 0) != (b < 0) ? -v : v;
 }
@@ -107,24 +119,24 @@ static wb_value add_as_is(wb_ir *ir, wb_value a, wb_value b) {
 
 static wb_value add_reals(wb_ir *ir, wb_value a, wb_value b) {
     const term s = term_of(ir, a), t = term_of(ir, b);
-    if (s.factor == 0 || t.factor == 0)
-        return s.factor == 0 ? b : a;
+    if (s.factor.high == 0 || t.factor.high == 0)
+        return s.factor.high == 0 ? b : a;
     if (s.rest == t.rest)
-        return s.rest ? wb_scale(ir, s.rest, s.factor + t.factor)
-                      : wb_real(ir, wb_type_of(ir, a), s.factor + t.factor);
+        return s.rest ? scale(ir, s.rest, wb_dd_add(s.factor, t.factor))
+                      : wb_precise_real(ir, wb_type_of(ir, a), wb_dd_add(s.factor, t.factor));
     if (!s.rest || !t.rest || s.rest == abs(a) || t.rest == abs(b))
         return add_as_is(ir, a, b);
     /* The larger factor stays outside, so nothing inside grows. */
-    const bool first = fabsl(s.factor) >= fabsl(t.factor);
+    const bool first = fabs(s.factor.high) >= fabs(t.factor.high);
     const term big = first ? s : t, small = first ? t : s;
-    const wb_value inner = wb_scale(ir, small.rest, small.factor / big.factor);
-    return wb_scale(ir, add_as_is(ir, big.rest, inner), big.factor);
+    const wb_value inner = scale(ir, small.rest, wb_dd_divide(small.factor, big.factor));
+    return scale(ir, add_as_is(ir, big.rest, inner), big.factor);
 }
 
 /* A constant as its type holds it. */
-static long double rounded(const wb_ir *ir, wb_value a) {
-    const long double exact = term_of(ir, a).factor;
-    return wb_type_of(ir, a) == WB_F64 ? (double)exact : (float)exact;
+static double rounded(const wb_ir *ir, wb_value a) {
+    const double exact = term_of(ir, a).factor.high;
+    return wb_type_of(ir, a) == WB_F64 ? exact : (float)exact;
 }
 
 wb_value wb_divide(wb_ir *ir, wb_value a, wb_value b) {

@@ -7,6 +7,7 @@
 #include "ir/butterfly.h"
 
 #include "base/number.h"
+#include "base/roots.h"
 
 static wb_complex plus(wb_ir *ir, wb_complex a, wb_complex b) {
     const wb_value re = wb_add(ir, a.re, b.re);
@@ -29,14 +30,16 @@ wb_complex wb_complex_mul(wb_ir *ir, wb_complex a, wb_complex b) {
     return plus(ir, along, times_real(ir, times_i(a), b.im));
 }
 
-static wb_value constant_like(wb_ir *ir, wb_complex z, long double value) {
+static wb_value zero_like(wb_ir *ir, wb_complex z) {
     // NOLINTNEXTLINE(clang-analyzer-core.*): both factors of a split are positive
-    return wb_real(ir, wb_type_of(ir, z.re), value);
+    return wb_real(ir, wb_type_of(ir, z.re), 0);
 }
 
-static wb_complex times_constant(wb_ir *ir, wb_complex z, wb_root w) {
-    const wb_value re = constant_like(ir, z, w.re);
-    return wb_complex_mul(ir, z, (wb_complex){re, constant_like(ir, z, w.im)});
+static wb_complex times_constant(wb_ir *ir, wb_complex z, wb_dd_complex w) {
+    // NOLINTNEXTLINE(clang-analyzer-core.*): likewise
+    const wb_type type = wb_type_of(ir, z.re);
+    const wb_value re = wb_precise_real(ir, type, w.re);
+    return wb_complex_mul(ir, z, (wb_complex){re, wb_precise_real(ir, type, w.im)});
 }
 
 /* z exp(-2 pi i k / n) */
@@ -103,7 +106,7 @@ int wb_dft_cost(int n) {
 
 static void direct(wb_ir *ir, wb_complex *x, int p) {
     wb_complex sum[WB_MAX_RADIX / 2], difference[WB_MAX_RADIX / 2];
-    wb_root roots[WB_MAX_RADIX];
+    wb_dd_complex roots[WB_MAX_RADIX];
     const wb_complex first = x[0];
     for (int j = 0; j < p; j++)
         roots[j] = wb_root_of_unity(j, p);
@@ -112,13 +115,13 @@ static void direct(wb_ir *ir, wb_complex *x, int p) {
         difference[j] = minus(ir, x[j], x[p - j]);
         x[0] = plus(ir, x[0], sum[j]);
     }
-    const wb_value zero = constant_like(ir, first, 0);
+    const wb_value zero = zero_like(ir, first);
     for (int k = 1; 2 * k < p; k++) {
         wb_complex even = first, odd = {zero, zero};
         for (int j = 1; 2 * j < p; j++) {
-            const wb_root w = roots[j * k % p];
-            even = plus(ir, even, times_constant(ir, sum[j], (wb_root){w.re, 0}));
-            odd = plus(ir, odd, times_constant(ir, difference[j], (wb_root){0, w.im}));
+            const wb_dd_complex w = roots[j * k % p];
+            even = plus(ir, even, times_constant(ir, sum[j], (wb_dd_complex){.re = w.re}));
+            odd = plus(ir, odd, times_constant(ir, difference[j], (wb_dd_complex){.im = w.im}));
         }
         x[k] = plus(ir, even, odd);
         x[p - k] = minus(ir, even, odd);
@@ -130,7 +133,7 @@ static void direct(wb_ir *ir, wb_complex *x, int p) {
 static void rader(wb_ir *ir, wb_complex *x, int p) {
     const int n = p - 1, g = (int)wb_primitive_root(p);
     int power[WB_MAX_RADIX];
-    wb_root kernel[WB_MAX_RADIX], roots[WB_MAX_RADIX];
+    wb_dd_complex kernel[WB_MAX_RADIX], roots[WB_MAX_RADIX];
     wb_complex y[WB_MAX_RADIX];
     for (int j = 0; j < n; j++) {
         power[j] = j ? power[j - 1] * g % p : 1;
@@ -143,15 +146,16 @@ static void rader(wb_ir *ir, wb_complex *x, int p) {
 
     const wb_complex first = x[0];
     x[0] = plus(ir, first, y[0]);
-    y[0] = plus(ir, first, times_constant(ir, y[0], (wb_root){-1.0L / n, 0}));
+    const wb_dd share = wb_dd_divide(wb_dd_of(1), wb_dd_of(n));
+    y[0] = plus(ir, first, times_constant(ir, y[0], (wb_dd_complex){.re = wb_dd_negate(share)}));
     for (int k = 1; k < n; k++) {
-        wb_root bin = {0, 0};
+        wb_dd_complex bin = {0};
         for (int j = 0; j < n; j++) {
-            const wb_root a = kernel[j], b = roots[j * k % n];
-            bin.re += a.re * b.re - a.im * b.im;
-            bin.im += a.re * b.im + a.im * b.re;
+            const wb_dd_complex term = wb_dd_complex_mul(kernel[j], roots[j * k % n]);
+            bin = (wb_dd_complex){wb_dd_add(bin.re, term.re), wb_dd_add(bin.im, term.im)};
         }
-        y[k] = times_constant(ir, y[k], (wb_root){bin.re / n, bin.im / n});
+        bin = (wb_dd_complex){wb_dd_mul(bin.re, share), wb_dd_mul(bin.im, share)};
+        y[k] = times_constant(ir, y[k], bin);
     }
     wb_dft(ir, y, n);
     for (int k = 0; k < n; k++)
@@ -198,7 +202,7 @@ void wb_dft_of_real(wb_ir *ir, wb_complex *x, int n) {
     const split s = split_of(n);
     if (s.inner == 1) {
         for (int j = 0; j < n; j++)
-            x[j].im = constant_like(ir, x[j], 0);
+            x[j].im = zero_like(ir, x[j]);
         prime(ir, x, n);
         return;
     }
@@ -227,7 +231,7 @@ void wb_dft_of_real(wb_ir *ir, wb_complex *x, int n) {
 
 /* The flow of wb_dft_of_real, backwards. */
 void wb_dft_to_real(wb_ir *ir, wb_complex *x, int n) {
-    const wb_value zero = constant_like(ir, x[0], 0);
+    const wb_value zero = zero_like(ir, x[0]);
     x[0].im = zero;
     for (int k = n / 2 + 1; k < n; k++)
         x[k] = wb_conjugate(x[n - k]);

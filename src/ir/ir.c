@@ -1,6 +1,8 @@
 /* The store of nodes: value numbering, regions and dead code. */
 #include "ir/ir.h"
 
+#include "os/os.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,27 +12,27 @@ static bool is_pure(wb_op op) { return op < WB_OP_LOAD || op == WB_OP_SECOND; }
 static bool has_effect(wb_op op) { return op >= WB_OP_OUTPUT; }
 
 static int32_t *bucket_of(const wb_ir *ir, const wb_node *node) {
-    const double real = (double)node->real;
     uint64_t hash;
-    memcpy(&hash, &real, sizeof hash);
+    memcpy(&hash, &node->real, sizeof hash);
     hash += (uint64_t)node->integer * 64 + node->op;
     for (int i = 0; i < 3; i++)
         hash = (hash ^ (uint32_t)node->arguments[i]) * 0x9e3779b97f4a7c15U;
     return &ir->buckets[(hash >> 40) % BUCKETS];
 }
 
+/* Constants that round to one double are one number, reached in two ways. */
 static bool same(const wb_node *a, const wb_node *b) {
     return a->op == b->op && a->type == b->type && a->integer == b->integer && a->real == b->real &&
            memcmp(a->arguments, b->arguments, sizeof a->arguments) == 0;
 }
 
 static bool make_room(wb_ir *ir) {
-    if (!ir->buckets && !(ir->buckets = calloc(BUCKETS, sizeof *ir->buckets)))
+    if (!ir->buckets && !(ir->buckets = wb_allocate(BUCKETS, sizeof *ir->buckets)))
         return false;
     if (ir->count < ir->capacity)
         return true;
     const int32_t capacity = ir->capacity ? 2 * ir->capacity : 1024;
-    wb_node *nodes = realloc(ir->nodes, (size_t)capacity * sizeof *nodes);
+    wb_node *nodes = wb_reallocate(ir->nodes, capacity, sizeof *nodes);
     if (!nodes)
         return false;
     if (!ir->count)

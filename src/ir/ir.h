@@ -6,6 +6,8 @@
 #ifndef WB_IR_IR_H
 #define WB_IR_IR_H
 
+#include "base/double_double.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -85,8 +87,8 @@ typedef struct wb_node {
     bool live; /* set by wb_ir_sweep */
     wb_value arguments[WB_MAX_NODE_ARGUMENTS];
     int64_t integer;
-    long double real;
-    int32_t next; /* the builder's chain of nodes with one hash */
+    double real, real_rest; /* a constant, and what a double loses of it */
+    int32_t next;           /* the builder's chain of nodes with one hash */
 } wb_node;
 
 /* Starts as {0}. Nodes 1 to count - 1 stand in an order in which they can run. */
@@ -109,7 +111,9 @@ wb_value wb_emit(wb_ir *ir, wb_node node);
 const wb_node *wb_node_of(const wb_ir *ir, wb_value value);
 wb_type wb_type_of(const wb_ir *ir, wb_value value);
 
-wb_value wb_real(wb_ir *ir, wb_type type, long double value);
+wb_value wb_real(wb_ir *ir, wb_type type, double value);
+/* For a constant that will be multiplied or divided by others before it is rounded. */
+wb_value wb_precise_real(wb_ir *ir, wb_type type, wb_dd value);
 wb_value wb_integer(wb_ir *ir, wb_type type, int64_t value);
 wb_value wb_input(wb_ir *ir, wb_type type, int64_t number);
 void wb_output(wb_ir *ir, int64_t number, wb_value value);
@@ -118,7 +122,7 @@ void wb_output(wb_ir *ir, int64_t number, wb_value value);
 wb_value wb_add(wb_ir *ir, wb_value a, wb_value b);
 wb_value wb_sub(wb_ir *ir, wb_value a, wb_value b);
 wb_value wb_mul(wb_ir *ir, wb_value a, wb_value b);
-wb_value wb_scale(wb_ir *ir, wb_value a, long double factor);
+wb_value wb_scale(wb_ir *ir, wb_value a, double factor);
 
 /* For reals. */
 wb_value wb_divide(wb_ir *ir, wb_value a, wb_value b);

@@ -1,5 +1,4 @@
 /* Every butterfly, evaluated in long double, against the definition of the transform. */
-#include "base/number.h"
 #include "ir/butterfly.h"
 
 #include <math.h>
@@ -9,6 +8,10 @@
 #include <stdlib.h>
 
 #include <cmocka.h>
+
+typedef struct number {
+    long double re, im;
+} number;
 
 typedef void butterfly(wb_ir *ir, wb_complex *x, int n);
 
@@ -40,7 +43,7 @@ static int run(butterfly *build, int n, int outputs, long double *results) {
         const long double a = value_of(values, node->arguments[0]);
         const long double b = value_of(values, node->arguments[1]);
         switch (node->op) {
-        case WB_OP_CONSTANT: values[i] = node->real; continue;
+        case WB_OP_CONSTANT: values[i] = (long double)node->real + node->real_rest; continue;
         case WB_OP_INPUT: values[i] = sample((int)node->integer); continue;
         case WB_OP_OUTPUT: results[node->integer] = a; continue;
         case WB_OP_ADD: values[i] = a + b; break;
@@ -56,24 +59,24 @@ static int run(butterfly *build, int n, int outputs, long double *results) {
 }
 
 /* Point j of the whole sequence that the butterfly's inputs stand for. */
-static wb_root point(butterfly *build, int n, int j) {
+static number point(butterfly *build, int n, int j) {
     if (build == wb_dft_of_real || (build == wb_dft_to_real && 2 * j % n == 0))
-        return (wb_root){sample(2 * j), 0};
+        return (number){sample(2 * j), 0};
     if (build == wb_dft_to_real && 2 * j > n)
-        return (wb_root){sample(2 * (n - j)), -sample(2 * (n - j) + 1)};
-    return (wb_root){sample(2 * j), sample(2 * j + 1)};
+        return (number){sample(2 * (n - j)), -sample(2 * (n - j) + 1)};
+    return (number){sample(2 * j), sample(2 * j + 1)};
 }
 
 static void check_every_length(butterfly *build) {
     for (int n = 1; n <= WB_MAX_RADIX; n++) {
         long double results[2 * WB_MAX_RADIX] = {0};
-        wb_root x[WB_MAX_RADIX], w[WB_MAX_RADIX];
+        number x[WB_MAX_RADIX], w[WB_MAX_RADIX];
         const int outputs = build == wb_dft_of_real ? n / 2 + 1 : n;
         run(build, n, outputs, results);
         for (int j = 0; j < n; j++) {
             const long double angle = -2 * acosl(-1) * j / n;
             x[j] = point(build, n, j);
-            w[j] = (wb_root){cosl(angle), sinl(angle)};
+            w[j] = (number){cosl(angle), sinl(angle)};
         }
         for (ptrdiff_t k = 0; k < outputs; k++) {
             long double re = -results[2 * k], im = -results[2 * k + 1];

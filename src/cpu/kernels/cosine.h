@@ -102,7 +102,7 @@ static void from_order(const wb_cosine *c, const char *in, char *out, int64_t be
 
 /* ---- The fold, and a turn of each bin -------------------------------------------------------- */
 
-#define ROOT_2 ((real)1.41421356237309504880L)
+#define ROOT_2 ((real)1.41421356237309504880)
 
 INLINE int64_t place_of(wb_cosine c, int64_t i) { return c.sine ? 2 * c.half - 1 - i : i; }
 

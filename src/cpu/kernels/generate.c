@@ -27,7 +27,7 @@ typedef struct value {
 /* a + factor i^turns b, where turns is 0 or 1 and a may be absent; or else an input. */
 typedef struct operation {
     int a, b, turns;
-    long double factor;
+    double factor;
     int earliest; /* the first input that it depends on */
     bool swapped; /* its parts have been exchanged in the printed code */
     bool printed;
@@ -42,7 +42,7 @@ typedef struct program {
 
 enum { ABSENT = -1 };
 
-static int find(program *p, int a, int b, int turns, long double factor) {
+static int find(program *p, int a, int b, int turns, double factor) {
     const operation wanted = {
         .a = a,
         .b = b,
@@ -60,7 +60,7 @@ static int find(program *p, int a, int b, int turns, long double factor) {
     return p->count++;
 }
 
-static value multiply_add(program *p, value a, value b, long double factor) {
+static value multiply_add(program *p, value a, value b, double factor) {
     return (value){find(p, a.index, b.index, b.turns - a.turns, factor), a.turns};
 }
 
@@ -78,7 +78,7 @@ static value value_of(const value *lifted, wb_value v) {
 
 static value lift_node(program *p, const wb_ir *ir, const value *lifted, const wb_node *node) {
     const value a = value_of(lifted, node->arguments[0]);
-    const long double factor = wb_node_of(ir, node->arguments[1])->real;
+    const double factor = wb_node_of(ir, node->arguments[1])->real;
     switch (node->op) {
     case WB_OP_INPUT: return (value){(int)node->integer / 2, node->integer % 2 ? 3 : 0};
     case WB_OP_ADD: return add(p, a, value_of(lifted, node->arguments[1]));
@@ -137,14 +137,14 @@ static void print_operation(program *p, int index) {
         p->cost++;
     }
     char factor[64];
-    (void)snprintf(factor, sizeof factor, "%s(real)%LaL)", o->turns ? "(i * " : "splat(",
-                   fabsl(o->factor));
+    (void)snprintf(factor, sizeof factor, "%s(real)%a)", o->turns ? "(i * " : "splat(",
+                   fabs(o->factor));
     const char b = o->turns ? 's' : 'v';
     const bool minus = o->factor < 0;
     printf("    const vec v%d = ", index);
     if (o->a == ABSENT)
         printf("%s%s * %c%d;\n", minus ? "-" : "", factor, b, o->b);
-    else if (!o->turns && fabsl(o->factor) == 1)
+    else if (!o->turns && fabs(o->factor) == 1)
         printf("v%d %c v%d;\n", o->a, minus ? '-' : '+', o->b);
     else
         printf("%s(%s, %c%d, v%d);\n", minus ? "mul_sub" : "mul_add", factor, b, o->b, o->a);

@@ -64,9 +64,9 @@ static int64_t next_square(int64_t square, int64_t j, int64_t n) {
     return (square + 2 * j + 1) % (2 * n);
 }
 
-static void fill_chirp(const wb_table *table, const wb_roots *roots, double *values) {
+static void fill_chirp(const wb_table *table, const wb_circle *roots, double *values) {
     for (int64_t j = 0, square = 0; j < wb_min(table->count, table->n / 2); j++) {
-        const wb_root w = wb_roots_at(roots, square);
+        const wb_point w = wb_circle_at(roots, square);
         values[2 * j] = (double)w.re;
         values[2 * j + 1] = (double)w.im;
         square = next_square(square, j, table->n / 2);
@@ -74,10 +74,10 @@ static void fill_chirp(const wb_table *table, const wb_roots *roots, double *val
 }
 
 /* Output k meets input j through the conjugate chirp at k - j, which wraps around. */
-static void fill_filter(const wb_table *table, const wb_roots *roots, double *values) {
+static void fill_filter(const wb_table *table, const wb_circle *roots, double *values) {
     const wb_embedding *e = &table->embedding;
     for (int64_t j = 0, square = 0; j < wb_max(e->inputs, e->outputs); j++) {
-        const wb_root w = wb_roots_at(roots, square);
+        const wb_point w = wb_circle_at(roots, square);
         const int64_t places[2] = {j < e->outputs ? j : -1,
                                    j > 0 && j < e->inputs ? e->padded - j : -1};
         for (int i = 0; i < 2; i++)

@@ -3,7 +3,7 @@
 #ifndef WB_GPU_KERNEL_KERNEL_H
 #define WB_GPU_KERNEL_KERNEL_H
 
-#include "base/number.h"
+#include "base/roots.h"
 #include "gpu/plan/route.h"
 #include "ir/signature.h"
 
@@ -17,7 +17,7 @@
  * writes over zeros. If `transformed`, the table is then that row's transform, divided by its
  * length. */
 typedef struct wb_table {
-    void (*fill)(const struct wb_table *table, const wb_roots *roots, double *values);
+    void (*fill)(const struct wb_table *table, const wb_circle *roots, double *values);
     bool transformed, wide;
     int radix, split;
     int64_t count, n, step, first;

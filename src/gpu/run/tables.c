@@ -1,6 +1,6 @@
-/* The constant tables that kernels read. Each root is computed in long double and rounded once. */
+/* The constant tables that kernels read. */
 #include "base/arith.h"
-#include "base/number.h"
+#include "base/roots.h"
 #include "cpu/cpu.h"
 #include "gpu/run/plan.h"
 
@@ -34,25 +34,25 @@ wingbeat_status wb_tables_add(wb_tables *tables, const wb_table *table, int64_t 
     return WINGBEAT_OK;
 }
 
-static void put(void *entries, bool wide, int64_t i, long double re, long double im) {
+static void put(void *entries, bool wide, int64_t i, double re, double im) {
     if (wide) {
-        ((double *)entries)[2 * i] = (double)re;
-        ((double *)entries)[2 * i + 1] = (double)im;
+        ((double *)entries)[2 * i] = re;
+        ((double *)entries)[2 * i + 1] = im;
     } else {
         ((float *)entries)[2 * i] = (float)re;
         ((float *)entries)[2 * i + 1] = (float)im;
     }
 }
 
-static void fill_roots(const wb_table *table, const wb_roots *roots, void *entries) {
+static void fill_roots(const wb_table *table, void *entries) {
     const int64_t n = table->n;
     for (int row = 0; row < wb_table_rows(table); row++) {
         const int power = wb_twiddle_power(row, table->split);
         const int64_t step = power * table->step % n;
         int64_t k = power * table->first % n;
         for (int64_t i = 0; i < table->count; i++) {
-            const wb_root w = 4 * k % n == 0 ? wb_root_of_unity(k, n) : wb_roots_at(roots, k);
-            put(entries, table->wide, row * table->count + i, w.re, w.im);
+            const wb_dd_complex w = wb_root_of_unity(k, n);
+            put(entries, table->wide, row * table->count + i, w.re.high, w.im.high);
             k += step - (k + step >= n ? n : 0);
         }
     }
@@ -80,11 +80,15 @@ static wingbeat_status transform_on_cpu(double *data, int64_t n) {
     return status;
 }
 
-static wingbeat_status fill_row(const wb_table *table, const wb_roots *roots, void *entries) {
+static wingbeat_status fill_row(const wb_table *table, void *entries) {
     double *values = calloc((size_t)table->count, 2 * sizeof *values);
-    if (!values)
+    wb_circle roots;
+    if (!values || !wb_circle_init(&roots, table->n, wb_dd_of(1))) {
+        free(values);
         return no_room();
-    table->fill(table, roots, values);
+    }
+    table->fill(table, &roots, values);
+    wb_circle_free(&roots);
     const int64_t n = table->transformed ? table->embedding.padded : 1;
     const wingbeat_status status = n > 1 ? transform_on_cpu(values, n) : WINGBEAT_OK;
     for (int64_t i = 0; i < table->count; i++)
@@ -94,16 +98,10 @@ static wingbeat_status fill_row(const wb_table *table, const wb_roots *roots, vo
 }
 
 static wingbeat_status fill(const wb_table *table, void *entries) {
-    wb_roots roots;
-    if (!wb_roots_init(&roots, table->n))
-        return no_room();
-    wingbeat_status status = WINGBEAT_OK;
     if (table->fill)
-        status = fill_row(table, &roots, entries);
-    else
-        fill_roots(table, &roots, entries);
-    wb_roots_free(&roots);
-    return status;
+        return fill_row(table, entries);
+    fill_roots(table, entries);
+    return WINGBEAT_OK;
 }
 
 /* The device's memory is claimed first, so that a plan too large for it fails at once. */
