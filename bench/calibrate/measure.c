@@ -84,7 +84,7 @@ static void do_case(const fft_case *c, int number, int routes, char *const *buff
                                   buffers[WORK],
                                   .scale = 1 / sqrt((double)case_points(c)),
                                   .inverse = destroys,
-                                  .spectrum = buffers[INPUT]};
+                                  .operands = (const void *[]){buffers[INPUT]}};
             const sample s = {number,
                               seed,
                               time_of(plan, &call, route->seconds),

@@ -34,7 +34,7 @@ static void add_part_pass(wb_drafting *d, const parts *p, int part, wb_flow flow
     wb_pass *pass = wb_start_pass(d, flow, first, last);
     pass->embedding = d->method->embeddings[0];
     const bool turns = flow == WB_ROUND && !pass->embedding.algorithm;
-    pass->late_turn = last && step->product && step->flow != WB_ROUND;
+    pass->late_turn = last && step->turns && step->flow != WB_ROUND;
     if (turns || pass->late_turn)
         wb_add_turn(d, pass);
     pass->rank = 1;
@@ -68,7 +68,9 @@ static bool draft(wb_drafting *d) {
     wb_state state = job->states[0];
     state.real = false;
     state.extents[step->axis] = step->n;
-    const bool in_target = flow == WB_FORWARD && !step->real && !wb_is_aliased(d) &&
+    /* In the target the last pass must write where it reads, and so cannot shift. */
+    const bool shifts = step->last && d->problem->axes[step->axis].out_first != 0;
+    const bool in_target = flow == WB_FORWARD && !step->real && !shifts && !wb_is_aliased(d) &&
                            job->source.buffer != job->target.buffer &&
                            wb_can_rest(d->problem, &state, &job->target, &job->states[1]);
 

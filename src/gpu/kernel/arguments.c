@@ -10,7 +10,7 @@ static wb_value argument_for(wb_builder *b, wb_type type, wb_argument argument) 
     for (; i < code->signature.argument_count; i++) {
         const wb_argument *old = &code->arguments[i];
         if (old->kind == argument.kind && old->pass == argument.pass &&
-            old->port == argument.port && old->name == argument.name &&
+            old->array == argument.array && old->name == argument.name &&
             old->value == argument.value)
             break;
     }
@@ -21,21 +21,21 @@ static wb_value argument_for(wb_builder *b, wb_type type, wb_argument argument) 
     return wb_input(b->ir, type, i);
 }
 
-wb_value wb_read_argument(wb_builder *b, wb_type type, wb_argument_kind kind, int port,
+wb_value wb_read_argument(wb_builder *b, wb_type type, wb_argument_kind kind, int array,
                           int64_t value) {
-    const int pass = port < 0 ? 0 : b->pass_number;
-    return argument_for(b, type, (wb_argument){kind, (int16_t)pass, (int16_t)port, 0, value});
+    const int pass = array < 0 ? 0 : b->pass_number;
+    return argument_for(b, type, (wb_argument){kind, (int16_t)pass, (int16_t)array, 0, value});
 }
 
-wb_value wb_constant(wb_builder *b, wb_type type, int port, int name, int64_t value) {
+wb_value wb_constant(wb_builder *b, wb_type type, int array, int name, int64_t value) {
     return argument_for(
         b, type,
-        (wb_argument){WB_ARGUMENT_CONSTANT, (int16_t)b->pass_number, (int16_t)port, name, value});
+        (wb_argument){WB_ARGUMENT_CONSTANT, (int16_t)b->pass_number, (int16_t)array, name, value});
 }
 
-wb_value wb_wide_constant(wb_builder *b, int port, int name, int64_t value) {
+wb_value wb_wide_constant(wb_builder *b, int array, int name, int64_t value) {
     const wb_type type = value >= 0 && value <= UINT32_MAX ? WB_I32 : WB_I64;
-    return wb_convert(b->ir, WB_I64, wb_constant(b, type, port, name, value));
+    return wb_convert(b->ir, WB_I64, wb_constant(b, type, array, name, value));
 }
 
 /* ---- Tables ---------------------------------------------------------------------------------- */
@@ -79,7 +79,7 @@ wb_complex wb_look_up(wb_builder *b, wb_table table, int row, wb_index i) {
     const int bytes = wb_complex_bytes(b->pass);
     table.wide = b->pass->wide;
     table.count = wb_round_up(wb_max(table.count, i.most + 1), 32 / bytes);
-    const wb_argument argument = {WB_ARGUMENT_TABLE, .port = -1, .name = b->returning,
+    const wb_argument argument = {WB_ARGUMENT_TABLE, .array = -1, .name = b->returning,
                                   number_of(b, &table)};
     const wb_value start = argument_for(b, WB_I64, argument);
     const wb_value excess = wb_convert(ir, WB_I64, wb_index_excess(ir, i));

@@ -8,7 +8,8 @@
 
 /* The tile that a block has. */
 typedef struct wb_block {
-    wb_value starts[WB_PORTS]; /* as WB_ARGUMENT_START, moved on by the dims that have no weight */
+    wb_value
+        starts[WB_PASS_ARRAYS]; /* as WB_ARGUMENT_START, moved on by the dims that have no weight */
     wb_index origins[WB_MAX_DIMS];   /* of the dims that have one */
     wb_value remaining[WB_MAX_DIMS]; /* from the origin to the end, if the tile may reach past it */
     wb_space spaces[WB_PORTS];
@@ -63,13 +64,13 @@ enum {
     WB_NAME_NEXT = 1 << 8 /* a divisor, as the last two are, takes three names this far apart */
 };
 
-/* The port is -1 for what belongs to no port. */
-wb_value wb_read_argument(wb_builder *b, wb_type type, wb_argument_kind kind, int port,
+/* The array is -1 for what belongs to none. */
+wb_value wb_read_argument(wb_builder *b, wb_type type, wb_argument_kind kind, int array,
                           int64_t value);
-wb_value wb_constant(wb_builder *b, wb_type type, int port, int name, int64_t value);
+wb_value wb_constant(wb_builder *b, wb_type type, int array, int name, int64_t value);
 
 /* A constant in 64 bits, for which multiplying is cheap if the kernel sees that it fits in 32. */
-wb_value wb_wide_constant(wb_builder *b, int port, int name, int64_t value);
+wb_value wb_wide_constant(wb_builder *b, int array, int name, int64_t value);
 
 /* Entry i of a row. The table is made as long as the range of i. */
 wb_complex wb_look_up(wb_builder *b, wb_table table, int row, wb_index i);
@@ -79,16 +80,24 @@ wb_complex wb_look_up_root(wb_builder *b, wb_table table, int row, wb_index i);
 
 /* ---- access.c: global memory ----------------------------------------------------------------- */
 
-/* What a port's addresses count: bytes, or elements for a callback. */
-int wb_address_unit(const wb_array *array);
+/* By how much an element moves an array's address: its bytes, or 1 for a callback or a sample. */
+int wb_address_unit(const wb_pass *pass, int array);
 
 /* Where a site lies along a dim that is a part of dim 0's length. */
 wb_index wb_coordinate(wb_builder *b, const wb_site *site, int dim);
 wb_place wb_place_of(wb_builder *b, const wb_site *site, int port);
 
-/* One element as it is stored, but for the caller's direction and scale. */
+/* One element of the source or the target, after or before all that the caller asks of it. */
 wb_complex wb_read(wb_builder *b, wb_place place);
 void wb_write(wb_builder *b, wb_place place, wb_complex z);
+
+wb_complex wb_read_operand(wb_builder *b, const wb_place *place, int operand);
+
+/* ---- pointwise.c ----------------------------------------------------------------------------- */
+
+/* Applies the program of the place's port to z. Where `upright` is false, z and the result are the
+ * conjugates of the program's element and of its value. */
+wb_complex wb_run_program(wb_builder *b, const wb_place *place, wb_value upright, wb_complex z);
 
 /* ---- maps.c: between memory and the transform ------------------------------------------------ */
 
@@ -116,6 +125,10 @@ void wb_build_tile(wb_builder *b);
 
 static inline wb_value wb_thread(wb_ir *ir) {
     return wb_emit(ir, (wb_node){.op = WB_OP_THREAD, .type = WB_I32});
+}
+
+static inline wb_value wb_smallest(wb_ir *ir, wb_value a, wb_value b) {
+    return wb_emit(ir, (wb_node){.op = WB_OP_MIN, .type = wb_type_of(ir, a), .arguments = {a, b}});
 }
 
 static inline void wb_barrier(wb_ir *ir) { wb_emit(ir, (wb_node){.op = WB_OP_BARRIER}); }

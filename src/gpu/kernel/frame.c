@@ -4,9 +4,8 @@
 #include "base/arith.h"
 #include "gpu/plan/occupancy.h"
 
-static wb_value smaller(wb_ir *ir, wb_value a, wb_value c) {
-    return wb_emit(ir, (wb_node){.op = WB_OP_MIN, .type = WB_I64, .arguments = {a, c}});
-}
+/* Elements in a row, from which DRAM no longer cares what is read beside them. */
+#define LONG_RUN 511
 
 wb_value wb_take_digit(wb_builder *b, wb_value *rest, int name, int64_t radix, bool last) {
     wb_ir *ir = b->ir;
@@ -20,19 +19,21 @@ wb_value wb_take_digit(wb_builder *b, wb_value *rest, int name, int64_t radix, b
     return wb_sub(ir, whole, wb_mul(ir, *rest, wb_constant(b, WB_I32, -1, name, radix)));
 }
 
-void wb_move_start(wb_builder *b, int port, wb_value count, int name, int64_t stride) {
-    const int unit = wb_address_unit(&b->pass->ports[port].array);
-    const wb_value step = wb_wide_constant(b, port, name, stride * unit);
-    b->block.starts[port] = wb_add(b->ir, b->block.starts[port], wb_mul(b->ir, count, step));
+void wb_move_start(wb_builder *b, int array, wb_value count, int name, int64_t stride) {
+    if (stride == 0 && array >= WB_SAMPLES)
+        return;
+    const wb_value step =
+        wb_wide_constant(b, array, name, stride * wb_address_unit(b->pass, array));
+    b->block.starts[array] = wb_add(b->ir, b->block.starts[array], wb_mul(b->ir, count, step));
 }
 
 void wb_begin_pass(wb_builder *b, int number) {
     b->pass_number = number;
     b->pass = &b->spec->route->passes[number];
     b->block = (wb_block){0};
-    for (int port = 0; port < WB_PORTS; port++)
-        if (wb_has_port(b->pass, port))
-            b->block.starts[port] = wb_read_argument(b, WB_I64, WB_ARGUMENT_START, port, 0);
+    for (int array = 0; array < WB_PASS_ARRAYS; array++)
+        if (wb_has_array(b->pass, array))
+            b->block.starts[array] = wb_read_argument(b, WB_I64, WB_ARGUMENT_START, array, 0);
 }
 
 /* ---- Tiles ----------------------------------------------------------------------------------- */
@@ -49,6 +50,10 @@ static uint64_t distance_along(const wb_pass *pass, int dim) {
         const bool matters = !pass->ports[port].cached || pass->ports[!port].cached;
         distance = matters && rank < distance ? rank : distance;
     }
+    /* Blocks that read the same part of a large operand should run while L2 has it. */
+    for (int array = WB_FIRST_OPERAND; pass->large >> array; array++)
+        if (pass->large >> array & 1 && pass->dims[dim].strides[array] == 0 && distance > LONG_RUN)
+            return LONG_RUN;
     return distance;
 }
 
@@ -75,10 +80,11 @@ static wb_value bound_dim(wb_builder *b, int dim, wb_value origin, const wb_chun
     wb_value end = wb_wide_constant(b, -1, WB_NAME_EXTENT + dim, d->n);
     if (d->variable >= 0) {
         const wb_value limit = wb_read_argument(b, WB_I64, WB_ARGUMENT_LIMIT, -1, d->variable);
-        end = smaller(ir, end, chunk[d->variable] ? wb_sub(ir, limit, chunk[d->variable]) : limit);
+        end = wb_smallest(ir, end,
+                          chunk[d->variable] ? wb_sub(ir, limit, chunk[d->variable]) : limit);
     }
     b->block.remaining[dim] =
-        wb_convert(ir, WB_I32, smaller(ir, wb_sub(ir, end, origin), wb_long(b, width)));
+        wb_convert(ir, WB_I32, wb_smallest(ir, wb_sub(ir, end, origin), wb_long(b, width)));
     return d->variable < 0 ? 0 : wb_less(ir, origin, end);
 }
 
@@ -95,11 +101,10 @@ void wb_do_tile(wb_builder *b, wb_value tile, const wb_chunk_origins chunk, wb_v
                        : wb_integer(ir, WB_I32, 0);
         b->block.origins[dim] = wb_index_affine(wb_index_of(at, 0, tiles - 1), width, 0);
         const wb_value count = wb_convert(ir, WB_I64, at);
-        for (int port = 0; port < WB_PORTS && i < moving; port++) {
-            const wb_link *link = &pass->dims[dim].links[port];
-            if (wb_has_port(pass, port) && !link->weight)
-                wb_move_start(b, port, count, WB_NAME_TILE_STRIDE + dim, link->stride * width);
-        }
+        for (int array = 0; array < WB_PASS_ARRAYS && i < moving; array++)
+            if (wb_has_array(pass, array) && !pass->dims[dim].links[wb_port_of(pass, array)].weight)
+                wb_move_start(b, array, count, WB_NAME_TILE_STRIDE + dim,
+                              wb_dim_stride(&pass->dims[dim], array) * width);
         inside =
             wb_both(ir, inside, bound_dim(b, dim, wb_mul(ir, count, wb_long(b, width)), chunk));
     }
@@ -126,7 +131,10 @@ static void build_single(wb_builder *b) {
     wb_ir *ir = b->ir;
     wb_begin_pass(b, b->spec->pass);
     if (b->spec->machine->early_launch) {
-        wb_emit(ir, (wb_node){.op = WB_OP_LET_NEXT_START});
+        /* Only our own kernels are sure to wait, so the caller's next one is not let in early. */
+        const wb_value followed = wb_read_argument(b, WB_I32, WB_ARGUMENT_FOLLOWED, -1, 0);
+        const wb_value lets = wb_less(ir, wb_integer(ir, WB_I32, 0), followed);
+        wb_emit(ir, (wb_node){.op = WB_OP_LET_NEXT_START, .arguments = {0, lets}});
         wb_emit(ir, (wb_node){.op = WB_OP_AWAIT_PREVIOUS});
     }
     const wb_value block = wb_emit(ir, (wb_node){.op = WB_OP_BLOCK, .type = WB_I32});

@@ -11,18 +11,14 @@ static inline wb_value wb_long(wb_builder *b, int64_t value) {
     return wb_integer(b->ir, WB_I64, value);
 }
 
-static inline bool wb_has_port(const wb_pass *pass, int port) {
-    return pass->ports[port].array.buffer != WB_BUFFER_NONE;
-}
-
 /* Takes the next digit, of a radix that is an argument, off *rest. The last digit is all of it. */
 wb_value wb_take_digit(wb_builder *b, wb_value *rest, int name, int64_t radix, bool last);
 
-/* Makes the route's pass of this number the current one, with its ports at their starts. */
+/* Makes the route's pass of this number the current one, with its arrays at their starts. */
 void wb_begin_pass(wb_builder *b, int number);
 
-/* Moves a port on by `count` strides. The stride becomes the constant of this name. */
-void wb_move_start(wb_builder *b, int port, wb_value count, int name, int64_t stride);
+/* Moves an array on by `count` strides. The stride becomes the constant of this name. */
+void wb_move_start(wb_builder *b, int array, wb_value count, int name, int64_t stride);
 
 /* Does tile number `tile` of the block's chunk, if `inside` holds and the chunk has that tile. */
 void wb_do_tile(wb_builder *b, wb_value tile, const wb_chunk_origins chunk, wb_value inside);

@@ -36,7 +36,7 @@ static wb_value counter_of(wb_builder *b, wb_value group, int64_t groups_back, i
                   wb_long(b, offset));
 }
 
-/* Moves the ports to a group's chunk, and returns whether the launch has that chunk. */
+/* Moves the arrays to a group's chunk, and returns whether the launch has that chunk. */
 static wb_value enter_group(wb_builder *b, wb_index group, wb_chunk_origins chunk) {
     wb_ir *ir = b->ir;
     const wb_segment *segment = b->spec->segment;
@@ -52,17 +52,16 @@ static wb_value enter_group(wb_builder *b, wb_index group, wb_chunk_origins chun
         chunk[loop->variable] = wb_mul(ir, at, wb_long(b, loop->chunk));
         const wb_value limit = wb_read_argument(b, WB_I64, WB_ARGUMENT_LIMIT, -1, loop->variable);
         inside = wb_both(ir, inside, wb_less(ir, chunk[loop->variable], limit));
-        for (int port = 0; port < WB_PORTS; port++) {
-            const wb_array *array = &b->pass->ports[port].array;
-            if (wb_has_port(b->pass, port) && array->buffer != WB_BUFFER_SCRATCH)
-                wb_move_start(b, port, at, WB_NAME_GROUP_STRIDE + l,
-                              array->strides[loop->variable] * loop->chunk);
-        }
+        for (int array = 0; array < WB_PASS_ARRAYS; array++)
+            if (wb_has_array(b->pass, array) && !wb_is_scratch(b->pass, array))
+                wb_move_start(b, array, at, WB_NAME_GROUP_STRIDE + l,
+                              wb_variable_stride(b->spec->problem, b->pass, array, loop->variable) *
+                                  loop->chunk);
     }
     if (segment->slots)
         wb_index_divide(ir, &group, segment->slots);
     for (int port = WB_SOURCE; port <= WB_TARGET; port++)
-        if (b->pass->ports[port].array.buffer == WB_BUFFER_SCRATCH) {
+        if (wb_is_scratch(b->pass, port)) {
             const wb_value slot = wb_convert(ir, WB_I64, wb_index_value(ir, group));
             b->block.starts[port] = wb_add(ir, b->block.starts[port],
                                            wb_mul(ir, slot, wb_long(b, segment->scratch_bytes)));

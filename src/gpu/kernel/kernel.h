@@ -27,15 +27,17 @@ typedef struct wb_table {
 /* What the host passes to a kernel. */
 typedef enum wb_argument_kind {
     WB_ARGUMENT_CONSTANT,
-    WB_ARGUMENT_TABLE,        /* the address of table number `value` */
-    WB_ARGUMENT_START,        /* of a port's chunk: an address, or an offset for a callback */
-    WB_ARGUMENT_IMAGINARY,    /* the bytes from a split port's real parts to its imaginary ones */
-    WB_ARGUMENT_BUFFER,       /* the pointer that a port's callback gets */
-    WB_ARGUMENT_INFO,         /* and its other pointer */
-    WB_ARGUMENT_HAS_SHARED,   /* whether callbacks get shared memory */
-    WB_ARGUMENT_SIGN,         /* a real: -1 if the input, or the spectrum, is to be conjugated */
-    WB_ARGUMENT_SCALE,        /* a real, for the output's real parts */
+    WB_ARGUMENT_TABLE,      /* the address of table number `value` */
+    WB_ARGUMENT_START,      /* of an array's chunk: an address, a callback's offset, or a sample */
+    WB_ARGUMENT_IMAGINARY,  /* the bytes from a split port's real parts to its imaginary ones */
+    WB_ARGUMENT_BUFFER,     /* the pointer that a port's callback gets */
+    WB_ARGUMENT_INFO,       /* and its other pointer */
+    WB_ARGUMENT_HAS_SHARED, /* whether callbacks get shared memory */
+    WB_ARGUMENT_SIGN,       /* a real: -1 if the input, or the spectrum, is to be conjugated */
+    WB_ARGUMENT_SCALE,      /* a real, for the output's real parts */
     WB_ARGUMENT_SIGNED_SCALE, /* and for its imaginary parts */
+    WB_ARGUMENT_SCALAR,       /* a real: the call's, of number `value` */
+    WB_ARGUMENT_FOLLOWED,     /* whether another launch of this execution comes next */
     WB_ARGUMENT_LIMIT,        /* how much of variable number `value` this launch takes */
     WB_ARGUMENT_COUNTERS,
     WB_ARGUMENT_FIRST_GROUP,
@@ -44,7 +46,7 @@ typedef enum wb_argument_kind {
 
 typedef struct wb_argument {
     wb_argument_kind kind;
-    int16_t pass, port; /* the pass counts from the route's first */
+    int16_t pass, array; /* the pass counts from the route's first */
     int32_t name; /* tells constants apart, so that the kernel does not depend on their values */
     int64_t value;
 } wb_argument;

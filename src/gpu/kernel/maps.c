@@ -130,9 +130,9 @@ void wb_store(wb_builder *b, const wb_site *site, wb_complex z) {
     if (map->half)
         z = unfolded(b, at, z);
     if (b->pass->late_turn) {
-        wb_place factor = place;
-        factor.port = WB_TURN;
-        z = wb_complex_mul(b->ir, z, wb_read(b, factor));
+        wb_place turn = place;
+        turn.port = WB_TURN;
+        z = wb_run_program(b, &turn, 0, z);
     }
     if (map->r2r)
         wb_write_r2r(b, place, n, z);
@@ -144,11 +144,11 @@ wb_complex wb_turn(wb_builder *b, const wb_site *site, wb_complex z) {
     wb_place place = wb_place_of(b, site, WB_TURN);
     if (b->pass->embedding.algorithm)
         return embedding_of(b)->turn(b, place.along[0], z);
-    if (!map_of(b, WB_TURN)->half)
-        return wb_complex_mul(b->ir, z, wb_read(b, place));
-    const wb_index n = length_of(b, WB_TURN);
-    const wb_value lower = is_lower(b->ir, place.along[0], n);
-    reflect(b, &place, n, lower);
-    const wb_complex h = wb_read(b, place);
-    return wb_complex_mul(b->ir, z, (wb_complex){h.re, wb_select(b->ir, lower, h.im, -h.im)});
+    wb_value lower = 0;
+    if (map_of(b, WB_TURN)->half) {
+        const wb_index n = length_of(b, WB_TURN);
+        lower = is_lower(b->ir, place.along[0], n);
+        reflect(b, &place, n, lower);
+    }
+    return wb_run_program(b, &place, lower, z);
 }

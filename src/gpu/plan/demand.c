@@ -78,7 +78,8 @@ static double port_points(const wb_pass *pass, const wb_tile *tile, int port) {
     double points = presence(pass, port) * (array->split ? 2 : 1) / tile->cluster;
     for (int i = 0; i < tile->digit_count; i++) {
         const wb_digit *digit = &tile->digits[i];
-        const bool halved = digit->extent < digit->radix && !array->real;
+        const bool halved =
+            digit->extent < digit->radix && !wb_in_time(pass, port) && !pass->ports[port].map.r2r;
         points *= halved ? digit->radix / 2.0 : (double)wb_max(digit->radix, digit->extent);
     }
     return points;
@@ -122,6 +123,29 @@ static void add_port(const wb_machine *machine, const wb_pass *pass, const wb_ti
     demand->l1 += table_bytes / line;
     demand->table_sectors += table_bytes / sector;
     demand->table_bytes += rotations * (double)map->n * wb_complex_bytes(pass) / 2;
+}
+
+/* A warp reads an operand in whole lines if its neighbouring lanes are neighbours there too, and
+ * otherwise a sector for each lane. DRAM's share is left out, as every tile asks the same of it. */
+static void add_program(const wb_machine *machine, const wb_pass *pass, const wb_tile *tile,
+                        int port, wb_demand *demand) {
+    const wb_port *own = &pass->ports[port];
+    if (!own->arrays && !own->arithmetic)
+        return;
+    const double points = port_points(pass, tile, port);
+    const wb_dim *along = &pass->dims[tile->digits[tile->orders[port][0]].dim];
+    demand->issue += points / machine->warp * own->arithmetic;
+    for (int array = WB_FIRST_OPERAND; own->arrays >> array; array++) {
+        if (!(own->arrays >> array & 1))
+            continue;
+        const double step = (double)wb_abs(along->strides[array]) * pass->bytes[array];
+        const double bytes = points * wb_smaller(step, machine->sector_bytes);
+        demand->issue += points / machine->warp;
+        demand->l1 += wb_larger(points / machine->warp, bytes / machine->line_bytes) *
+                      machine->model.l1_line_cycles;
+        if (pass->large >> array & 1)
+            demand->l2 += bytes / machine->sector_bytes * machine->model.sector_cycles[WB_SOURCE];
+    }
 }
 
 /* ---- Stages ---------------------------------------------------------------------------------- */
@@ -172,7 +196,8 @@ static work butterfly_work(const wb_machine *machine, const wb_pass *pass, const
         w.wavefronts += rows * wavefronts * (digit->time > 1 ? 0.5 : 1);
     }
     if (stage->flow == WB_ROUND) {
-        w.arithmetic += 4 * digit->extent;
+        w.arithmetic +=
+            (pass->embedding.algorithm ? 4 : pass->ports[WB_TURN].arithmetic) * digit->extent;
         w.other += digit->extent;
         w.wavefronts += digit->extent * wavefronts;
     }
@@ -219,8 +244,10 @@ wb_demand wb_tile_demand(const wb_machine *machine, const wb_pass *pass, const w
     const wb_model *model = &machine->model;
     wb_demand demand = {.registers = tile_registers(pass, tile),
                         .shared_bytes = tile->shared_bytes};
-    add_port(machine, pass, tile, WB_SOURCE, &demand);
-    add_port(machine, pass, tile, WB_TARGET, &demand);
+    for (int port = WB_SOURCE; port <= WB_TARGET; port++) {
+        add_port(machine, pass, tile, port, &demand);
+        add_program(machine, pass, tile, port, &demand);
+    }
     double arithmetic = 0, serial = demand.issue * machine->warp / tile->threads;
     demand.latency = model->block_latency + model->stage_latency * tile->stage_count;
     for (int s = 0; s < tile->stage_count; s++) {

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-static const char *const buffer_names[] = {"", "input", "output", "spectrum", "work", "scratch"};
+static const char *const buffer_names[] = {"", "input", "output", "work", "scratch"};
 
 static void print_bytes(wb_text *text, int64_t bytes) {
     const bool large = bytes >= 4 << 20;

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#define REFLECTION_INSTRUCTIONS 5
 #define LEAST_RUN 32 /* neighbouring points in a group of a fused launch */
 
 unsigned wb_axes_of(const wb_step *steps, int count) {
@@ -40,6 +41,59 @@ void wb_place_inner(wb_drafting *d, wb_state state, bool in_target) {
 
 /* ---- One pass -------------------------------------------------------------------------------- */
 
+/* About how many instructions a program takes for each element. */
+static int arithmetic_of(const wb_program *program) {
+    enum { DIVISION = 10, SCALING = 12 };
+    int count = 0;
+    for (const wb_instruction *i = program->instructions;
+         i < program->instructions + program->count; i++) {
+        const int parts = program->instructions[i->a].real ? 1 : 2;
+        const int others = program->instructions[i->b].real ? 1 : 2;
+        switch (i->operation) {
+        case WINGBEAT_OP_ADD:
+        case WINGBEAT_OP_SUBTRACT:
+        case WINGBEAT_OP_SQUARED_MAGNITUDE: count += parts; break;
+        case WINGBEAT_OP_MULTIPLY: count += parts * others; break;
+        case WINGBEAT_OP_DIVIDE:
+            count += others == 1 ? parts * DIVISION : 2 * SCALING + DIVISION;
+            break;
+        case WINGBEAT_OP_MAGNITUDE: count += parts == 1 ? 1 : SCALING + DIVISION; break;
+        default: break;
+        }
+    }
+    return count;
+}
+
+static double operand_bytes(const wb_problem *problem, const wb_pass *pass, int array) {
+    double bytes = pass->bytes[array];
+    for (int i = 0; i < wb_variable_count(problem); i++)
+        bytes *=
+            wb_variable_stride(problem, pass, array, i) ? (double)wb_variable(problem, i)->n : 1;
+    return bytes;
+}
+
+/* Gives a port its program's operands, and returns the largest of them, or 0. */
+static int add_program(const wb_drafting *d, wb_pass *pass, int port) {
+    const wb_problem *problem = d->problem;
+    const wb_program *program = &problem->programs[port];
+    pass->ports[port].arrays = wb_program_reads(program, WINGBEAT_OP_OPERAND) << WB_FIRST_OPERAND;
+    pass->ports[port].arithmetic = arithmetic_of(program);
+    int largest = 0;
+    double most = 0;
+    for (int array = WB_FIRST_OPERAND; pass->ports[port].arrays >> array; array++) {
+        if (!(pass->ports[port].arrays >> array & 1))
+            continue;
+        const wb_element *element = &problem->operands[array - WB_FIRST_OPERAND];
+        pass->bytes[array] = wb_real_bytes(element->precision) * (element->real ? 1 : 2);
+        const double bytes = operand_bytes(problem, pass, array);
+        if (bytes > d->machine->model.l2_fits * (double)d->machine->l2_bytes)
+            pass->large |= 1U << array;
+        largest = bytes > most ? array : largest;
+        most = wb_larger(most, bytes);
+    }
+    return largest;
+}
+
 wb_pass *wb_start_pass(wb_drafting *d, wb_flow flow, bool first, bool last) {
     const wb_job *job = d->job;
     wb_pass *pass = &d->draft->passes[d->draft->segment.count++];
@@ -54,25 +108,34 @@ wb_pass *wb_start_pass(wb_drafting *d, wb_flow flow, bool first, bool last) {
         pass->ports[WB_SOURCE].cached = job->cached;
     if (last)
         pass->ports[WB_TARGET].cached = job->cached;
+    for (int port = WB_SOURCE; port <= WB_TARGET; port++)
+        if (pass->ports[port].array.of_caller)
+            add_program(d, pass, port);
+    if (pass->ports[WB_SOURCE].array.of_caller && d->problem->frames.length) {
+        pass->ports[WB_SOURCE].arrays |= 1U << WB_SAMPLES;
+        pass->ports[WB_SOURCE].arithmetic += REFLECTION_INSTRUCTIONS;
+    }
     return pass;
 }
 
 void wb_add_turn(const wb_drafting *d, wb_pass *pass) {
-    wb_array *array = &pass->ports[WB_TURN].array;
-    *array = (wb_array){.buffer = WB_BUFFER_SPECTRUM, .precision = d->problem->precision};
-    for (int i = 0; i < wb_variable_count(d->problem); i++)
-        array->strides[i] = wb_variable(d->problem, i)->spectrum;
+    const int largest = add_program(d, pass, WB_TURN);
+    for (int i = 0; largest && i < wb_variable_count(d->problem); i++)
+        pass->ports[WB_TURN].array.strides[i] = wb_variable_stride(d->problem, pass, largest, i);
 }
 
 /* A stride that is an argument lets one kernel serve many plans, and both placements of a real
  * transform. A fused kernel is tied to the shape anyway, and is short of issue slots. */
 wb_dim *wb_add_dim(const wb_drafting *d, wb_pass *pass, int variable, int64_t n, int64_t weight) {
     wb_dim *dim = &pass->dims[pass->dim_count++];
-    *dim = (wb_dim){.n = n, .variable = -1};
+    *dim = (wb_dim){.n = n, .variable = -1, .of_axis = variable < d->problem->rank};
+    for (int array = WB_SAMPLES; array < WB_PASS_ARRAYS; array++)
+        if (wb_has_array(pass, array))
+            dim->strides[array] = wb_variable_stride(d->problem, pass, array, variable);
     for (int port = 0; port < WB_PORTS; port++) {
         const wb_array *array = &pass->ports[port].array;
         const int64_t stride = array->strides[variable];
-        const bool tied = d->method->fused && variable < d->problem->rank && !array->real;
+        const bool tied = d->method->fused && dim->of_axis && !array->real;
         dim->links[port] = (wb_link){stride, weight, .fixed = wb_abs(stride) <= 1 || tied};
     }
     return dim;
@@ -92,24 +155,31 @@ void wb_add_looped_dims(const wb_drafting *d, wb_pass *pass, unsigned axes, cons
                 loop->n = nest->loops[l].chunk;
                 loop->mark = true;
             }
-        for (int port = 0; port < WB_PORTS; port++)
-            loop->strides[port] = pass->ports[port].array.strides[i];
+        for (int array = 0; array < WB_PASS_ARRAYS; array++)
+            if (wb_has_array(pass, array))
+                loop->strides[array] = wb_variable_stride(d->problem, pass, array, i);
     }
     count = wb_merge_loops(loops, count, WB_TARGET);
     for (const wb_loop *loop = loops; loop < loops + count; loop++)
         wb_add_dim(d, pass, loop->name, loop->n, 0)->variable = loop->mark ? loop->name : -1;
 }
 
+static void set_window(wb_link *link, int64_t first, int64_t count, int64_t length) {
+    if (first == 0 && count == length)
+        return;
+    link->first = first;
+    link->count = count;
+    link->period = first + count > length ? length : 0;
+}
+
 void wb_map_end(const wb_drafting *d, wb_pass *pass, int dim, int port, const wb_step *step) {
     const wb_axis *axis = &d->problem->axes[step->axis];
     wb_link *link = &pass->dims[dim].links[port];
-    if (port == WB_SOURCE && step->first &&
-        axis->in_count < wb_input_length(d->problem, step->axis))
-        *link = (wb_link){link->stride, link->weight, axis->in_first, axis->in_count, link->fixed};
-    if (port == WB_TARGET && step->last &&
-        axis->out_count < wb_output_length(d->problem, step->axis))
-        *link =
-            (wb_link){link->stride, link->weight, axis->out_first, axis->out_count, link->fixed};
+    if (port == WB_SOURCE && step->first)
+        set_window(link, axis->in_first, axis->in_count, wb_input_length(d->problem, step->axis));
+    if (port == WB_TARGET && step->last)
+        set_window(link, axis->out_first, axis->out_count,
+                   wb_output_length(d->problem, step->axis));
     if (dim > 0)
         return;
     wb_map *map = &pass->ports[port].map;
@@ -127,7 +197,7 @@ static bool can_share_tile(const wb_problem *problem, const wb_step *steps, int 
     const bool round = count % 2 == 1 && steps[count / 2].flow == WB_ROUND;
     bool can = (round ? count / 2 + 1 : count) <= WB_MAX_TILE_RANK && !problem->axes[0].r2r;
     for (int i = 0; i < count && !round; i++)
-        can = can && steps[i].flow == steps[0].flow && !steps[i].product;
+        can = can && steps[i].flow == steps[0].flow && !steps[i].turns;
     return can || count == 1;
 }
 
@@ -139,9 +209,9 @@ bool wb_add_whole_pass(wb_drafting *d, int from, int count, const wb_embedding *
     wb_pass *pass = wb_start_pass(d, embedded ? WB_ROUND : middle->flow, from == 0,
                                   from + count == d->job->count);
     pass->embedding = *embedding;
-    if (middle->product)
+    if (middle->turns)
         wb_add_turn(d, pass);
-    pass->late_turn = middle->product && !round;
+    pass->late_turn = middle->turns && !round;
     pass->rank = round ? count / 2 + 1 : count;
     for (int dim = 0; dim < pass->rank; dim++) {
         const wb_step *there = &steps[dim], *back = &steps[count - 1 - dim];
@@ -160,7 +230,13 @@ bool wb_add_whole_pass(wb_drafting *d, int from, int count, const wb_embedding *
 
 bool wb_draft_passes(const wb_search *search, const wb_job *job, const wb_method *method,
                      wb_draft *draft) {
-    wb_drafting d = {search->problem, job, method, draft, wb_axes_of(job->steps, job->count), {0}};
+    wb_drafting d = {search->problem,
+                     search->machine,
+                     job,
+                     method,
+                     draft,
+                     wb_axes_of(job->steps, job->count),
+                     {0}};
     draft->segment = (wb_segment){.fused = method->fused};
     return wb_is_safe(&d, d.axes) && method->draft(&d);
 }

@@ -6,6 +6,7 @@
 
 typedef struct wb_drafting {
     const wb_problem *problem;
+    const wb_machine *machine;
     const wb_job *job;
     const wb_method *method;
     wb_draft *draft;

@@ -8,6 +8,14 @@
 #define MOST_BYTES_OF_WHOLE_TABLE 4096
 #define LARGEST_RADIX_OF_WHOLE_TABLE 16
 
+int64_t wb_variable_stride(const wb_problem *problem, const wb_pass *pass, int array,
+                           int variable) {
+    const wb_axis *axis = wb_variable(problem, variable);
+    return array < WB_SAMPLES    ? pass->ports[array].array.strides[variable]
+           : array == WB_SAMPLES ? axis->sample
+                                 : axis->operands[array - WB_FIRST_OPERAND];
+}
+
 bool wb_is_shuffled(const wb_pass *pass, int port) {
     const wb_r2r_family family = wb_r2r_kinds[pass->ports[port].map.r2r].family;
     if (family == WB_R2R_TYPE_3)

@@ -36,13 +36,26 @@ typedef enum wb_flow {
     WB_ROUND     /* forward, a pointwise program at the turn, and backward */
 } wb_flow;
 
-enum { WB_SOURCE, WB_TARGET, WB_TURN, WB_PORTS };
+/* The ports, where a tile meets memory. Each may have the problem's program of the same number. */
+enum {
+    WB_SOURCE = WB_LOAD_PROGRAM,
+    WB_TARGET = WB_STORE_PROGRAM,
+    WB_TURN = WB_TURN_PROGRAM,
+    WB_PORTS
+};
+
+/* What a pass finds by strides: the source's array, the target's, the number of a framed input's
+ * sample, and the operands. */
+enum {
+    WB_SAMPLES = 2,
+    WB_FIRST_OPERAND,
+    WB_PASS_ARRAYS = WB_FIRST_OPERAND + WINGBEAT_MAX_OPERANDS
+};
 
 typedef enum wb_buffer {
     WB_BUFFER_NONE,
     WB_BUFFER_INPUT,
     WB_BUFFER_OUTPUT,
-    WB_BUFFER_SPECTRUM,
     WB_BUFFER_WORK,   /* in the work area, between segments */
     WB_BUFFER_SCRATCH /* in the work area, within a segment */
 } wb_buffer;
@@ -52,7 +65,8 @@ typedef struct wb_array {
     wb_buffer buffer;
     wingbeat_precision precision;
     bool real, split, callback;
-    bool of_caller; /* read or written for the caller, with the call's direction and scale */
+    bool of_caller; /* read or written for the caller, with the call's direction, scale and programs
+                     */
     int64_t strides[WB_MAX_VARIABLES];
 } wb_array;
 
@@ -74,9 +88,11 @@ typedef struct wb_embedding {
 } wb_embedding;
 
 typedef struct wb_port {
-    wb_array array;
+    wb_array array; /* the turn has none, and takes the strides of its largest operand */
     wb_map map;
-    bool cached; /* the neighbouring pass leaves or finds this data in L2 */
+    bool cached;     /* the neighbouring pass leaves or finds this data in L2 */
+    unsigned arrays; /* as bits: the further ones that are read here, at the port's indices */
+    int arithmetic;  /* of its program and its frames, for each point */
 } wb_port;
 
 /* How a dim reaches a port. With a weight, weight times the coordinate adds to an index that goes
@@ -85,6 +101,7 @@ typedef struct wb_port {
 typedef struct wb_link {
     int64_t stride, weight;
     int64_t first, count; /* the window, unless count is 0 */
+    int64_t period;       /* the length around which the window wraps, if it does */
     bool fixed;           /* the kernel is compiled for this stride */
 } wb_link;
 
@@ -92,7 +109,9 @@ typedef struct wb_dim {
     int64_t n;
     int variable; /* if it is taken in chunks, of which the last may be shorter than n; else -1 */
     int64_t done; /* the weight of this dim in K, if it is a part that stands in frequency */
+    bool of_axis; /* and not of the batch */
     wb_link links[WB_PORTS];
+    int64_t strides[WB_PASS_ARRAYS]; /* of the further arrays, which share a port's weights */
 } wb_dim;
 
 /* ---- How a block does its share -------------------------------------------------------------- */
@@ -138,6 +157,8 @@ typedef struct wb_pass {
     bool late_turn; /* a filter's program acts on what is stored, as an embedding may need the turn
                      */
     wb_port ports[WB_PORTS];
+    int bytes[WB_PASS_ARRAYS]; /* of an element of each operand */
+    unsigned large;            /* as bits: the operands that L2 will not keep */
     wb_dim dims[WB_MAX_DIMS];
     wb_tile tile;
 } wb_pass;
@@ -148,6 +169,38 @@ static inline int wb_complex_bytes(const wb_pass *pass) { return pass->wide ? 16
 static inline int wb_element_bytes(const wb_array *array) {
     return wb_real_bytes(array->precision) * (array->real || array->split ? 1 : 2);
 }
+
+/* Whether a pass has one of the arrays. */
+static inline bool wb_has_array(const wb_pass *pass, int array) {
+    const wb_port *ports = pass->ports;
+    return array < WB_SAMPLES ||
+           (ports[WB_SOURCE].arrays | ports[WB_TARGET].arrays | ports[WB_TURN].arrays) >> array & 1;
+}
+
+static inline bool wb_is_scratch(const wb_pass *pass, int array) {
+    return array < WB_SAMPLES && pass->ports[array].array.buffer == WB_BUFFER_SCRATCH;
+}
+
+/* The port at whose indices an array is found. */
+static inline int wb_port_of(const wb_pass *pass, int array) {
+    int port = array < WB_SAMPLES ? array : WB_SOURCE;
+    while (array >= WB_SAMPLES && !(pass->ports[port].arrays >> array & 1))
+        port++;
+    return port;
+}
+
+static inline int64_t wb_dim_stride(const wb_dim *dim, int array) {
+    return array < WB_SAMPLES ? dim->links[array].stride : dim->strides[array];
+}
+
+static inline const wb_axis *wb_variable(const wb_problem *p, int variable) {
+    return variable < p->rank ? &p->axes[variable] : &p->loops[variable - p->rank];
+}
+
+static inline int wb_variable_count(const wb_problem *p) { return p->rank + p->loop_rank; }
+
+/* An array's stride along one of the problem's variables. */
+int64_t wb_variable_stride(const wb_problem *problem, const wb_pass *pass, int array, int variable);
 
 /* Whether a port's data stands in time, as opposed to frequency. */
 static inline bool wb_in_time(const wb_pass *pass, int port) {

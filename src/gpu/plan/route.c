@@ -40,7 +40,7 @@ static wb_step r2r_step(const wb_axis *axis) {
                      .n = wb_r2r_length(kind, axis->n)};
 }
 
-static void add_step(route_search *r, int axis, wb_flow flow, bool first, bool last) {
+static void add_step(route_search *r, int axis, wb_flow flow, bool first, bool last, bool turns) {
     const wb_problem *problem = r->search.problem;
     const wb_axis *along = &problem->axes[axis];
     const bool real = wb_has_real_axis(problem->kind) && axis == problem->rank - 1;
@@ -49,7 +49,7 @@ static void add_step(route_search *r, int axis, wb_flow flow, bool first, bool l
     step.axis = axis;
     step.first = first;
     step.last = last;
-    step.product = wb_is_filter(problem->kind) && axis == 0 && flow != WB_BACKWARD;
+    step.turns = turns;
 
     wb_state *state = &r->states[r->count + 1];
     *state = r->states[r->count];
@@ -58,22 +58,55 @@ static void add_step(route_search *r, int axis, wb_flow flow, bool first, bool l
     r->steps[r->count++] = step;
 }
 
+/* A step transforms as many lines as the other axes have points at the time. So the axes that
+ * shrink most go first, and those that grow most last: then lines of zeros, and lines that are
+ * cropped, are never transformed. A filter comes back in the reverse order, and turns in its last
+ * axis. */
+static void order_axes(const wb_problem *problem, int *order) {
+    const bool backward = problem->kind == WINGBEAT_C2R;
+    double keys[WINGBEAT_MAX_RANK];
+    for (int count = 0; count < problem->rank; count++) {
+        const int i = backward ? count : problem->rank - 1 - count;
+        const wb_axis *axis = &problem->axes[i];
+        const int64_t out = wb_is_filter(problem->kind) ? -axis->out_count : axis->out_count;
+        const bool real = wb_has_real_axis(problem->kind) && i == problem->rank - 1;
+        const double key = !real      ? (double)(out - axis->in_count) / (double)axis->n
+                           : backward ? INFINITY
+                                      : -INFINITY;
+        int at = count;
+        for (; at > 0 && keys[at - 1] > key; at--) {
+            keys[at] = keys[at - 1];
+            order[at] = order[at - 1];
+        }
+        keys[at] = key;
+        order[at] = i;
+    }
+}
+
 static void list_steps(route_search *r) {
     const wb_problem *problem = r->search.problem;
     r->count = 0;
     r->states[0] = (wb_state){.real = !wb_input_is_complex(problem->kind)};
     for (int i = 0; i < wb_variable_count(problem); i++)
         r->states[0].extents[i] = wb_variable(problem, i)->in_count;
-    const bool filter = wb_is_filter(problem->kind);
+    int order[WINGBEAT_MAX_RANK] = {0};
+    order_axes(problem, order);
+    const int last = problem->rank - 1;
+    if (!wb_is_filter(problem->kind)) {
+        for (int i = 0; i <= last; i++)
+            add_step(r, order[i], problem->kind == WINGBEAT_C2R ? WB_BACKWARD : WB_FORWARD, true,
+                     true, false);
+        return;
+    }
     /* An embedding takes the turn for itself, and then a filter goes there and back in two steps.
      */
-    const bool turns = filter && wb_largest_factor(problem->axes[0].n) <= WB_LARGEST_SMOOTH;
-    for (int i = problem->rank - 1; problem->kind != WINGBEAT_C2R && i >= turns; i--)
-        add_step(r, i, WB_FORWARD, true, !filter);
-    if (turns)
-        add_step(r, 0, WB_ROUND, true, true);
-    for (int i = turns; (filter || problem->kind == WINGBEAT_C2R) && i < problem->rank; i++)
-        add_step(r, i, WB_BACKWARD, !filter, true);
+    const bool round = wb_largest_factor(problem->axes[order[last]].n) <= WB_LARGEST_SMOOTH;
+    for (int i = 0; i <= last - round; i++)
+        add_step(r, order[i], WB_FORWARD, true, false, i == last);
+    if (round)
+        add_step(r, order[last], WB_ROUND, true, true, true);
+    for (int i = last - round; i >= 0; i--)
+        add_step(r, order[i], WB_BACKWARD, false, true, false);
 }
 
 static void describe_arrays(route_search *r) {
@@ -218,8 +251,6 @@ wingbeat_status wb_route_plan(const wb_problem *problem, const wb_machine *machi
                               const struct wb_algorithm *const *algorithms, uint64_t seed,
                               wb_route *route) {
     *route = (wb_route){.seconds = INFINITY};
-    if (wb_is_fused(problem))
-        return wb_fail(WINGBEAT_ERROR_UNSUPPORTED, "a GPU has no programs, frames or types yet");
     route_search *r = wb_allocate(1, sizeof *r);
     bool enough_memory = r != NULL;
     if (r) {

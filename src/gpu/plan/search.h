@@ -61,7 +61,7 @@ typedef struct wb_step {
     wb_flow flow;
     bool real;        /* its time side is real */
     bool first, last; /* the axis's input, or output, window applies */
-    bool product;     /* a filter's product, at the turn or else on the way out */
+    bool turns;       /* it has the filter's program, at its turn or else on the way out */
     int64_t n;        /* the length of the complex or real transform that does the work */
 } wb_step;
 
@@ -92,12 +92,6 @@ typedef struct wb_draft {
 void wb_choose_segment(wb_search *search, const wb_job *job, wb_draft *best, wb_draft *trial);
 
 /* ---- Scratch arrays (scratch.c) -------------------------------------------------------------- */
-
-static inline int wb_variable_count(const wb_problem *p) { return p->rank + p->loop_rank; }
-
-static inline const wb_axis *wb_variable(const wb_problem *p, int variable) {
-    return variable < p->rank ? &p->axes[variable] : &p->loops[variable - p->rank];
-}
 
 /* The bytes of a state in the precision in which it is computed. */
 int64_t wb_state_bytes(const wb_problem *problem, const wb_state *state);

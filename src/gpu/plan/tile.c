@@ -95,11 +95,11 @@ static void try_all_threads(tile_search *t, int points) {
 /* ---- Stages ---------------------------------------------------------------------------------- */
 
 static void order_digits(const wb_pass *pass, wb_tile *tile, int port) {
-    const bool absent = port == WB_TURN && (pass->embedding.algorithm || pass->late_turn);
+    const bool absent = port == WB_TURN && (pass->embedding.algorithm || !pass->ports[port].arrays);
     uint64_t keys[WB_MAX_DIGITS];
     for (int i = 0; i < tile->digit_count; i++) {
         const wb_digit *digit = &tile->digits[i];
-        /* The absent port is the spectrum of an embedding, which lies in order of frequency. */
+        /* A turn with no operand has at most an embedding's table, in order of frequency. */
         const int64_t step = !absent                   ? wb_digit_step(pass, digit, port)
                              : digit->dim < pass->rank ? wb_done_before(pass, digit)
                                                        : pass->dims[digit->dim].done;

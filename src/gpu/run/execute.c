@@ -15,6 +15,7 @@ typedef struct run {
     const wb_call *call;
     chunk outer, inner; /* of the route's nest, and within that, of a segment's */
     int64_t first_group, groups;
+    bool followed;       /* by another launch of this execution, for certain */
     bool follows_kernel; /* the stream's last entry is a kernel of this execution */
 } run;
 
@@ -42,22 +43,35 @@ static uint64_t address_of(const run *r, wb_buffer buffer) {
     switch (buffer) {
     case WB_BUFFER_INPUT: return (uintptr_t)r->call->in;
     case WB_BUFFER_OUTPUT: return (uintptr_t)r->call->out;
-    case WB_BUFFER_SPECTRUM: return (uintptr_t)r->call->spectrum;
     case WB_BUFFER_WORK: return between;
     default: return between + (uint64_t)route->between_bytes;
     }
 }
 
-static uint64_t start_of(const run *r, const wb_array *array) {
+/* The work area holds one chunk of the route's nest, and scratch one of a segment's. */
+static int64_t offset_of(const run *r, const wb_pass *pass, int array) {
     const wb_problem *problem = &r->placement->problem;
+    const bool whole = array >= WB_SAMPLES || pass->ports[array].array.buffer != WB_BUFFER_WORK;
     int64_t offset = 0;
-    for (int i = 0; array->buffer != WB_BUFFER_SCRATCH && i < problem->rank + problem->loop_rank;
-         i++)
-        offset += array->strides[i] * (r->inner.origins[i] +
-                                       (array->buffer == WB_BUFFER_WORK ? 0 : r->outer.origins[i]));
-    return array->callback
-               ? (uint64_t)offset
-               : address_of(r, array->buffer) + (uint64_t)(offset * wb_element_bytes(array));
+    for (int i = 0; !wb_is_scratch(pass, array) && i < wb_variable_count(problem); i++)
+        offset += wb_variable_stride(problem, pass, array, i) *
+                  (r->inner.origins[i] + (whole ? r->outer.origins[i] : 0));
+    return offset;
+}
+
+static uint64_t start_of(const run *r, const wb_pass *pass, int array) {
+    const wb_frames *frames = &r->placement->problem.frames;
+    int64_t offset = offset_of(r, pass, array);
+    if (array >= WB_FIRST_OPERAND)
+        return (uintptr_t)r->call->operands[array - WB_FIRST_OPERAND] +
+               (uint64_t)(offset * pass->bytes[array]);
+    if (array == WB_SAMPLES)
+        return (uint64_t)(offset + frames->start);
+    const wb_array *own = &pass->ports[array].array;
+    if (array == WB_SOURCE && own->of_caller)
+        offset += frames->start * frames->stride;
+    return own->callback ? (uint64_t)offset
+                         : address_of(r, own->buffer) + (uint64_t)(offset * wb_element_bytes(own));
 }
 
 static uint64_t real_bits(const run *r, double value) {
@@ -72,23 +86,26 @@ static uint64_t real_bits(const run *r, double value) {
 
 static uint64_t value_of(const run *r, const wb_argument *argument) {
     const wb_call *call = r->call;
-    const wb_array *array =
-        &r->placement->route.passes[argument->pass].ports[wb_max(argument->port, 0)].array;
+    const wb_pass *pass = &r->placement->route.passes[argument->pass];
+    const wb_array *array = &pass->ports[argument->array == WB_TARGET].array;
     switch (argument->kind) {
     case WB_ARGUMENT_CONSTANT: break;
     case WB_ARGUMENT_TABLE: return (uintptr_t)(r->plan->tables + argument->value);
-    case WB_ARGUMENT_START: return start_of(r, array);
+    case WB_ARGUMENT_START: return start_of(r, pass, argument->array);
     case WB_ARGUMENT_IMAGINARY:
         return (uintptr_t)(array->buffer == WB_BUFFER_INPUT ? call->in_imaginary
                                                             : call->out_imaginary) -
                address_of(r, array->buffer);
     case WB_ARGUMENT_BUFFER: return address_of(r, array->buffer);
-    case WB_ARGUMENT_INFO: return (uintptr_t)r->plan->infos[argument->port];
+    case WB_ARGUMENT_INFO: return (uintptr_t)r->plan->infos[argument->array];
     case WB_ARGUMENT_HAS_SHARED: return call->callback_shared_bytes;
     case WB_ARGUMENT_SIGN:
-        return real_bits(r, (argument->port == WB_TURN ? call->conjugate : call->inverse) ? -1 : 1);
+        return real_bits(r,
+                         (argument->array == WB_SOURCE ? call->inverse : call->conjugate) ? -1 : 1);
     case WB_ARGUMENT_SCALE: return real_bits(r, call->scale);
     case WB_ARGUMENT_SIGNED_SCALE: return real_bits(r, call->inverse ? -call->scale : call->scale);
+    case WB_ARGUMENT_SCALAR: return real_bits(r, call->scalars[argument->value]);
+    case WB_ARGUMENT_FOLLOWED: return r->followed;
     case WB_ARGUMENT_LIMIT: return (uint64_t)r->inner.counts[argument->value];
     case WB_ARGUMENT_COUNTERS: return (uintptr_t)call->work;
     case WB_ARGUMENT_FIRST_GROUP: return (uint64_t)r->first_group;
@@ -134,8 +151,10 @@ static wingbeat_status run_passes(run *r, const wb_segment *segment) {
     for (int64_t c = 0; c < wb_chunk_count(&segment->nest); c++) {
         if (!enter(&segment->nest, c, &r->outer, &r->inner))
             continue;
-        for (int i = segment->first; i < segment->first + segment->count; i++)
+        for (int i = segment->first; i < segment->first + segment->count; i++) {
+            r->followed = i < r->placement->route.pass_count - 1;
             WB_TRY(launch(r, i, wb_tile_count(&passes[i], &passes[i].tile), false));
+        }
     }
     return WINGBEAT_OK;
 }
