@@ -6,6 +6,7 @@
  * route is a plan's description without its numbers. Along ladders of growing problems, wherever
  * the route differs between a rung and one twice as high, bisection finds two neighbours that
  * differ, and goes on from there to each route that the ladder has not yet shown. */
+#include "case.h"
 #include "support/trial.h"
 
 #include <ctype.h>
@@ -136,8 +137,8 @@ int main(int argc, char **argv) {
     for (int kind = WINGBEAT_C2C; kind <= WINGBEAT_C2R; kind++)
         for (int precision = WINGBEAT_F32; precision <= WINGBEAT_F64; precision++)
             for (size_t i = 0; i < sizeof ladders / sizeof *ladders; i++)
-                climb(&(ladder){.kind = kind_names[kind],
-                                .precision = precision_names[precision],
+                climb(&(ladder){.kind = case_kind_name(kind, 0),
+                                .precision = case_precision_name(precision),
                                 .pattern = ladders[i].pattern,
                                 .lengths = ladders[i].lengths},
                       points);

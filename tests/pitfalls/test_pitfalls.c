@@ -60,9 +60,10 @@ TEST(a_row_of_nan_spoils_no_other) {
 TEST(axes_of_length_1_change_nothing) {
     static const char *const shapes[] = {"1",        "1x1x1", "1x24", "24x1",
                                          "1x1x4096", "5x1x6", "7x1x1"};
-    for (int kind = WINGBEAT_C2C; kind <= WINGBEAT_C2R; kind++)
+    static const char *const kinds[] = {"c2c", "r2c", "c2r"};
+    for (size_t k = 0; k < COUNT(kinds); k++)
         for (size_t i = 0; i < COUNT(shapes); i++)
-            expect_right("%s f32 %s 2 both", kind_names[kind], shapes[i]);
+            expect_right("%s f32 %s 2 both", kinds[k], shapes[i]);
 }
 
 TEST(strides_survive_several_passes_and_gaps_stay_untouched) {
@@ -171,10 +172,14 @@ TEST(only_the_half_that_overflows_is_infinite) {
 }
 
 TEST(an_empty_problem_is_refused) {
-    static const char *const cases[] = {"c2c f32 0 1", "r2c f32 4x0 1", "c2r f64 8 0"};
+    static const char *const cases[] = {"c2r f64 8 1", "c2c f32 8 1", "r2c f32 4x8 1"};
     for (size_t i = 0; i < COUNT(cases); i++) {
-        rig r;
-        assert_int_equal(rig_open(&r, cases[i], NULL), WINGBEAT_ERROR_SIZE);
+        trial t;
+        assert_true(trial_parse(cases[i], &t));
+        t.length[i] = 0;
+        const wingbeat_problem problem = trial_problem(&t);
+        wingbeat_plan *plan;
+        assert_int_equal(wingbeat_plan_create(&problem, &plan), WINGBEAT_ERROR_SIZE);
     }
 }
 

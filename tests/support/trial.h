@@ -143,8 +143,7 @@ bool trial_parse(const char *text, trial *t);
 bool trial_format(trial *t, wingbeat_device device, const char *format, va_list arguments);
 void trial_print(const trial *t, char text[TRIAL_TEXT_BYTES]);
 
-/* The names in that text, each list ending in a null pointer, and a name's place in one, or -1. */
-extern const char *const kind_names[], *const precision_names[];
+/* A name's place in a list that ends in a null pointer, or -1. */
 int name_index(const char *const *names, const char *name);
 
 /* A length from 1 to `most`: as likely short as long, and smooth, prime or anything. */

@@ -1,6 +1,9 @@
-/* Trials to and from text. */
+/* Trials to and from text. A trial is a case of the command, whose parser reads it, and more. */
 #include "support/trial.h"
 
+#include "case.h"
+
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,11 +12,6 @@
 
 #define BLANKS " \t\r\n"
 
-const char *const kind_names[] = {"c2c", "r2c", "c2r", "r2r", "filter", "rfilter", NULL};
-static const char *const r2r_names[] = {"",     "dct1", "dct2", "dct3", "dct4", "dst1", "dst2",
-                                        "dst3", "dst4", "dht",  "r2hc", "hc2r", NULL};
-const char *const precision_names[] = {"f32", "f64", "f16", "bf16", NULL};
-static const char *const placement_names[] = {"outofplace", "inplace", "both", NULL};
 static const char *const side_names[] = {"in", "out", NULL};
 static const char *const first_names[] = {"in_first", "out_first", NULL};
 static const char *const count_names[] = {"in_count", "out_count", NULL};
@@ -60,16 +58,15 @@ static void interleave(trial *t, int side) {
 }
 
 static bool parse_layout(const char *word, trial *t) {
-    const bool columns = strcasecmp(word, "columns") == 0;
-    if (columns)
+    const int layout = case_layout_named(word);
+    const bool both = strcmp(word, "both") == 0;
+    if (layout == LAYOUT_COLUMNS)
         interleave(t, OUTPUT);
-    if (columns || strcasecmp(word, "transposed") == 0) {
+    if (layout == LAYOUT_COLUMNS || layout == LAYOUT_TRANSPOSED)
         interleave(t, INPUT);
-        return true;
-    }
-    const int index = name_index(placement_names, word);
-    t->placement = (placement)index;
-    return index >= 0;
+    if (layout == LAYOUT_IN_PLACE || both)
+        t->placement = both ? BOTH_PLACEMENTS : IN_PLACE;
+    return layout >= 0 || both;
 }
 
 static bool parse_type(const char *name, wingbeat_type *type) {
@@ -171,33 +168,32 @@ static bool parse_option(const char *name, char *value, trial *t) {
     return strcmp(name, "scale") == 0 && !*end;
 }
 
-/* One name for each axis, of which the last may be left to serve the rest. */
-static bool parse_r2r(char *names, trial *t) {
-    t->kind = WINGBEAT_R2R;
-    for (int i = t->batch_rank, index = 0; i < trial_axes(t); i++) {
-        index = names ? name_index(r2r_names, strsep(&names, ",")) : index;
-        if (index < WINGBEAT_DCT1)
-            return false;
-        t->r2r[i] = (wingbeat_r2r)index;
-    }
-    return !names;
-}
-
+/* Unlike a case, a trial may have any number of batch axes, and a kind of R2R for each axis, of
+ * which the last may be left to serve the rest. */
 static bool parse_head(char *const words[4], trial *t) {
-    const int kind = name_index(kind_names, words[0]);
-    const int precision = name_index(precision_names, words[1]);
-    *t = (trial){.kind = (wingbeat_kind)kind, .precision = (wingbeat_precision)precision};
-    if (strcmp(words[3], "-") != 0)
-        t->batch_rank = parse_list(words[3], t->length, WINGBEAT_MAX_BATCH_RANK);
-    if (precision < 0 || t->batch_rank < 0)
+    char *kinds = words[0];
+    fft_case c;
+    case_text why;
+    if (!case_parse(3, (const char *[]){strsep(&kinds, ","), words[1], words[2]}, &c, &why))
         return false;
-    t->rank = parse_list(words[2], t->length + t->batch_rank, WINGBEAT_MAX_RANK);
-    return t->rank > 0 && ((kind >= 0 && kind != WINGBEAT_R2R) || parse_r2r(words[0], t));
+    *t = (trial){.kind = c.kind, .precision = c.precision, .rank = c.rank};
+    int64_t points = 1;
+    if (strcmp(words[3], "-") != 0 && !case_read_lengths(words[3], WINGBEAT_MAX_BATCH_RANK,
+                                                         t->length, &t->batch_rank, &points, &why))
+        return false;
+    for (int a = 0; a < c.rank; a++) {
+        if (a > 0 && kinds && c.r2r && !(c.r2r = case_r2r_named(strsep(&kinds, ","))))
+            return false;
+        t->length[t->batch_rank + a] = c.shape[a];
+        t->r2r[t->batch_rank + a] = c.r2r;
+    }
+    return !kinds;
 }
 
 bool trial_parse(const char *text, trial *t) {
-    char copy[TRIAL_TEXT_BYTES], *words[4], *rest;
-    snprintf(copy, sizeof copy, "%s", text);
+    char copy[TRIAL_TEXT_BYTES] = "", *words[4], *rest;
+    for (size_t i = 0; text[i] && i + 1 < sizeof copy; i++)
+        copy[i] = (char)tolower((unsigned char)text[i]);
     for (int i = 0; i < 4; i++) {
         words[i] = strtok_r(i ? NULL : copy, BLANKS, &rest);
         if (!words[i])
@@ -274,13 +270,13 @@ static void print_fusion(FILE *out, const trial *t) {
 void trial_print(const trial *t, char text[TRIAL_TEXT_BYTES]) {
     FILE *out = fmemopen(text, TRIAL_TEXT_BYTES, "w");
     const wingbeat_problem problem = trial_problem(t);
-    for (int i = 0; problem.r2r && i < t->rank; i++)
-        fprintf(out, "%s%s", i ? "," : "", r2r_names[problem.r2r[i]]);
-    fprintf(out, "%s %s", problem.r2r ? "" : kind_names[t->kind], precision_names[t->precision]);
+    for (int i = 0; i < (problem.r2r ? t->rank : 1); i++)
+        fprintf(out, "%s%s", i ? "," : "", case_kind_name(t->kind, t->r2r[t->batch_rank + i]));
+    fprintf(out, " %s", case_precision_name(t->precision));
     print_list(out, "", t->length + t->batch_rank, t->rank);
     print_list(out, "", t->length, t->batch_rank);
     if (t->placement != OUT_OF_PLACE)
-        fprintf(out, " %s", placement_names[t->placement]);
+        fputs(t->placement == IN_PLACE ? " inplace" : " both", out);
     for (int side = INPUT; side < SIDES; side++)
         if (t->strided[side])
             print_list(out, side_names[side], t->stride[side], trial_axes(t));

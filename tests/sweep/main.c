@@ -1,6 +1,8 @@
 /* The sweep's command line. */
 #include "sweep/sweep.h"
 
+#include "case.h"
+
 #include <err.h>
 #include <getopt.h>
 #include <stdio.h>
@@ -38,10 +40,21 @@ static const char usage[] =
     "\n"
     "Exit status: 0 all passed, 1 some failed, 2 bad usage, 3 stopped early with no failure.\n";
 
-static unsigned parse_mask(char *list, const char *const *names) {
+static int device_named(const char *name) {
+    static const char *const devices[] = {"auto", "cpu", "cuda", NULL};
+    return name_index(devices, name);
+}
+
+static int kind_named(const char *name) {
+    if (case_r2r_named(name)) /* they are swept together */
+        return -1;
+    return strcmp(name, "r2r") == 0 ? WINGBEAT_R2R : case_kind_named(name);
+}
+
+static unsigned parse_mask(char *list, int (*named)(const char *)) {
     unsigned mask = 0;
     for (const char *name; (name = strsep(&list, ","));) {
-        const int index = name_index(names, name);
+        const int index = named(name);
         if (index < 0)
             errx(2, "unknown name '%s'; see --help", name);
         mask |= 1U << index;
@@ -50,7 +63,6 @@ static unsigned parse_mask(char *list, const char *const *names) {
 }
 
 static void parse_options(int argc, char **argv, options *o) {
-    static const char *const devices[] = {"auto", "cpu", "cuda", NULL};
     /* An option that takes a count gives its place in `counts`. */
     int64_t *const counts[] = {&o->batch, &o->points,  &o->seed,    &o->jobs,
                                &o->from,  &o->seconds, &o->timeout, &o->max_failures};
@@ -66,9 +78,9 @@ static void parse_options(int argc, char **argv, options *o) {
     };
     for (int key; (key = getopt_long(argc, argv, "h", known, NULL)) != -1;)
         switch (key) {
-        case 'd': o->device = __builtin_ctz(parse_mask(optarg, devices)); break;
-        case 'k': o->kinds = parse_mask(optarg, kind_names); break;
-        case 'p': o->precisions = parse_mask(optarg, precision_names); break;
+        case 'd': o->device = __builtin_ctz(parse_mask(optarg, device_named)); break;
+        case 'k': o->kinds = parse_mask(optarg, kind_named); break;
+        case 'p': o->precisions = parse_mask(optarg, case_precision_named); break;
         case 'P': o->plain = true; break;
         case 't': o->table = true; break;
         case 'l': o->plans = true; break;

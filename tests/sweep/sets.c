@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define KINDS (WINGBEAT_FILTER_REAL + 1)
+#define PRECISIONS (WINGBEAT_BF16 + 1)
 #define FOURIER_KINDS (1U << WINGBEAT_C2C | 1U << WINGBEAT_R2C | 1U << WINGBEAT_C2R)
 #define WIDE_PRECISIONS (1U << WINGBEAT_F32 | 1U << WINGBEAT_F64)
 
@@ -49,8 +51,8 @@ static void add_length(sweep *s, const options *o, int64_t n) {
     const unsigned precisions = o->precisions ? o->precisions : WIDE_PRECISIONS;
     rng r = {(uint64_t)(o->seed << 32 ^ n)};
     trial t = {.placement = BOTH_PLACEMENTS, .batch_rank = 1, .rank = 1, .length = {1, n}};
-    for (t.kind = 0; kind_names[t.kind]; t.kind++)
-        for (t.precision = 0; precision_names[t.precision]; t.precision++) {
+    for (t.kind = 0; t.kind < KINDS; t.kind++)
+        for (t.precision = 0; t.precision < PRECISIONS; t.precision++) {
             if (!(kinds >> t.kind & precisions >> t.precision & 1))
                 continue;
             const bool r2r = t.kind == WINGBEAT_R2R;
@@ -62,10 +64,7 @@ static void add_length(sweep *s, const options *o, int64_t n) {
         }
 }
 
-static unsigned draw(rng *r, unsigned mask, const char *const *names) {
-    int count = 1;
-    while (names[count])
-        count++;
+static unsigned draw(rng *r, unsigned mask, int count) {
     for (;;) {
         const unsigned i = (unsigned)rng_range(r, 0, count - 1);
         if (!mask || mask >> i & 1)
@@ -82,9 +81,9 @@ static rng generator(const options *o, int64_t i) {
 static void add_random(sweep *s, const options *o, int64_t count, bool fused) {
     for (int64_t i = 0; i < count; i++) {
         rng r = generator(o, i);
-        const unsigned kind = draw(&r, o->kinds, kind_names);
+        const unsigned kind = draw(&r, o->kinds, KINDS);
         const unsigned usual = rng_one_in(&r, 3) ? 0 : WIDE_PRECISIONS;
-        const unsigned precision = draw(&r, o->precisions ? o->precisions : usual, precision_names);
+        const unsigned precision = draw(&r, o->precisions ? o->precisions : usual, PRECISIONS);
         const bool elaborate = rng_one_in(&r, 4) && !o->plain;
         const int64_t points = o->points ? o->points : 1 << 18;
         add(s, o,
@@ -100,9 +99,9 @@ static void add_samples(sweep *s, const options *o, int64_t count, int64_t low, 
         for (int tries = 0; tries < 1000 && (n = random_length(&r, high)) < low; tries++)
             n = high;
         options one = *o;
-        one.kinds = 1U << draw(&r, o->kinds ? o->kinds : FOURIER_KINDS, kind_names);
+        one.kinds = 1U << draw(&r, o->kinds ? o->kinds : FOURIER_KINDS, KINDS);
         one.precisions =
-            1U << draw(&r, o->precisions ? o->precisions : WIDE_PRECISIONS, precision_names);
+            1U << draw(&r, o->precisions ? o->precisions : WIDE_PRECISIONS, PRECISIONS);
         add_length(s, &one, n);
     }
 }
