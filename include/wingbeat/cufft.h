@@ -201,7 +201,9 @@ CUFFTAPI cufftResult cufftSetCompatibilityMode(cufftHandle plan, cufftCompatibil
 /* Properties are set before planning. Each defaults to 0. */
 typedef enum cufftProperty_t {
     NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT = 1,
-    NVFFT_PLAN_PROPERTY_INT64_MAX_NUM_HOST_THREADS = 2
+    NVFFT_PLAN_PROPERTY_INT64_MAX_NUM_HOST_THREADS = 2,
+    NVFFT_PLAN_PROPERTY_INT64_BLUESTEIN_ONLY = 3, /* these two can only be 0 */
+    NVFFT_PLAN_PROPERTY_INT64_DISABLE_FMA = 4
 } cufftProperty;
 
 CUFFTAPI cufftResult cufftSetPlanPropertyInt64(cufftHandle plan, cufftProperty property,

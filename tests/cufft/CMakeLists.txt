@@ -1,12 +1,11 @@
 add_library(cufft_harness OBJECT harness.c)
 target_include_directories(cufft_harness PUBLIC .. ${PROJECT_SOURCE_DIR}/src
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/wingbeat)
+set(answers ANSWERS=${CMAKE_CURRENT_SOURCE_DIR}/answers.tsv)
 set(libraries cufft_harness wingbeat_support wingbeat ${CMAKE_DL_LIBS})
 
-# Registers the program cufft_NAME for the CPU, for the stand-in, and for a real GPU if there is one.
-function(on_each_device name)
-  set(answers ANSWERS=${CMAKE_CURRENT_SOURCE_DIR}/answers.tsv)
-  wingbeat_test(cufft_${name} ${ARGN} ENVIRONMENT ${answers} WINGBEAT_DEVICE=cpu)
+# Registers the program cufft_NAME for the stand-in, and for a real GPU if there is one.
+function(on_each_gpu name)
   add_dependencies(test_cufft_${name} standin)
   add_test(NAME cufft_${name}_standin COMMAND test_cufft_${name})
   set_property(TEST cufft_${name}_standin PROPERTY ENVIRONMENT
@@ -14,6 +13,12 @@ function(on_each_device name)
   add_test(NAME cufft_${name}_gpu COMMAND test_cufft_${name})
   set_tests_properties(cufft_${name}_gpu PROPERTIES
     ENVIRONMENT "${answers};WINGBEAT_DEVICE=cuda" SKIP_RETURN_CODE 77)
+endfunction()
+
+# And for the CPU.
+function(on_each_device name)
+  wingbeat_test(cufft_${name} ${ARGN} ENVIRONMENT ${answers} WINGBEAT_DEVICE=cpu)
+  on_each_gpu(${name})
 endfunction()
 
 on_each_device(answers LIBRARIES ${libraries} cufft12
@@ -24,6 +29,26 @@ set(front_end ${PROJECT_SOURCE_DIR}/src/compat/cufft)
 on_each_device(legacy LIBRARIES ${libraries} wb_cufft
   SOURCES test_legacy.c ${front_end}/release.c ${front_end}/static/staged.c)
 target_compile_definitions(test_cufft_legacy PRIVATE RELEASE=12 STATIC_LIBRARY STAGING_BYTES=1024)
+
+# With no work area hidden, small transforms take the paths of those that report one.
+on_each_device(plans_reported SOURCES test_plans.c ${front_end}/release.c
+  LIBRARIES ${libraries} wb_cufft)
+foreach(name streams streams_reported)
+  add_executable(test_cufft_${name} test_streams.c jobs.c)
+  target_link_libraries(test_cufft_${name} PRIVATE ${libraries} ${CMOCKA} Threads::Threads)
+  on_each_gpu(${name})
+  set_property(TEST cufft_${name}_standin PROPERTY LABELS threads)
+endforeach()
+target_link_libraries(test_cufft_streams PRIVATE cufft12)
+target_link_libraries(test_cufft_streams_reported PRIVATE wb_cufft)
+target_sources(test_cufft_streams_reported PRIVATE ${front_end}/release.c)
+foreach(name plans streams)
+  target_compile_definitions(test_cufft_${name}_reported PRIVATE RELEASE=12 MOST_HIDDEN_BYTES=0)
+endforeach()
+
+wingbeat_test(cufft_sizes SOURCES test_sizes.c LIBRARIES ${libraries} cufft12 standin)
+target_compile_definitions(test_cufft_sizes
+  PRIVATE CUFFT_WORK="${PROJECT_SOURCE_DIR}/tests/gpu/cufft-work.tsv")
 
 wingbeat_test(cufft_handles SOURCES test_handles.c LIBRARIES ${libraries} cufft12 LABELS threads)
 wingbeat_test(cufft_lto SOURCES test_lto.c LIBRARIES ${libraries} cufft12 standin_linker

@@ -68,14 +68,15 @@ long elements_of(const trial *t, int side) {
     return count;
 }
 
+const cudaDataType xt_types[][2] = {
+    [WINGBEAT_F32] = {CUDA_C_32F, CUDA_R_32F},
+    [WINGBEAT_F64] = {CUDA_C_64F, CUDA_R_64F},
+    [WINGBEAT_F16] = {CUDA_C_16F, CUDA_R_16F},
+    [WINGBEAT_BF16] = {CUDA_C_16BF, CUDA_R_16BF},
+};
+
 cufftResult plan_packed(cufftHandle handle, const trial *t, size_t *work_size) {
-    static const cudaDataType types[][2] = {
-        [WINGBEAT_F32] = {CUDA_C_32F, CUDA_R_32F},
-        [WINGBEAT_F64] = {CUDA_C_64F, CUDA_R_64F},
-        [WINGBEAT_F16] = {CUDA_C_16F, CUDA_R_16F},
-        [WINGBEAT_BF16] = {CUDA_C_16BF, CUDA_R_16BF},
-    };
-    const cudaDataType *type = types[t->precision];
+    const cudaDataType *type = xt_types[t->precision];
     long long n[WINGBEAT_MAX_RANK];
     for (int i = 0; i < t->rank; i++)
         n[i] = t->length[1 + i];

@@ -13,6 +13,13 @@
 #define assert_success(call)                                                                       \
     assert_string_equal((call) == CUFFT_SUCCESS ? "" : wingbeat_cufft_last_error(), "")
 
+/* Whether this program holds a front end that reports even a small work area. */
+#ifdef MOST_HIDDEN_BYTES
+enum { REPORTED = true };
+#else
+enum { REPORTED = false };
+#endif
+
 bool on_gpu(void);
 
 /* A function of the driver that the library has opened, or null. standin/standin.h has its type. */
@@ -36,6 +43,9 @@ trial trial_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* How many elements a side holds. */
 long elements_of(const trial *t, int side);
+
+/* By precision, and by whether it is real. */
+extern const cudaDataType xt_types[][2];
 
 /* Plans the trial's kind, precision, shape and batch, with no embeds, through XtMakePlanMany. */
 cufftResult plan_packed(cufftHandle handle, const trial *t, size_t *work_size);

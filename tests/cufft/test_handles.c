@@ -89,6 +89,26 @@ TEST(properties_keep_their_values) {
     assert_success(cufftDestroy(handle));
 }
 
+TEST(what_cufft_12_5_adds_is_refused_by_name) {
+    const cufftHandle handle = new_handle();
+    for (cufftProperty p = 3; p <= 4; p++) {
+        long long value = -1;
+        assert_result(cufftSetPlanPropertyInt64(handle, p, 1), CUFFT_NOT_SUPPORTED);
+        assert_non_null(strstr(wingbeat_cufft_last_error(), p == 3 ? "BLUESTEIN_ONLY" : "FMA"));
+        assert_success(cufftSetPlanPropertyInt64(handle, p, 0));
+        assert_success(cufftResetPlanProperty(handle, p));
+        assert_success(cufftGetPlanPropertyInt64(handle, p, &value));
+        assert_int_equal(value, 0);
+    }
+    assert_success(cufftDestroy(handle));
+
+    cufftResult (*create)(void);
+    *(void **)&create = dlsym(open_release("libcufft.so.12"), "cufftDescriptionCreate");
+    assert_non_null(create);
+    assert_result(create(), CUFFT_NOT_IMPLEMENTED);
+    assert_non_null(strstr(wingbeat_cufft_last_error(), "cufft_device.h"));
+}
+
 TEST(every_result_has_words) {
     assert_string_equal(wingbeat_cufft_result_name(CUFFT_NO_WORKSPACE), "CUFFT_NO_WORKSPACE");
     for (int result = -1; result <= MAX_CUFFT_ERROR; result++) {
@@ -133,6 +153,7 @@ int main(void) {
         cmocka_unit_test(a_stale_handle_stays_stale_in_a_full_table),
         cmocka_unit_test(threads_may_race),
         cmocka_unit_test(properties_keep_their_values),
+        cmocka_unit_test(what_cufft_12_5_adds_is_refused_by_name),
         cmocka_unit_test(every_result_has_words),
         cmocka_unit_test(each_release_has_its_version),
     };

@@ -110,7 +110,7 @@ TEST(minimal_policy_needs_no_area) {
     size_t size;
     assert_success(cufftSetAutoAllocation(h, 0));
     assert_success(cufftMakePlan1d(h, 8209, CUFFT_Z2Z, 1, &size));
-    assert_true(size > 0);
+    assert_int_equal(size > 0, REPORTED);
     assert_result(cufftXtSetWorkAreaPolicy(h, CUFFT_WORKAREA_USER, &size), CUFFT_INVALID_PLAN);
     assert_success(cufftXtSetWorkAreaPolicy(h, CUFFT_WORKAREA_MINIMAL, &size));
     assert_int_equal(size, 0);
@@ -201,10 +201,10 @@ TEST(destroying_after_a_reset_frees_nothing) {
     const cufftHandle h = new_handle();
     assert_int_equal(DRIVER(cuDevicePrimaryCtxReset_v2)(0), 0);
     assert_success(cufftMakePlan1d(h, 8209, CUFFT_Z2Z, 1, &size));
-    assert_true(size > 0);
+    assert_int_equal(size > 0, REPORTED);
     assert_int_equal(DRIVER(cuDevicePrimaryCtxReset_v2)(0), 0);
     for (size_t i = 0; i < COUNT(later); i++)
-        later[i] = device_zeros(size);
+        later[i] = device_zeros(8209 * sizeof(cufftDoubleComplex));
     assert_result(cufftExecZ2Z(h, later[0], later[1], CUFFT_FORWARD), CUFFT_EXEC_FAILED);
     assert_success(cufftDestroy(h));
     for (size_t i = 0; i < COUNT(later); i++)

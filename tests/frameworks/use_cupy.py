@@ -62,12 +62,35 @@ def side_stream():
         compare(cp.fft.fft(cp.asarray(x) * 2).get(), np.fft.fft(wide(x) * 2))
 
 
+def two_streams(function, dtype, shape):
+    """The plan cache gives both streams one plan, with one work area."""
+    hosts = [noise(dtype, shape, seed) for seed in range(2)]
+    arrays = [cp.asarray(host) for host in hosts]
+    transform = getattr(cp.fft, function)
+    alone = [transform(x) for x in arrays]
+    compare(alone[1][:2].get(), getattr(np.fft, function)(wide(hosts[1][:2])))
+    streams = [cp.cuda.Stream(non_blocking=True) for _ in arrays]
+    cache = cp.fft.config.get_plan_cache()
+    plans = cache.get_curr_size()
+    for _ in range(2):  # the second time, the memory pool has its blocks and nothing waits
+        cp.cuda.Device().synchronize()
+        results = []
+        for i in range(12):
+            with streams[i % 2]:
+                results.append(transform(arrays[i % 2]))
+        cp.cuda.Device().synchronize()
+        assert all(cp.array_equal(y, alone[i % 2]) for i, y in enumerate(results))
+    assert cache.get_curr_size() == plans, "the streams did not share a plan"
+
+
 checks.main(
     {
         **checks.transforms(cp.fft, cp.asarray, cp.asnumpy),
         "in place": in_place,
         "STFT": stft,
         "side stream": side_stream,
+        "two streams, 2-D": partial(two_streams, "fft2", "c8", (32, 512, 512)),
+        "two streams, long real": partial(two_streams, "rfft", "f4", (256, 65536)),
         "callbacks, one pass": partial(callbacks, "fft", "c8", (9, 1024)),
         "callbacks, two passes": partial(callbacks, "fft", "c8", (3, 1 << 18)),
         "callbacks, prime": partial(callbacks, "fft", "c8", (5, 127)),

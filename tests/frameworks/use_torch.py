@@ -69,6 +69,23 @@ def graph():
         compare(download(y), np.fft.fft(wide(host)))
 
 
+def two_graphs():
+    """Both come from one cached plan, run side by side, and outlive the cache."""
+    inputs = [upload(noise("c8", (32, 512, 512), seed)) for seed in range(2)]
+    alone = [torch.fft.fft2(x) for x in inputs]
+    graphs, outputs = [torch.cuda.CUDAGraph() for _ in inputs], []
+    for captured, x in zip(graphs, inputs, strict=True):
+        with torch.cuda.graph(captured):
+            outputs.append(torch.fft.fft2(x))
+    torch.backends.cuda.cufft_plan_cache.clear()
+    streams = [torch.cuda.Stream() for _ in inputs]
+    for i in range(20):
+        with torch.cuda.stream(streams[i % 2]):
+            graphs[i % 2].replay()
+    torch.cuda.synchronize()
+    assert all(map(torch.equal, outputs, alone))
+
+
 checks.main(
     {
         **checks.transforms(torch.fft, upload, download),
@@ -84,5 +101,6 @@ checks.main(
         "half": half,
         "side stream": side_stream,
         "CUDA graph": graph,
+        "two CUDA graphs": two_graphs,
     }
 )

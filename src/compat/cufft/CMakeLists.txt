@@ -4,9 +4,9 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/release\\.c$")
 add_library(wb_cufft OBJECT ${sources})
 target_include_directories(wb_cufft
-  PUBLIC . ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/wingbeat)
+  PUBLIC . ${PROJECT_SOURCE_DIR}/include/wingbeat)
 target_compile_definitions(wb_cufft PUBLIC WINGBEAT_NO_CUDA_HEADERS)
-target_link_libraries(wb_cufft PUBLIC Threads::Threads)
+target_link_libraries(wb_cufft PUBLIC wb_stateless)
 
 # Builds libNAME.so.R, as the target NAMER, for each of RELEASES. libNAME.so points at the last.
 function(add_cufft_libraries name)

@@ -5,32 +5,20 @@
  * hands it to static/staged.c, which only libcufft_static.a has. */
 #include "callback.h"
 
+#include "base/text.h"
+#include "native.h"
 #include "release.h"
-#include "runner.h"
 
 #include <string.h>
 
-/* The bits of a cufftXtCallbackType. */
-enum { DOUBLE = 1, REAL = 2, STORE = 4 };
-
 static cufftResult find_side(wb_cufft_handle *handle, cufftXtCallbackType type,
                              wb_cufft_callback **callback) {
-    *callback = type & STORE ? &handle->store : &handle->load;
+    *callback = type & WB_CUFFT_STORE ? &handle->store : &handle->load;
     if ((unsigned)type >= CUFFT_CB_UNDEFINED)
         return wb_cufft_fail(CUFFT_INVALID_TYPE, "type is %d, which is no cufftXtCallbackType",
                              (int)type);
     if (handle->spread)
         return wb_cufft_fail(CUFFT_NOT_SUPPORTED, "a plan on several devices takes no callbacks");
-    return CUFFT_SUCCESS;
-}
-
-cufftResult wb_cufft_check_callback_type(const wb_cufft_transform *transform,
-                                         cufftXtCallbackType type) {
-    if (transform->precision != (type & DOUBLE ? WINGBEAT_F64 : WINGBEAT_F32) ||
-        wb_cufft_is_real(transform, type & STORE) != ((type & REAL) != 0))
-        return wb_cufft_fail(CUFFT_INVALID_TYPE,
-                             "the callback's type is %d, but the plan's %s has other elements",
-                             (int)type, type & STORE ? "output" : "input");
     return CUFFT_SUCCESS;
 }
 
@@ -48,20 +36,22 @@ static char *mangle(const char *name, cufftXtCallbackType type, wb_cufft_offset_
         const char *word, *mangled;
     } elements[] = {
         [0] = {"Complex", "6float2"},
-        [DOUBLE] = {"DoubleComplex", "7double2"},
-        [REAL] = {"Real", "f"},
-        [REAL | DOUBLE] = {"DoubleReal", "d"},
+        [WB_CUFFT_DOUBLE] = {"DoubleComplex", "7double2"},
+        [WB_CUFFT_REAL] = {"Real", "f"},
+        [WB_CUFFT_REAL | WB_CUFFT_DOUBLE] = {"DoubleReal", "d"},
     };
-    const unsigned element = type & (REAL | DOUBLE);
+    const unsigned element = type & (WB_CUFFT_REAL | WB_CUFFT_DOUBLE);
     char usual[48];
-    snprintf(usual, sizeof usual, "cufftJITCallback%s%s", type & STORE ? "Store" : "Load",
+    snprintf(usual, sizeof usual, "cufftJITCallback%s%s", type & WB_CUFFT_STORE ? "Store" : "Load",
              elements[element].word);
     if (!name || !*name)
         name = usual;
-    char *symbol;
-    const int length = asprintf(&symbol, "_Z%zu%sPv%c%sS_S_", strlen(name), name, offset_type,
-                                type & STORE ? elements[element].mangled : "");
-    return length < 0 ? NULL : symbol;
+    wb_text symbol = {0};
+    wb_print(&symbol, "_Z%zu%sPv%c%sS_S_", strlen(name), name, offset_type,
+             type & WB_CUFFT_STORE ? elements[element].mangled : "");
+    if (symbol.failed)
+        wb_text_free(&symbol);
+    return symbol.data;
 }
 
 static cufftResult set_lto(wb_cufft_offset_type offset_type, cufftHandle id, const char *name,
@@ -77,7 +67,7 @@ static cufftResult set_lto(wb_cufft_offset_type offset_type, cufftHandle id, con
         return wb_cufft_fail(CUFFT_INVALID_VALUE,
                              "name is '%s', but must be the plain name of a global function", name);
     char *symbol = mangle(name, type, offset_type);
-    void *copy = malloc(image_bytes);
+    void *copy = wb_allocate(1, image_bytes);
     if (!symbol || !copy) {
         free(symbol);
         free(copy);

@@ -1,12 +1,8 @@
-/* Callbacks, as the rest of the front end needs them. */
+/* The call for LTO callbacks, which each release of cuFFT has in its own form. */
 #ifndef WB_CUFFT_CALLBACK_H
 #define WB_CUFFT_CALLBACK_H
 
-#include "handle.h"
-
-/* Fails unless callbacks of this valid type handle the elements that the transform has. */
-cufftResult wb_cufft_check_callback_type(const wb_cufft_transform *transform,
-                                         cufftXtCallbackType type);
+#include "transform.h"
 
 /* The type of a callback's `offset`, by its letter in a mangled name. */
 typedef enum wb_cufft_offset_type {

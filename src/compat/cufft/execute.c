@@ -2,7 +2,7 @@
  *
  * A GPU plan that is given pageable memory on both sides runs on the CPU. The native API asks the
  * driver where the pointers lie anyway, so we ask again only once it has refused them. */
-#include "runner.h"
+#include "native.h"
 
 cufftResult wb_cufft_read_direction(const wb_cufft_handle *handle, int given,
                                     wingbeat_direction *direction) {
@@ -29,19 +29,19 @@ static cufftResult check_pointer(const wb_cufft_handle *handle, const void *poin
     return CUFFT_SUCCESS;
 }
 
-static wingbeat_status run(const wb_cufft_handle *handle, const wb_cufft_runner *runner,
-                           wingbeat_call call) {
-    if (runner->work)
-        call.work = runner->work;
-    if (runner->spare && call.input == call.output) {
-        const wingbeat_status status =
-            wingbeat_copy(runner->device, runner->spare, call.input,
-                          wb_cufft_input_bytes(&handle->transform), call.stream);
-        if (status != WINGBEAT_OK)
-            return status;
-        call.input = runner->spare;
+static wingbeat_status run(const wb_cufft_runner *runner, wingbeat_call call) {
+    char *buffer;
+    wingbeat_status status = wb_cufft_runner_acquire(runner, &call, &buffer);
+    if (status != WINGBEAT_OK)
+        return status;
+    if (runner->buffer_bytes && call.input == call.output) {
+        status =
+            wingbeat_copy(runner->device, buffer, call.input, runner->buffer_bytes, call.stream);
+        call.input = buffer;
     }
-    return wingbeat_execute(runner->plan, &call);
+    if (status == WINGBEAT_OK)
+        status = wingbeat_execute(runner->plan, &call);
+    return wb_cufft_runner_release(runner, status);
 }
 
 static bool belongs_on_host(const wb_cufft_handle *handle, const wingbeat_call *call) {
@@ -56,21 +56,19 @@ static cufftResult run_on_host(wb_cufft_handle *handle, const wingbeat_call *cal
         return wb_cufft_fail(CUFFT_EXEC_FAILED,
                              "pageable memory runs on the CPU, which must wait for the stream: %s",
                              wingbeat_last_error());
-    if (!handle->host.plan)
-        TRY(wb_cufft_runner_create(handle, WINGBEAT_DEVICE_CPU, &handle->host));
-    TRY(wb_cufft_runner_reserve(&handle->host, 0));
-    return wb_cufft_result(run(handle, &handle->host, *call));
+    TRY(wb_cufft_plan_host(handle));
+    return wb_cufft_result(run(&handle->host, *call));
 }
 
 static cufftResult dispatch(wb_cufft_handle *handle, const wingbeat_call *call) {
     if (handle->staged)
         return handle->staged->execute(handle, call);
-    if (handle->main.spare && call->input == call->output && wb_cufft_is_set(&handle->load))
+    if (handle->main.buffer_bytes && call->input == call->output && wb_cufft_is_set(&handle->load))
         return wb_cufft_fail(CUFFT_NOT_SUPPORTED,
                              "in place, a load callback needs a mode with FFTW_PADDING");
-    if ((handle->host.plan || handle->main.spare) && belongs_on_host(handle, call))
+    if ((handle->host.plan || handle->main.buffer_bytes) && belongs_on_host(handle, call))
         return run_on_host(handle, call);
-    const wingbeat_status status = run(handle, &handle->main, *call);
+    const wingbeat_status status = run(&handle->main, *call);
     if (status == WINGBEAT_OK)
         return CUFFT_SUCCESS;
     if ((status == WINGBEAT_ERROR_LOCATION || status == WINGBEAT_ERROR_WORK_AREA) &&
@@ -100,9 +98,9 @@ static cufftResult execute(cufftHandle id, void *input, void *output, int direct
     TRY(wb_cufft_read_direction(handle, direction, &call.direction));
     TRY(check_pointer(handle, input, false));
     TRY(check_pointer(handle, output, true));
-    pthread_mutex_lock(&handle->running);
+    wb_lock(&handle->running);
     const cufftResult result = dispatch(handle, &call);
-    pthread_mutex_unlock(&handle->running);
+    wb_unlock(&handle->running);
     return result;
 }
 

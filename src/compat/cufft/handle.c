@@ -6,7 +6,6 @@
 #include "handle.h"
 
 #include "release.h"
-#include "runner.h"
 
 #include <limits.h>
 #include <stdatomic.h>
@@ -57,7 +56,6 @@ static void release(wb_cufft_handle *handle) {
     free((void *)handle->load.native.symbol);
     free((void *)handle->store.native.image);
     free((void *)handle->store.native.symbol);
-    pthread_mutex_destroy(&handle->running);
     free(handle);
 }
 
@@ -65,10 +63,10 @@ cufftResult wb_cufft_create(cufftHandle *id) {
     if (!id)
         return wb_cufft_null("plan");
     *id = 0;
-    wb_cufft_handle *handle = malloc(sizeof *handle);
+    wb_cufft_handle *handle = wb_allocate(1, sizeof *handle);
     if (!handle)
         return wb_cufft_fail(CUFFT_ALLOC_FAILED, "the host has no room for a handle");
-    *handle = (wb_cufft_handle){.running = PTHREAD_MUTEX_INITIALIZER, .auto_allocate = true};
+    handle->auto_allocate = true;
     const cufftResult result = enter(handle, id);
     if (result != CUFFT_SUCCESS)
         release(handle);

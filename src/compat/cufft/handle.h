@@ -3,10 +3,8 @@
 #ifndef WB_CUFFT_HANDLE_H
 #define WB_CUFFT_HANDLE_H
 
-#include "transform.h"
-
-#include <cufftXt.h>
-#include <pthread.h>
+#include "os/os.h"
+#include "runner.h"
 
 typedef struct wb_cufft_handle wb_cufft_handle;
 
@@ -24,14 +22,6 @@ typedef struct wb_cufft_engine {
     void (*destroy)(struct wb_cufft_engine *engine);
 } wb_cufft_engine;
 
-/* A native plan, with the memory on its device that the handle keeps for it. */
-typedef struct wb_cufft_runner {
-    wingbeat_device device; /* bound, since the program may change or reset its context */
-    wingbeat_plan *plan;
-    void *work;  /* null if the program's area serves */
-    void *spare; /* holds the input of an in-place transform whose real rows have no padding */
-} wb_cufft_runner;
-
 /* The callback of one side: none if it has neither function nor image. It owns image and symbol. */
 typedef struct wb_cufft_callback {
     wingbeat_callback native;
@@ -46,15 +36,15 @@ struct wb_cufft_handle {
     wb_cufft_runner host;    /* made when a GPU plan first meets pageable memory */
     wb_cufft_engine *spread; /* several GPUs or processes; set before planning */
     wb_cufft_engine *staged; /* legacy callbacks on a GPU; has only execute and destroy */
-    pthread_mutex_t running; /* executions share the work area, so they take turns */
+    wb_mutex running;        /* threads take turns to queue executions */
 
     wingbeat_stream stream;
     double scale; /* 0 means 1 */
     bool auto_allocate;
     void *work;       /* from cufftSetWorkArea */
-    size_t work_size; /* as reported; if a later plan needs more, its runner has its own area */
+    size_t work_size; /* as reported; if a later plan needs more, that is hidden */
     bool unpadded;    /* the compatibility mode lacks FFTW_PADDING */
-    long long patient_jit, host_threads;
+    long long patient_jit, host_threads, unserved; /* the properties */
     wb_cufft_callback load, store;
 };
 

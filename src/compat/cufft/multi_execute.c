@@ -31,9 +31,9 @@ static cufftResult run_locked(const wb_cufft_handle *handle, cufftResult checked
 }
 
 static cufftResult run(wb_cufft_handle *handle, cufftResult checked, const request *r) {
-    pthread_mutex_lock(&handle->running);
+    wb_lock(&handle->running);
     const cufftResult result = run_locked(handle, checked, r);
-    pthread_mutex_unlock(&handle->running);
+    wb_unlock(&handle->running);
     return result;
 }
 

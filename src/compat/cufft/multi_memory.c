@@ -58,7 +58,7 @@ static size_t share_bytes(const wb_cufft_cut *cut, int format, int member) {
 }
 
 static cufftResult allocate(const wb_cufft_multi *multi, int given, cudaLibXtDesc **descriptor) {
-    allocated *made = calloc(1, sizeof *made);
+    allocated *made = wb_allocate(1, sizeof *made);
     if (!made)
         return wb_cufft_fail(CUFFT_ALLOC_FAILED, "the host has no room for a descriptor");
     made->outer = (cudaLibXtDesc){CUDA_XT_DESCRIPTOR_VERSION, &made->inner, .subFormat = given};

@@ -157,7 +157,7 @@ cufftResult wb_cufft_multi_open(wb_cufft_handle *handle, wb_cufft_multi **multi)
         return CUFFT_SUCCESS;
     wingbeat_device_info info = {.size = sizeof info};
     TRY(wb_cufft_result(wingbeat_device_query(WINGBEAT_DEVICE_DEFAULT, &info)));
-    *multi = malloc(sizeof **multi);
+    *multi = wb_allocate(1, sizeof **multi);
     if (!*multi)
         return wb_cufft_fail(CUFFT_ALLOC_FAILED, "the host has no room for a handle");
     **multi = (wb_cufft_multi){

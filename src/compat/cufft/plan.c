@@ -2,7 +2,7 @@
  *
  * Four verbs (Plan, MakePlan, Estimate, GetSize) each take several forms of arguments. Every call
  * gathers its arguments into one struct and hands them to its verb. */
-#include "runner.h"
+#include "native.h"
 
 static cufftResult read_call(const wb_cufft_arguments *given, const size_t *work_size,
                              wb_cufft_transform *transform) {
@@ -10,14 +10,9 @@ static cufftResult read_call(const wb_cufft_arguments *given, const size_t *work
 }
 
 static cufftResult plan_one_device(wb_cufft_handle *handle, size_t *work_size) {
-    TRY(wb_cufft_runner_create(handle, WINGBEAT_DEVICE_DEFAULT, &handle->main));
-    const cufftResult result =
-        handle->auto_allocate ? wb_cufft_runner_reserve(&handle->main, 0) : CUFFT_SUCCESS;
-    if (result == CUFFT_SUCCESS)
-        *work_size = handle->work_size = wingbeat_plan_work_size(handle->main.plan);
-    else
-        wb_cufft_runner_free(&handle->main);
-    return result;
+    TRY(wb_cufft_plan_main(handle));
+    *work_size = handle->work_size;
+    return CUFFT_SUCCESS;
 }
 
 static cufftResult make_plan(cufftHandle id, const wb_cufft_arguments *given, size_t *work_size) {

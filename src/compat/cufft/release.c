@@ -10,7 +10,13 @@
 #include "static/staged.h"
 #endif
 
+/* The planner keeps a work area within this, unless one transform alone needs more. */
+#ifndef MOST_HIDDEN_BYTES
+#define MOST_HIDDEN_BYTES (64 << 20)
+#endif
+
 const struct wb_cufft_release wb_cufft_release = {
+    .most_hidden_bytes = MOST_HIDDEN_BYTES,
 #if RELEASE == 10
     .major = 10,
     .minor = 9,
@@ -23,6 +29,7 @@ const struct wb_cufft_release wb_cufft_release = {
 #else
     .major = 12,
     .has_null_plan = true,
+    .has_arithmetic_properties = true,
     .missing_dependency = CUFFT_MISSING_DEPENDENCY,
 #endif
 #ifdef STATIC_LIBRARY
@@ -83,13 +90,14 @@ cufftResult preview_form(cufftHandle plan, const void *image, size_t imageSize,
 }
 #endif
 
-/* NVIDIA exports these for its own libraries and declares them nowhere. Bindings that look up
- * every export still expect to find them. */
-#define UNDOCUMENTED(name)                                                                         \
+/* A program that names one of these, or a binding that looks up every export, must still load. */
+#define REFUSED(name, why)                                                                         \
     CUFFTAPI cufftResult name(void);                                                               \
     cufftResult name(void) {                                                                       \
-        return TRACED(wb_cufft_fail(CUFFT_NOT_IMPLEMENTED, #name " is private to NVIDIA"), "..."); \
+        return TRACED(wb_cufft_fail(CUFFT_NOT_IMPLEMENTED, #name " " why), "...");                 \
     }
+#define UNDOCUMENTED(name) REFUSED(name, "is private to NVIDIA")
+#define DEVICE_API(name) REFUSED(name, "is of cufft_device.h, which hands out NVIDIA's device code")
 
 UNDOCUMENTED(cufftDebug)
 UNDOCUMENTED(cufftXtMakePlanGuru64)
@@ -98,4 +106,22 @@ UNDOCUMENTED(cufftEnterCS)
 UNDOCUMENTED(cufftLeaveCS)
 UNDOCUMENTED(cufftMakePlanGuru64)
 UNDOCUMENTED(cufftXtSetDistribution)
+#elif RELEASE == 12
+DEVICE_API(cufftDescriptionCreate)
+DEVICE_API(cufftDescriptionDestroy)
+DEVICE_API(cufftDescriptionGetTraitInt64)
+DEVICE_API(cufftDescriptionSetTraitInt64)
+DEVICE_API(cufftDeviceCreate)
+DEVICE_API(cufftDeviceDestroy)
+DEVICE_API(cufftDeviceGetDatabaseStr)
+DEVICE_API(cufftDeviceGetDatabaseStrSize)
+DEVICE_API(cufftDeviceGetDeviceFunctionTraitInt64)
+DEVICE_API(cufftDeviceGetDeviceFunctions)
+DEVICE_API(cufftDeviceGetLTOIRSizes)
+DEVICE_API(cufftDeviceGetLTOIRs)
+DEVICE_API(cufftDeviceGetNumDeviceFunctions)
+DEVICE_API(cufftDeviceGetNumLTOIRs)
+DEVICE_API(cufftDeviceGetSemanticVersion)
+DEVICE_API(cufftDeviceGetVersion)
+DEVICE_API(cufftDeviceIsSupported)
 #endif

@@ -1,5 +1,6 @@
 /* The calls that change a handle's stream, work area, layout and properties. */
-#include "runner.h"
+#include "native.h"
+#include "release.h"
 
 #include <math.h>
 
@@ -61,12 +62,9 @@ cufftResult cufftSetAutoAllocation(cufftHandle plan, int autoAllocate) {
 static cufftResult set_work_area(cufftHandle id, void *area) {
     wb_cufft_handle *handle;
     TRY(wb_cufft_find(id, &handle));
+    if (handle->main.supply == WB_CUFFT_AUTOMATIC)
+        TRY(wb_cufft_runner_supply(&handle->main, WB_CUFFT_GIVEN));
     handle->work = area;
-    wb_cufft_runner *runner = &handle->main;
-    if (runner->work && wingbeat_plan_work_size(runner->plan) <= handle->work_size) {
-        wingbeat_free(runner->device, runner->work);
-        runner->work = NULL;
-    }
     return CUFFT_SUCCESS;
 }
 
@@ -87,7 +85,8 @@ static cufftResult set_policy(cufftHandle id, cufftXtWorkAreaPolicy policy) {
         return wb_cufft_fail(policy == CUFFT_WORKAREA_USER ? CUFFT_INVALID_PLAN
                                                            : CUFFT_INVALID_VALUE,
                              "policy is %d, but must be MINIMAL or PERFORMANCE", (int)policy);
-    TRY(wb_cufft_runner_reserve(&handle->main, 0));
+    if (handle->main.supply != WB_CUFFT_HIDDEN)
+        TRY(wb_cufft_runner_supply(&handle->main, WB_CUFFT_HIDDEN));
     handle->work_size = 0;
     return CUFFT_SUCCESS;
 }
@@ -113,7 +112,7 @@ static cufftResult set_mode(cufftHandle id, cufftCompatibility mode) {
         return wb_cufft_fail(CUFFT_NOT_SUPPORTED,
                              "with several devices or a legacy callback, mode needs FFTW_PADDING");
     handle->unpadded = unpadded;
-    if (!handle->planned || wb_cufft_rows_collide(handle) == (handle->main.spare != NULL))
+    if (!handle->planned || wb_cufft_rows_collide(handle) == (handle->main.buffer_bytes > 0))
         return CUFFT_SUCCESS;
     const cufftResult result = wb_cufft_replan(handle);
     if (result != CUFFT_SUCCESS)
@@ -127,11 +126,22 @@ cufftResult cufftSetCompatibilityMode(cufftHandle plan, cufftCompatibility mode)
 
 /* ---- Properties ------------------------------------------------------------------------------ */
 
+/* The name of a property that asks for arithmetic we do not have, and so stays 0; or null. */
+static const char *unserved(cufftProperty property) {
+    if (!wb_cufft_release.has_arithmetic_properties)
+        return NULL;
+    return property == NVFFT_PLAN_PROPERTY_INT64_BLUESTEIN_ONLY ? "BLUESTEIN_ONLY"
+           : property == NVFFT_PLAN_PROPERTY_INT64_DISABLE_FMA  ? "DISABLE_FMA"
+                                                                : NULL;
+}
+
 static long long *field_of(wb_cufft_handle *handle, cufftProperty property) {
     if (property == NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT)
         return &handle->patient_jit;
     if (property == NVFFT_PLAN_PROPERTY_INT64_MAX_NUM_HOST_THREADS)
         return &handle->host_threads;
+    if (unserved(property))
+        return &handle->unserved;
     wb_cufft_fail(CUFFT_INVALID_VALUE, "property is %d, which is no cufftProperty", (int)property);
     return NULL;
 }
@@ -146,6 +156,9 @@ static cufftResult set_property(cufftHandle id, cufftProperty property, long lon
         return CUFFT_INVALID_VALUE;
     if (value < 0)
         return wb_cufft_fail(CUFFT_INVALID_VALUE, "value is %lld, but must not be negative", value);
+    if (value && unserved(property))
+        return wb_cufft_fail(CUFFT_NOT_SUPPORTED, "%s is not offered, and must stay 0",
+                             unserved(property));
     *field = value;
     return CUFFT_SUCCESS;
 }

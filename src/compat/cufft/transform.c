@@ -201,3 +201,17 @@ int64_t wb_cufft_points(const wb_cufft_transform *transform, bool output) {
         points *= wb_cufft_length(transform, output, i);
     return points;
 }
+
+size_t wb_cufft_packed_bytes(const wb_cufft_transform *transform, bool output) {
+    return (size_t)wb_cufft_points(transform, output) * wb_cufft_element_bytes(transform, output);
+}
+
+cufftResult wb_cufft_check_callback_type(const wb_cufft_transform *transform,
+                                         cufftXtCallbackType type) {
+    if (transform->precision != (type & WB_CUFFT_DOUBLE ? WINGBEAT_F64 : WINGBEAT_F32) ||
+        wb_cufft_is_real(transform, type & WB_CUFFT_STORE) != ((type & WB_CUFFT_REAL) != 0))
+        return wb_cufft_fail(CUFFT_INVALID_TYPE,
+                             "the callback's type is %d, but the plan's %s has other elements",
+                             (int)type, type & WB_CUFFT_STORE ? "output" : "input");
+    return CUFFT_SUCCESS;
+}

@@ -4,6 +4,7 @@
 
 #include "result.h"
 
+#include <cufftXt.h>
 #include <stdbool.h>
 
 /* One side of a planning call, as it was given. */
@@ -48,10 +49,18 @@ void wb_cufft_print_arguments(const wb_cufft_arguments *arguments, char *text, s
 wingbeat_problem wb_cufft_problem(const wb_cufft_transform *transform);
 
 /* Of the input or the output: whether it is real, the bytes of one element, the points along an
- * axis, and the points of one transform. */
+ * axis, and the points and the bytes of one transform. */
 bool wb_cufft_is_real(const wb_cufft_transform *transform, bool output);
 size_t wb_cufft_element_bytes(const wb_cufft_transform *transform, bool output);
 int64_t wb_cufft_length(const wb_cufft_transform *transform, bool output, int axis);
 int64_t wb_cufft_points(const wb_cufft_transform *transform, bool output);
+size_t wb_cufft_packed_bytes(const wb_cufft_transform *transform, bool output);
+
+/* The bits of a cufftXtCallbackType. */
+enum { WB_CUFFT_DOUBLE = 1, WB_CUFFT_REAL = 2, WB_CUFFT_STORE = 4 };
+
+/* Fails unless callbacks of this valid type handle the elements that the transform has. */
+cufftResult wb_cufft_check_callback_type(const wb_cufft_transform *transform,
+                                         cufftXtCallbackType type);
 
 #endif

@@ -1,7 +1,6 @@
 #include "communicator.h"
 
 #include <mpi.h>
-#include <unistd.h>
 #ifdef OPEN_MPI
 #include <mpi-ext.h>
 #endif
@@ -101,11 +100,12 @@ static int64_t fair_threads(MPI_Comm comm) {
         MPI_Comm_size(machine, &neighbours);
         MPI_Comm_free(&machine);
     }
-    const char *chosen = getenv("WINGBEAT_THREADS");
+    char chosen[2];
+    wb_getenv("WINGBEAT_THREADS", chosen, sizeof chosen);
     wingbeat_device_info cpu = {.size = sizeof cpu};
     wingbeat_device_query(WINGBEAT_DEVICE_CPU, &cpu);
-    const long fair = sysconf(_SC_NPROCESSORS_ONLN) / neighbours;
-    return (chosen && *chosen) || fair >= cpu.processors ? 0 : fair > 1 ? fair : 1;
+    const int fair = wb_machine_cores() / neighbours;
+    return *chosen || fair >= cpu.processors ? 0 : fair > 1 ? fair : 1;
 }
 
 cufftResult wb_mp_open(cufftMpCommType kind, const void *comm, wingbeat_network **network,
@@ -131,7 +131,7 @@ cufftResult wb_mp_open(cufftMpCommType kind, const void *comm, wingbeat_network 
     MPI_Comm_size(opened.comm, &opened.network.processes);
     *threads = fair_threads(opened.comm);
 
-    communicator *kept = malloc(sizeof *kept);
+    communicator *kept = wb_allocate(1, sizeof *kept);
     const cufftResult result = wb_cufft_agree(
         &opened.network,
         kept ? CUFFT_SUCCESS : wb_cufft_fail(CUFFT_ALLOC_FAILED, "the host has no room"));

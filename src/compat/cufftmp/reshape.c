@@ -20,7 +20,7 @@ static cufftResult check_state(const reshape *handle, bool made) {
 static cufftResult create(cufftReshapeHandle *handle) {
     if (!handle)
         return wb_cufft_null("handle");
-    *handle = calloc(1, sizeof(reshape));
+    *handle = wb_allocate(1, sizeof(reshape));
     return *handle ? CUFFT_SUCCESS
                    : wb_cufft_fail(CUFFT_ALLOC_FAILED, "the host has no room for a handle");
 }

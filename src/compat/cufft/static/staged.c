@@ -5,9 +5,12 @@
  * placement. A part is small enough to stay in the L2 cache of a large GPU between the three. */
 #include "staged.h"
 
-#include "runner.h"
+#include "base/arith.h"
+#include "base/loops.h"
+#include "native.h"
 #include "sweep.h"
 
+#define ALIGNMENT 256
 #ifndef STAGING_BYTES
 #define STAGING_BYTES (16 << 20) /* for each side, unless one transform is larger */
 #endif
@@ -16,8 +19,8 @@ typedef struct staged {
     wb_cufft_engine engine;
     int64_t part; /* transforms at a time */
     bool runs_in_place;
-    wb_cufft_runner runner;
-    void *input, *output;
+    wb_cufft_runner runner; /* its buffer holds the staged input, and then the output */
+    size_t input_bytes;
 } staged;
 
 /* With no embeds the data is packed, but for the padding of real rows in place. */
@@ -36,36 +39,49 @@ static wb_cufft_side layout_of(const wb_cufft_transform *transform, bool output,
 }
 
 static cufftResult sweep_part(const wb_cufft_handle *handle, const wingbeat_call *call, bool output,
-                              int64_t first, int64_t count) {
-    const staged *self = (const staged *)handle->staged;
+                              void *staging, int64_t first, int64_t count) {
     const wb_cufft_transform *transform = &handle->transform;
     const wingbeat_callback *callback = output ? &handle->store.native : &handle->load.native;
     const wb_cufft_side side = layout_of(transform, output, call->input == call->output);
     wb_cufft_sweep sweep = {
         .data = output ? call->output : (void *)call->input,
-        .staging = output ? self->output : self->input,
+        .staging = staging,
         .function = callback->function,
         .info = callback->info,
         .store = output,
         .real = wb_cufft_is_real(transform, output),
         .doubles = transform->precision == WINGBEAT_F64,
-        .rank = 1,
-        .lengths = {count},
-        .strides = {side.distance},
         .first = first * side.distance,
         .count = count * wb_cufft_points(transform, output),
     };
-    /* An axis that continues the one outside it joins it, which saves the kernel a division. */
-    for (int i = 0; i < transform->rank; i++) {
-        const int64_t length = wb_cufft_length(transform, output, i);
-        if (sweep.strides[sweep.rank - 1] != length * side.strides[i])
-            sweep.lengths[sweep.rank++] = 1;
-        sweep.lengths[sweep.rank - 1] *= length;
-        sweep.strides[sweep.rank - 1] = side.strides[i];
+    /* Each loop that merges with another saves the kernel a division. */
+    wb_loop loops[WINGBEAT_MAX_RANK + 1];
+    int64_t packed = 1;
+    for (int i = transform->rank; i > 0; packed *= loops[i--].n)
+        loops[i] = (wb_loop){.n = wb_cufft_length(transform, output, i - 1),
+                             .strides = {packed, side.strides[i - 1]}};
+    loops[0] = (wb_loop){.n = count, .strides = {packed, side.distance}};
+    sweep.rank = wb_merge_loops(loops, transform->rank + 1, 0);
+    for (int i = 0; i < sweep.rank; i++) {
+        sweep.lengths[i] = loops[i].n;
+        sweep.strides[i] = loops[i].strides[1];
     }
     const char *error = wb_cufft_launch_sweep(&sweep, call->callback_shared_bytes, call->stream);
     return error ? wb_cufft_fail(CUFFT_EXEC_FAILED, "the callback's kernel failed: %s", error)
                  : CUFFT_SUCCESS;
+}
+
+/* A short last part is transformed together with what the one before left in the staging. */
+static cufftResult run_parts(const wb_cufft_handle *handle, const wingbeat_call *call,
+                             const wingbeat_call *between) {
+    const staged *self = (const staged *)handle->staged;
+    for (int64_t first = 0; first < handle->transform.batch; first += self->part) {
+        const int64_t count = wb_min(handle->transform.batch - first, self->part);
+        TRY(sweep_part(handle, call, false, (void *)between->input, first, count));
+        TRY(wb_cufft_result(wingbeat_execute(self->runner.plan, between)));
+        TRY(sweep_part(handle, call, true, between->output, first, count));
+    }
+    return CUFFT_SUCCESS;
 }
 
 static cufftResult execute(wb_cufft_handle *handle, const wingbeat_call *call) {
@@ -78,39 +94,26 @@ static cufftResult execute(wb_cufft_handle *handle, const wingbeat_call *call) {
         return wb_cufft_fail(CUFFT_EXEC_FAILED,
                              "a plan with a callback cannot reach pageable memory");
     wingbeat_call between = *call;
-    between.input = self->input;
-    between.output = self->output;
-    between.work = self->runner.work;
-    /* A short last part is transformed together with what the one before left in the staging. */
-    for (int64_t first = 0; first < handle->transform.batch; first += self->part) {
-        const int64_t left = handle->transform.batch - first;
-        const int64_t count = left < self->part ? left : self->part;
-        TRY(sweep_part(handle, call, false, first, count));
-        TRY(wb_cufft_result(wingbeat_execute(self->runner.plan, &between)));
-        TRY(sweep_part(handle, call, true, first, count));
-    }
-    return CUFFT_SUCCESS;
+    char *buffer;
+    TRY(wb_cufft_result(wb_cufft_runner_acquire(&self->runner, &between, &buffer)));
+    between.input = buffer;
+    between.output = buffer + self->input_bytes;
+    const cufftResult result = run_parts(handle, call, &between);
+    const wingbeat_status released = wb_cufft_runner_release(&self->runner, WINGBEAT_OK);
+    return result == CUFFT_SUCCESS ? wb_cufft_result(released) : result;
 }
 
 static void destroy(wb_cufft_engine *engine) {
     staged *self = (staged *)engine;
-    wingbeat_free(self->runner.device, self->input);
-    wingbeat_free(self->runner.device, self->output);
     wb_cufft_runner_free(&self->runner);
     free(self);
 }
 
-static size_t bytes_of_one(const wb_cufft_transform *transform, bool output) {
-    return (size_t)wb_cufft_points(transform, output) * wb_cufft_element_bytes(transform, output);
-}
-
-static int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
-
 static cufftResult prepare(staged *self, const wb_cufft_transform *whole) {
-    const size_t complex_bytes = bytes_of_one(whole, whole->kind == WINGBEAT_R2C);
+    const size_t complex_bytes = wb_cufft_packed_bytes(whole, whole->kind == WINGBEAT_R2C);
     const int64_t most =
         complex_bytes < STAGING_BYTES ? (int64_t)(STAGING_BYTES / complex_bytes) : 1;
-    self->part = divide_up(whole->batch, divide_up(whole->batch, most));
+    self->part = wb_ceil_div(whole->batch, wb_ceil_div(whole->batch, most));
 
     wingbeat_problem problem = wb_cufft_problem(whole);
     problem.device = self->runner.device;
@@ -125,13 +128,12 @@ static cufftResult prepare(staged *self, const wb_cufft_transform *whole) {
     problem = wb_cufft_problem(&part);
     problem.device = self->runner.device;
     problem.flags = WINGBEAT_ONLY_OUT_OF_PLACE | WINGBEAT_MAY_DESTROY_INPUT;
-    TRY(wb_cufft_result(wingbeat_plan_create(&problem, &self->runner.plan)));
-    TRY(wb_cufft_runner_reserve(&self->runner, 0));
+    TRY(wb_cufft_runner_create(problem, &self->runner));
     const size_t count = (size_t)self->part;
-    TRY(wb_cufft_result(
-        wingbeat_malloc(self->runner.device, count * bytes_of_one(whole, false), &self->input)));
-    return wb_cufft_result(
-        wingbeat_malloc(self->runner.device, count * bytes_of_one(whole, true), &self->output));
+    self->input_bytes =
+        (count * wb_cufft_packed_bytes(whole, false) + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    self->runner.buffer_bytes = self->input_bytes + count * wb_cufft_packed_bytes(whole, true);
+    return wb_cufft_runner_supply(&self->runner, WB_CUFFT_HIDDEN);
 }
 
 cufftResult wb_cufft_stage(wb_cufft_handle *handle) {
@@ -145,7 +147,7 @@ cufftResult wb_cufft_stage(wb_cufft_handle *handle) {
     if (wb_cufft_rows_collide(handle))
         return wb_cufft_fail(CUFFT_NOT_SUPPORTED,
                              "a legacy callback needs a mode with FFTW_PADDING");
-    staged *self = malloc(sizeof *self);
+    staged *self = wb_allocate(1, sizeof *self);
     if (!self)
         return wb_cufft_fail(CUFFT_ALLOC_FAILED, "the host has no room for a plan");
     *self = (staged){.engine = {.execute = execute, .destroy = destroy},
