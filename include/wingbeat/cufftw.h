@@ -27,6 +27,7 @@
 
 typedef void *fftw_plan;
 typedef void *fftwf_plan;
+#define WB_FFTW_TAG(name) fftw_##name
 
 #include "wingbeat_fftw.h"
 

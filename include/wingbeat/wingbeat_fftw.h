@@ -9,21 +9,20 @@
 /* After <complex.h>, complex numbers have C's own type. FFTW, unlike cuFFTW, also wants its I. */
 #if defined(_Complex_I) && defined(complex) && !defined(FFTW_NO_Complex) &&                        \
     (defined(I) || !defined(FFTW3_H))
-typedef double _Complex fftw_complex;
-typedef float _Complex fftwf_complex;
+#define FFTW_DEFINE_COMPLEX(real, name) typedef real _Complex name
+#define WB_FFTW_C99_COMPLEX
 #else
-typedef double fftw_complex[2];
-typedef float fftwf_complex[2];
+#define FFTW_DEFINE_COMPLEX(real, name) typedef real name[2]
 #endif
 
 /* A length, with its input stride and its output stride. */
-typedef struct fftw_iodim {
+struct WB_FFTW_TAG(iodim) {
     int n, is, os;
-} fftw_iodim, fftwf_iodim;
+};
 
-typedef struct fftw_iodim64 {
+struct WB_FFTW_TAG(iodim64) {
     ptrdiff_t n, is, os;
-} fftw_iodim64, fftwf_iodim64;
+};
 
 #ifdef __cplusplus
 extern "C" {
@@ -33,17 +32,38 @@ extern "C" {
 #define WB_FFTW_PLAN WB_FFTW_NAME(plan)
 #define WB_FFTW_COMPLEX WB_FFTW_NAME(complex)
 
+#ifdef FFTW3_H
+typedef void (*WB_FFTW_TAG(write_char_func))(char c, void *data);
+typedef int (*WB_FFTW_TAG(read_char_func))(void *data);
+#endif
+
+FFTW_DEFINE_COMPLEX(double, fftw_complex);
 #define WB_FFTW_NAME(name) fftw_##name
 #define WB_FFTW_REAL double
 #include "wingbeat_fftw.h"
-#undef WB_FFTW_NAME
-#undef WB_FFTW_REAL
 
+FFTW_DEFINE_COMPLEX(float, fftwf_complex);
 #define WB_FFTW_NAME(name) fftwf_##name
 #define WB_FFTW_REAL float
 #include "wingbeat_fftw.h"
-#undef WB_FFTW_NAME
-#undef WB_FFTW_REAL
+
+#ifdef FFTW3_H
+FFTW_DEFINE_COMPLEX(long double, fftwl_complex);
+#define WB_FFTW_NAME(name) fftwl_##name
+#define WB_FFTW_REAL long double
+#include "wingbeat_fftw.h"
+
+#if defined(__SIZEOF_FLOAT128__) && defined(__SSE__) && !defined(__CUDACC__) && !defined(__PGI)
+#ifdef WB_FFTW_C99_COMPLEX
+typedef float _Complex __attribute__((mode(TC))) fftwq_complex;
+#else
+typedef __float128 fftwq_complex[2];
+#endif
+#define WB_FFTW_NAME(name) fftwq_##name
+#define WB_FFTW_REAL __float128
+#include "wingbeat_fftw.h"
+#endif
+#endif
 
 #pragma GCC visibility pop
 #ifdef __cplusplus
@@ -51,6 +71,15 @@ extern "C" {
 #endif
 
 #else
+
+typedef struct WB_FFTW_TAG(iodim) WB_FFTW_NAME(iodim);
+typedef struct WB_FFTW_TAG(iodim64) WB_FFTW_NAME(iodim64);
+#ifdef FFTW3_H
+typedef struct WB_FFTW_NAME(plan_s) * WB_FFTW_PLAN;
+typedef enum WB_FFTW_TAG(r2r_kind) WB_FFTW_NAME(r2r_kind);
+typedef WB_FFTW_TAG(write_char_func) WB_FFTW_NAME(write_char_func);
+typedef WB_FFTW_TAG(read_char_func) WB_FFTW_NAME(read_char_func);
+#endif
 
 /* Complex to complex. */
 WB_FFTW_PLAN WB_FFTW_NAME(plan_dft_1d)(int n, WB_FFTW_COMPLEX *in, WB_FFTW_COMPLEX *out, int sign,
@@ -129,7 +158,7 @@ void WB_FFTW_NAME(set_timelimit)(double seconds);
 void WB_FFTW_NAME(export_wisdom_to_file)(FILE *file);
 int WB_FFTW_NAME(import_wisdom_from_file)(FILE *file);
 
-#ifndef WINGBEAT_CUFFTW_H
+#ifdef FFTW3_H
 
 /* Real to real. */
 WB_FFTW_PLAN WB_FFTW_NAME(plan_r2r_1d)(int n, WB_FFTW_REAL *in, WB_FFTW_REAL *out,
@@ -187,6 +216,7 @@ WB_FFTW_PLAN WB_FFTW_NAME(plan_guru64_split_dft_c2r)(int rank, const fftw_iodim6
 void WB_FFTW_NAME(execute_split_dft_c2r)(WB_FFTW_PLAN plan, WB_FFTW_REAL *ri, WB_FFTW_REAL *ii,
                                          WB_FFTW_REAL *out);
 
+WB_FFTW_PLAN WB_FFTW_NAME(copy_plan)(WB_FFTW_PLAN plan);
 void WB_FFTW_NAME(fprint_plan)(WB_FFTW_PLAN plan, FILE *file);
 char *WB_FFTW_NAME(sprint_plan)(WB_FFTW_PLAN plan);
 double WB_FFTW_NAME(estimate_cost)(WB_FFTW_PLAN plan);
@@ -217,4 +247,7 @@ void WB_FFTW_NAME(threads_set_callback)(void (*loop)(void *(*work)(char *), char
 extern const char WB_FFTW_NAME(version)[], WB_FFTW_NAME(cc)[], WB_FFTW_NAME(codelet_optim)[];
 
 #endif
+
+#undef WB_FFTW_NAME
+#undef WB_FFTW_REAL
 #endif

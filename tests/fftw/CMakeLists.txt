@@ -11,6 +11,21 @@ agreement(fftw3f 32)
 wingbeat_test(fftw_calls SOURCES test_calls.c LIBRARIES wingbeat_fftw3_threads wingbeat_fftw3f
   LABELS threads)
 
+wingbeat_test(fftw_wisdom SOURCES test_wisdom.c LIBRARIES wingbeat_fftw3 wingbeat_fftw3f
+  ${CMAKE_DL_LIBS} LABELS unsanitized)
+target_compile_definitions(test_fftw_wisdom PRIVATE FFTW_PATH="${SYSTEM_fftw3}")
+
+wingbeat_test(fftw_failures SOURCES test_failures.c LIBRARIES wingbeat_fftw3 LABELS unsanitized)
+wingbeat_test(cufftw_failures SOURCES test_failures.c LIBRARIES cufftw12 LABELS unsanitized)
+
+wingbeat_test(fftw_threads SOURCES test_threads.c LIBRARIES wingbeat_fftw3_threads
+  LABELS unsanitized)
+find_package(OpenMP COMPONENTS C)
+if(OpenMP_C_FOUND)
+  wingbeat_test(fftw_openmp SOURCES test_threads.c LIBRARIES wingbeat_fftw3_omp OpenMP::OpenMP_C
+    ENVIRONMENT OMP_NUM_THREADS=2 LABELS unsanitized)
+endif()
+
 wingbeat_test(cufftw SOURCES test_cufftw.c LIBRARIES cufftw12 wingbeat)
 add_dependencies(test_cufftw standin)
 add_test(NAME cufftw_standin COMMAND test_cufftw)

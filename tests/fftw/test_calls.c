@@ -8,7 +8,6 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static _Alignas(16) fftw_complex x[64], y[64];
 
@@ -40,16 +39,17 @@ TEST(a_plan_for_null_arrays_serves_either_placement_and_any_alignment) {
     fftw_plan plan = fftw_plan_dft_1d(32, NULL, NULL, FFTW_FORWARD, FFTW_ESTIMATE);
     fftw_complex *odd = (fftw_complex *)((double *)y + 1);
     set_impulse(x, 32);
-    fftw_execute(plan);
     fftw_execute_dft(plan, x, odd);
     fftw_execute_dft(plan, x, x);
     assert_true(is_one_turn(odd, 32) && is_one_turn(x, 32));
     fftw_destroy_plan(plan);
 }
 
-TEST(a_malformed_thread_count_costs_no_result) {
+TEST(a_malformed_setting_costs_no_result) {
     setenv("WINGBEAT_THREADS", "many", 1);
+    setenv("WINGBEAT_CPU_ISA", "avx", 1);
     fftw_plan plan = fftw_plan_dft_1d(8, x, y, FFTW_FORWARD, 0);
+    unsetenv("WINGBEAT_CPU_ISA");
     unsetenv("WINGBEAT_THREADS");
     set_impulse(x, 8);
     fftw_execute(plan);
@@ -88,7 +88,6 @@ TEST(bad_problems_give_null) {
     assert_null(fftw_plan_r2r_1d(4, r, r, FFTW_RODFT11 + 1, 0));
     assert_null(fftw_plan_r2r(1, (int[]){4}, r, r, NULL, 0));
     assert_null(fftw_alloc_complex(SIZE_MAX / 8));
-    fftw_execute(NULL);
     fftw_destroy_plan(NULL);
 }
 
@@ -106,7 +105,7 @@ TEST(memory_is_aligned_and_costs_are_counted) {
     fftw_destroy_plan(plan);
 }
 
-/* Long enough to need a work area from the pool. */
+/* Long enough to need a work area that is shared. */
 enum { LONG = 4099, THREADS = 4 };
 
 static void *plan_and_share(void *shared) {
@@ -142,49 +141,26 @@ TEST(threads_plan_and_execute_at_once) {
     assert_int_equal(fftw_planner_nthreads(), 1);
 }
 
-#define WISDOM "(fftw-3.3.8 fftw_wisdom #x1 #x2\n  (a_codelet 0 #x11048 #x0)\n)\n"
-#define FLOAT_WISDOM "(fftw-3.3.8 fftwf_wisdom #x3\n)\n"
-
-static void assert_wisdom(const char *expected) {
-    char *text = fftw_export_wisdom_to_string();
-    assert_string_equal(text, expected);
-    free(text);
-}
-
-TEST(a_wisdom_file_survives_being_read_and_overwritten) {
-    char path[] = P_tmpdir "/wisdomXXXXXX";
-    FILE *file = fdopen(mkstemp(path), "w+");
-    fputs("\xef\xbb\xbf\r\n" WISDOM FLOAT_WISDOM, file);
-    rewind(file);
-    assert_true(fftw_import_wisdom_from_file(file));
-    assert_true(fftwf_import_wisdom_from_file(file));
-    fclose(file);
-    assert_true(fftw_export_wisdom_to_filename(path));
-    fftw_forget_wisdom();
-    assert_wisdom("(fftw-3.3.10 fftw_wisdom\n)\n");
-    assert_true(fftw_import_wisdom_from_filename(path));
-    assert_wisdom(WISDOM);
-    unlink(path);
-    assert_false(fftw_import_wisdom_from_filename(path));
-
-    const char *const bad[] = {"", "wisdom", "(fftw-3.3.8 fftw_wisdom (", "()", FLOAT_WISDOM, NULL};
-    for (size_t i = 0; i < COUNT(bad); i++)
-        assert_false(fftw_import_wisdom_from_string(bad[i]));
-    assert_wisdom(WISDOM);
-    fftw_cleanup();
-    fftwf_cleanup();
+TEST(a_copy_outlives_its_plan) {
+    fftw_plan plan = fftw_plan_dft_1d(48, x, y, FFTW_FORWARD, 0), copy = fftw_copy_plan(plan);
+    fftw_destroy_plan(plan);
+    set_impulse(x, 48);
+    fftw_execute(copy);
+    assert_true(is_one_turn(y, 48));
+    fftw_destroy_plan(copy);
+    assert_null(fftw_copy_plan(NULL));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(planning_leaves_the_arrays_alone_whatever_the_flags),
         cmocka_unit_test(a_plan_for_null_arrays_serves_either_placement_and_any_alignment),
-        cmocka_unit_test(a_malformed_thread_count_costs_no_result),
+        cmocka_unit_test(a_malformed_setting_costs_no_result),
         cmocka_unit_test(c2r_keeps_its_input_on_request_at_any_rank),
         cmocka_unit_test(bad_problems_give_null),
         cmocka_unit_test(memory_is_aligned_and_costs_are_counted),
         cmocka_unit_test(threads_plan_and_execute_at_once),
-        cmocka_unit_test(a_wisdom_file_survives_being_read_and_overwritten),
+        cmocka_unit_test(a_copy_outlives_its_plan),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

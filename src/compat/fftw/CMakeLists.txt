@@ -1,12 +1,13 @@
 # libfftw3 and libfftw3f with their companions, and libcufftw.so.10, .11 and .12.
 
 set(folder ${PROJECT_BINARY_DIR}/lib/wingbeat)
-include_directories(${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/wingbeat)
+include_directories(${PROJECT_SOURCE_DIR}/include/wingbeat)
+find_package(OpenMP COMPONENTS C)
 
 # Makes libNAME.so.VERSION. Calls within it stay there, whichever other FFTW the program has loaded.
 function(fftw_library target name version)
   add_library(${target} SHARED ${ARGN})
-  target_link_libraries(${target} PRIVATE wingbeat m Threads::Threads)
+  target_link_libraries(${target} PRIVATE wingbeat wb_stateless)
   target_link_options(${target} PRIVATE LINKER:-Bsymbolic-functions)
   target_include_directories(${target}
     INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/wingbeat>)
@@ -19,11 +20,13 @@ function(unversioned_link target name)
     COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE_NAME:${target}> ${folder}/lib${name}.so)
 endfunction()
 
-add_library(wb_fftw OBJECT copy.c plan.c pool.c problem.c route.c)
+add_library(wb_fftw OBJECT failure.c method.c native.c plan.c problem.c scratch.c wisdom_text.c)
+target_link_libraries(wb_fftw PRIVATE wb_stateless)
 
 function(fftw_precision name bits)
   add_library(wb_fftw${bits} OBJECT calls.c planners.c wisdom.c)
   target_compile_definitions(wb_fftw${bits} PUBLIC WB_FFTW_BITS=${bits})
+  target_link_libraries(wb_fftw${bits} PRIVATE wb_stateless)
   fftw_library(wingbeat_${name} ${name} 3 fftw3.c fortran.c)
   target_link_libraries(wingbeat_${name} PRIVATE wb_fftw wb_fftw${bits})
   unversioned_link(wingbeat_${name} ${name})
@@ -33,6 +36,10 @@ function(fftw_precision name bits)
     target_link_libraries(wingbeat_${companion} PUBLIC wingbeat_${name})
     unversioned_link(wingbeat_${companion} ${companion})
   endforeach()
+  if(OpenMP_C_FOUND) # libfftw3 keeps the address of its loop, so it must stay loaded
+    target_link_libraries(wingbeat_${name}_omp PRIVATE OpenMP::OpenMP_C)
+    target_link_options(wingbeat_${name}_omp PRIVATE LINKER:-z,nodelete)
+  endif()
 endfunction()
 fftw_precision(fftw3 64)
 fftw_precision(fftw3f 32)

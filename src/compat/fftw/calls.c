@@ -1,7 +1,9 @@
 /* FFTW's calls that use plans, and its allocators. */
+#include "os/os.h"
 #include "plan.h"
 #include "precision.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Programs hold copies of these that are as long as FFTW's, so they must not be longer. */
@@ -9,15 +11,26 @@ const char FFTW(version)[] = "fftw-3.3.10";
 const char FFTW(cc)[] = "";
 const char FFTW(codelet_optim)[] = "";
 
-static void execute(handle plan, wb_fftw_arrays arrays) {
-    if (plan)
-        wb_fftw_execute((wb_fftw_plan *)plan, &arrays);
-    else
-        wb_fftw_refuse("a null plan was executed");
+static wb_fftw_plan *checked(handle plan) {
+    if (!plan)
+        wb_fftw_abort("a null plan was executed. WINGBEAT_LOG=error shows why none was made");
+    return (wb_fftw_plan *)plan;
 }
 
-void FFTW(execute)(handle plan) {
-    execute(plan, plan ? ((wb_fftw_plan *)plan)->arrays : (wb_fftw_arrays){0});
+static inline void execute(handle given, wb_fftw_arrays arrays) {
+    wb_fftw_plan *plan = checked(given);
+    if (plan->shortcut && wb_fftw_placement_of(&arrays) == plan->placement) {
+        const wingbeat_call call = wb_fftw_native_call(plan->shortcut, &arrays, NULL);
+        if (wingbeat_execute(plan->shortcut->plan, &call) == WINGBEAT_OK)
+            return;
+    }
+    plan->type->execute(plan, &arrays);
+}
+
+void FFTW(execute)(handle given) {
+    wb_fftw_plan *plan = checked(given);
+    if (!plan->shortcut || wingbeat_execute(plan->shortcut->plan, &plan->call) != WINGBEAT_OK)
+        plan->type->execute(plan, &plan->arrays);
 }
 
 void FFTW(execute_dft)(handle plan, pair *in, pair *out) {
@@ -48,29 +61,50 @@ void FFTW(execute_split_dft_c2r)(handle plan, real *ri, real *ii, real *out) {
     execute(plan, (wb_fftw_arrays){{ri, out}, {ii, NULL}});
 }
 
-void FFTW(destroy_plan)(handle plan) { wb_fftw_plan_destroy((wb_fftw_plan *)plan); }
+/* A plan never changes, so its copies are itself. */
+handle FFTW(copy_plan)(handle plan) {
+    if (plan)
+        ((wb_fftw_plan *)plan)->copies++;
+    return plan;
+}
+
+void FFTW(destroy_plan)(handle given) {
+    wb_fftw_plan *plan = (wb_fftw_plan *)given;
+    if (plan && plan->copies-- == 0)
+        plan->type->destroy(plan);
+}
 
 /* ---- About a plan ---------------------------------------------------------------------------- */
 
+char *FFTW(sprint_plan)(handle given) {
+    const wb_fftw_plan *plan = (wb_fftw_plan *)given;
+    wb_text text = {0};
+    if (plan)
+        plan->type->describe(plan, &text);
+    else
+        wb_print(&text, "a null plan\n");
+    return wb_fftw_needed(text.failed ? NULL : text.data);
+}
+
 void FFTW(fprint_plan)(handle plan, FILE *file) {
-    if (plan && file)
-        wb_fftw_route_print(((wb_fftw_plan *)plan)->planned, file);
+    char *text = FFTW(sprint_plan)(plan);
+    if (file)
+        fputs(text, file);
+    free(text);
 }
 
 void FFTW(print_plan)(handle plan) { FFTW(fprint_plan)(plan, stdout); }
 
-char *FFTW(sprint_plan)(handle plan) {
-    char *text = NULL;
-    size_t length;
-    FILE *file = open_memstream(&text, &length);
-    if (file) {
-        FFTW(fprint_plan)(plan, file);
-        fclose(file);
-    }
-    return text;
+/* The customary count: 5 N log2 N for complex data, and half of that for real data. */
+double FFTW(estimate_cost)(handle plan) {
+    if (!plan)
+        return 0;
+    const wb_fftw_problem *problem = &((wb_fftw_plan *)plan)->problem;
+    double batch = 1, length = 1;
+    for (int i = 0; i < wb_fftw_dim_count(problem); i++)
+        *(i < problem->batch_rank ? &batch : &length) *= (double)problem->dims[i].n;
+    return (problem->kind == WINGBEAT_C2C ? 5 : 2.5) * batch * length * log2(length);
 }
-
-double FFTW(estimate_cost)(handle plan) { return wb_fftw_plan_flops((wb_fftw_plan *)plan); }
 
 double FFTW(cost)(handle plan) { return FFTW(estimate_cost)(plan); }
 
@@ -87,20 +121,17 @@ void FFTW(set_timelimit)(double seconds) { (void)seconds; }
 /* ---- Memory ---------------------------------------------------------------------------------- */
 
 /* FFTW gives a pointer even for no bytes, and programs take null for failure. */
-void *FFTW(malloc)(size_t bytes) {
-    void *pointer;
-    return posix_memalign(&pointer, 64, bytes ? bytes : 1) == 0 ? pointer : NULL;
+static void *allocate(size_t count, size_t size) {
+    return wb_allocate_aligned((int64_t)count, size, 64);
 }
 
-real *FFTW(alloc_real)(size_t count) {
-    return count <= SIZE_MAX / sizeof(real) ? FFTW(malloc)(count * sizeof(real)) : NULL;
-}
+void *FFTW(malloc)(size_t bytes) { return allocate(bytes, 1); }
 
-pair *FFTW(alloc_complex)(size_t count) {
-    return count <= SIZE_MAX / sizeof(pair) ? FFTW(malloc)(count * sizeof(pair)) : NULL;
-}
+real *FFTW(alloc_real)(size_t count) { return allocate(count, sizeof(real)); }
 
-void FFTW(free)(void *pointer) { free(pointer); }
+pair *FFTW(alloc_complex)(size_t count) { return allocate(count, sizeof(pair)); }
+
+void FFTW(free)(void *pointer) { wb_free_aligned(pointer); }
 
 /* Any plan runs on any arrays here, but programs also use this to check their own alignment. */
 int FFTW(alignment_of)(real *pointer) { return (int)((uintptr_t)pointer % 16); }

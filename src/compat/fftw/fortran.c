@@ -4,13 +4,6 @@
 #include "precision.h"
 #include "problem.h"
 
-/* Compilers append one underscore to a subroutine's name, or two. */
-#define SUBROUTINE(name, ...)                                                                      \
-    WINGBEAT_API void FORTRAN_NAME(name, _)(__VA_ARGS__);                                          \
-    WINGBEAT_API void FORTRAN_NAME(name, __)(__VA_ARGS__)                                          \
-        __attribute__((alias(FORTRAN_PREFIX #name "_")));                                          \
-    void FORTRAN_NAME(name, _)(__VA_ARGS__)
-
 typedef const int *ints;
 
 /* These copy nothing for a rank that the planner will refuse. */
@@ -194,6 +187,8 @@ SUBROUTINE(execute_split_dft_r2c, handle *plan, real *in, real *ro, real *io) {
 SUBROUTINE(execute_split_dft_c2r, handle *plan, real *ri, real *ii, real *out) {
     FFTW(execute_split_dft_c2r)(*plan, ri, ii, out);
 }
+
+SUBROUTINE(copy_plan, handle *copy, handle *plan) { *copy = FFTW(copy_plan)(*plan); }
 
 SUBROUTINE(destroy_plan, handle *plan) { FFTW(destroy_plan)(*plan); }
 

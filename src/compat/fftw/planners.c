@@ -70,7 +70,7 @@ static handle create(request r, int batch_rank, int rank, wb_fftw_dim *dims) {
     wb_fftw_problem problem = {
         .kind = r.kind,
         .precision = PRECISION,
-        .split = r.split,
+        .split = {r.split && r.kind != WINGBEAT_R2C, r.split && r.kind != WINGBEAT_C2R},
         /* FFTW takes every other sign for the backward one. */
         .inverse = r.kind == WINGBEAT_C2R || (r.kind == WINGBEAT_C2C && r.sign != FFTW_FORWARD),
         .batch_rank = batch_rank,

@@ -4,6 +4,7 @@
 #define WB_COMPAT_FFTW_PRECISION_H
 
 #include "fftw3.h"
+#include "wingbeat.h"
 
 #if WB_FFTW_BITS == 64
 #define FFTW(name) fftw_##name
@@ -22,6 +23,13 @@ typedef double real;
 #define PRECISION WINGBEAT_F32
 typedef float real;
 #endif
+
+/* Compilers append one underscore to a subroutine's name, or two. */
+#define SUBROUTINE(name, ...)                                                                      \
+    WINGBEAT_API void FORTRAN_NAME(name, _)(__VA_ARGS__);                                          \
+    WINGBEAT_API void FORTRAN_NAME(name, __)(__VA_ARGS__)                                          \
+        __attribute__((alias(FORTRAN_PREFIX #name "_")));                                          \
+    void FORTRAN_NAME(name, _)(__VA_ARGS__)
 
 typedef FFTW(complex) pair;
 typedef FFTW(plan) handle;

@@ -1,10 +1,7 @@
 /* A transform as FFTW's most general calls describe it. */
 #include "problem.h"
 
-bool wb_fftw_refuse(const char *reason) {
-    wingbeat_log(WINGBEAT_LOG_ERROR, "fftw: %s", reason);
-    return false;
-}
+#include "base/arith.h"
 
 int wb_fftw_parts(const wb_fftw_problem *problem, int side) {
     const wingbeat_kind complex_here = side == IN ? WINGBEAT_C2R : WINGBEAT_R2C;
@@ -12,7 +9,7 @@ int wb_fftw_parts(const wb_fftw_problem *problem, int side) {
 }
 
 int wb_fftw_element_bytes(const wb_fftw_problem *problem, int side) {
-    return wb_fftw_real_bytes(problem) * (problem->split ? 1 : wb_fftw_parts(problem, side));
+    return wb_fftw_real_bytes(problem) * (problem->split[side] ? 1 : wb_fftw_parts(problem, side));
 }
 
 static bool is_real_axis(const wb_fftw_problem *problem, int i) {
@@ -23,6 +20,13 @@ static bool is_real_axis(const wb_fftw_problem *problem, int i) {
 int64_t wb_fftw_length(const wb_fftw_problem *problem, int side, int i) {
     const int64_t n = problem->dims[i].n;
     return is_real_axis(problem, i) && wb_fftw_parts(problem, side) == 2 ? n / 2 + 1 : n;
+}
+
+bool wb_fftw_sides_are_alike(const wb_fftw_problem *problem) {
+    bool alike = wb_fftw_parts(problem, IN) == wb_fftw_parts(problem, OUT);
+    for (int i = 0; i < wb_fftw_dim_count(problem); i++)
+        alike &= problem->dims[i].stride[IN] == problem->dims[i].stride[OUT];
+    return alike;
 }
 
 bool wb_fftw_is_empty(const wb_fftw_problem *problem) {
@@ -38,9 +42,10 @@ static bool check_lengths(const wb_fftw_problem *problem) {
         const int64_t n = problem->dims[i].n;
         if (n < 0 || (n == 0 && i >= problem->batch_rank))
             return wb_fftw_refuse("a length must be positive, and a batch must not be negative");
-        if (n > WINGBEAT_MAX_POINTS / points)
+        if (n == 1 && problem->dims[i].r2r == WINGBEAT_DCT1)
+            return wb_fftw_refuse("FFTW_REDFT00 needs at least 2 points");
+        if (__builtin_mul_overflow(points, wb_max(n, 1), &points) || points > WINGBEAT_MAX_POINTS)
             return wb_fftw_refuse("the problem has more than WINGBEAT_MAX_POINTS points");
-        points *= n > 0 ? n : 1;
     }
     return true;
 }
@@ -52,10 +57,11 @@ static bool check_span(const wb_fftw_problem *problem, int side) {
         const int64_t stride = problem->dims[i].stride[side];
         if (steps < 1)
             continue;
-        const int64_t most = (WINGBEAT_MAX_SPAN - span) / steps;
-        if (stride > most || stride < -most)
+        int64_t reach;
+        if (__builtin_mul_overflow(steps, stride, &reach) || reach > WINGBEAT_MAX_SPAN - span ||
+            reach < span - WINGBEAT_MAX_SPAN)
             return wb_fftw_refuse("the strides cover more than WINGBEAT_MAX_SPAN elements");
-        span += steps * (stride < 0 ? -stride : stride);
+        span += wb_abs(reach);
     }
     return true;
 }

@@ -2,6 +2,7 @@
 #ifndef WB_COMPAT_FFTW_PROBLEM_H
 #define WB_COMPAT_FFTW_PROBLEM_H
 
+#include "failure.h"
 #include "wingbeat.h"
 
 #include <stdbool.h>
@@ -20,8 +21,8 @@ typedef struct wb_fftw_dim {
 typedef struct wb_fftw_problem {
     wingbeat_kind kind;
     wingbeat_precision precision;
-    bool split;   /* each complex side is */
-    bool inverse; /* of a C2C */
+    bool split[SIDES]; /* only a complex side can be */
+    bool inverse;
     bool may_destroy_input;
     int threads;
     int batch_rank, rank;
@@ -33,12 +34,12 @@ typedef struct wb_fftw_arrays {
     void *imaginary[SIDES]; /* null unless that side is split */
 } wb_fftw_arrays;
 
-/* Logs why a call failed, since FFTW's calls cannot say. Returns false. */
-bool wb_fftw_refuse(const char *reason);
-
 /* Checks the lengths and the strides, and drops the axes that do nothing. A transform of rank 0
  * between real and complex numbers gains an axis of length 1, for which `dims` must have room. */
 bool wb_fftw_normalize(wb_fftw_problem *problem);
+
+/* Whether each output lies where its input does, if the two arrays start together. */
+bool wb_fftw_sides_are_alike(const wb_fftw_problem *problem);
 
 /* Whether some batch axis has length 0. */
 bool wb_fftw_is_empty(const wb_fftw_problem *problem);
