@@ -2,8 +2,10 @@
  *
  * LD_LIBRARY_PATH loses to an RPATH, and LD_PRELOAD to a dlopen by path, so the dynamic linker's
  * own searches are redirected through LD_AUDIT (see redirect/). A program that only asks
- * dlsym(RTLD_DEFAULT) searches for no file, so the newest libcufft is also preloaded. */
+ * dlsym(RTLD_DEFAULT) searches for no file, so a libcufft is also preloaded. */
 #include "commands.h"
+#include "redirect/redirect.h"
+#include "run_program.h"
 #include "symbols.h"
 
 #include <err.h>
@@ -14,9 +16,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* As env(1) has them, so that they differ from the statuses of most commands. */
-enum { EXIT_OUR_FAULT = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
 static const char help[] =
     "Usage: wingbeat run [--fftw] [--] COMMAND [ARGUMENT...]\n"
@@ -38,8 +37,8 @@ static void prepend(const char *variable, const char *entry) {
     free(list);
 }
 
-static void redirect(const char *auditor) {
-    char *wanted = drop_in_path(auditor);
+static void add_auditor(void) {
+    char *wanted = drop_in_path("redirect.so");
     char *path = realpath(wanted, NULL);
     if (!path)
         err(EXIT_OUR_FAULT, "%s", wanted);
@@ -66,11 +65,12 @@ int run_command(int argc, char **argv) {
         warnx("run needs a command, as in 'wingbeat run python train.py'");
         return EXIT_USAGE;
     }
-    redirect("redirect-cufft.so");
+    warn_if_out_of_reach(argv[optind], fftw);
+    add_auditor();
     if (fftw)
-        redirect("redirect-fftw3.so");
+        prepend(FFTW_VARIABLE, "1");
     /* A bare name, which is redirected like any other: LD_PRELOAD would split a path at blanks. */
-    prepend("LD_PRELOAD", "libcufft.so.12");
+    prepend("LD_PRELOAD", PRELOADED);
     /* With an auditor, glibc sizes static thread-local storage before it has seen the program's
      * libraries, and one like jemalloc no longer fits. More would crowd the smallest stacks. */
     prepend("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=8192");

@@ -1,23 +1,8 @@
 #!/bin/bash
 # Every way of finding cuFFT leads to the rival, and under `wingbeat run` to us.
 # Usage: routes.sh BUILD_FOLDER C_COMPILER
-set -u
-build=$(realpath "$1") cc=$2 here=$(dirname "$(realpath "$0")")
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch" && mkdir rival || exit
-wingbeat=$build/bin/wingbeat
-failures=0
-
-# expect OUTPUT COMMAND...
-expect() {
-    local output
-    output=$("${@:2}" 2>&1)
-    # shellcheck disable=SC2053 # $1 is a pattern
-    [[ $output == $1 ]] && return
-    echo "FAIL: ${*:2}: expected '$1', got '$output'"
-    failures=$((failures + 1))
-}
+# shellcheck source=tests/run/common.sh
+. "$(dirname "$0")/common.sh"
 
 # wins ANSWER COMMAND...
 wins() {
@@ -25,20 +10,10 @@ wins() {
     expect "$1" "$wingbeat" run "${@:2}"
 }
 
-# rival FILE VERSION_NODE
-rival() {
-    echo "$2 { global: *; };" >map
-    "$cc" -shared -o "rival/$1" -Wl,-soname,"$1",--version-script=map rival.o || exit
-}
-
 status_of() {
     "$@" 2>/dev/null
     echo $?
 }
-
-"$cc" -fPIC -c "$here/rival.c" && "$cc" -DLINKED -c -o linked.o "$here/probe.c" &&
-    "$cc" -D_GNU_SOURCE -o probe "$here/probe.c" -ldl -Wl,--disable-new-dtags,-rpath,"$PWD/rival" ||
-    exit
 
 for pair in 10=10900 11=11401 12=12000; do
     name=libcufft.so.${pair%=*} version=${pair#*=}
@@ -74,7 +49,7 @@ expect 11401 "$wingbeat" run "$wingbeat" run -- ./probe libcufft.so.11
 
 # What we have no counterpart for is left alone.
 rival libcufft.so.9.2 libcufft.so.9.2
-expect rival "$wingbeat" run ./probe libcufft.so.9.2
+expect "wingbeat: left cuFFT alone in *no such version?rival" "$wingbeat" run ./probe libcufft.so.9.2
 expect nobody "$wingbeat" run ./probe libcufft.so.13
 
 # An allocator such as jemalloc asks for static thread-local storage, which an auditor makes scarce.
@@ -85,7 +60,7 @@ LD_LIBRARY_PATH=rival wins 11401 ./linked
 
 # FFTW is replaced only on request.
 rival libfftw3.so.3 ""
-expect rival "$wingbeat" run ./probe libfftw3.so.3
+expect "wingbeat: left FFTW alone in *--fftw*rival" "$wingbeat" run ./probe libfftw3.so.3
 expect fftw "$wingbeat" run --fftw ./probe libfftw3.so.3
 expect fftw "$wingbeat" run --fftw ./probe "$PWD/rival/libfftw3.so.3"
 expect 11401 "$wingbeat" run --fftw ./probe libcufft.so.11
@@ -93,7 +68,7 @@ expect 11401 "$wingbeat" run --fftw ./probe libcufft.so.11
 # The build folder may be moved, and arguments and statuses pass through as they are.
 mkdir "my build" && cp -r "$build/bin" "$build/lib" "my build"
 expect 11401 "my build/bin/wingbeat" run ./probe libcufft.so.11
-expect "*/my build/lib/wingbeat/libcufft.so.12*" "my build/bin/wingbeat" run cat /proc/self/maps
+expect "*/my build/lib/wingbeat/libcufft_preload.so.12*" "my build/bin/wingbeat" run cat /proc/self/maps
 mv "my build" a:b
 expect "*colon*" a:b/bin/wingbeat run true
 # shellcheck disable=SC2016
