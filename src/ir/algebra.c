@@ -195,6 +195,8 @@ wb_value wb_convert(wb_ir *ir, wb_type type, wb_value a) {
         return wb_integer(ir, type, (int64_t)bits_of(ir, a));
     if (is_constant(ir, a) && type <= WB_F64)
         return wb_real(ir, type, rounded(ir, a));
+    if (type != WB_F32 && (type >= WB_F16 || wb_type_of(ir, a) >= WB_F16))
+        a = wb_convert(ir, WB_F32, a); /* the 16-bit types meet no other */
     return operation(ir, WB_OP_CONVERT, type, a, 0, 0);
 }
 

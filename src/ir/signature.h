@@ -4,6 +4,9 @@
 
 #include "ir/ir.h"
 
+/* The entry point of every module. */
+#define WB_KERNEL_NAME "wingbeat_fft"
+
 typedef struct wb_signature {
     int argument_count;       /* of 64 bits each */
     int threads, cluster;     /* in a block, and blocks in a cluster */

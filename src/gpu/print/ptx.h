@@ -5,9 +5,6 @@
 #include "base/text.h"
 #include "ir/signature.h"
 
-/* The entry point of every module. */
-#define WB_KERNEL_NAME "wingbeat_fft"
-
 /* A kernel holds each call of a callback in a block of its own, whose first line describes it:
  *
  *     { // callback load f32 2 GUARD DATA OFFSET INFO SHARED X Y
