@@ -110,7 +110,8 @@ WINGBEAT_API wingbeat_status wingbeat_device_query(wingbeat_device device,
  * that context is destroyed or reset, wingbeat_free does nothing with it: the memory went too. */
 WINGBEAT_API wingbeat_status wingbeat_device_bind(wingbeat_device device, wingbeat_device *bound);
 
-/* A CUstream or cudaStream_t. Null is the default stream. The CPU ignores it. */
+/* A CUstream or cudaStream_t. Null is the default stream. The CPU waits for a stream before it
+ * touches memory that a GPU can reach too; for a null one, only under WINGBEAT_DEVICE=cpu. */
 typedef void *wingbeat_stream;
 
 /* Memory on a device, aligned to 64 bytes or more. Zero bytes give a null pointer. */
@@ -125,8 +126,8 @@ WINGBEAT_API wingbeat_status wingbeat_copy(wingbeat_device device, void *to, con
 WINGBEAT_API wingbeat_status wingbeat_synchronize(wingbeat_device device, wingbeat_stream stream);
 
 typedef enum wingbeat_location {
-    WINGBEAT_LOCATION_HOST = 0,   /* pageable: only the CPU reaches it */
-    WINGBEAT_LOCATION_DEVICE = 1, /* only a GPU reaches it */
+    WINGBEAT_LOCATION_HOST = 0,   /* pageable: few GPUs reach it */
+    WINGBEAT_LOCATION_DEVICE = 1, /* only a GPU reaches it, or will once it is mapped */
     WINGBEAT_LOCATION_SHARED = 2  /* pinned or managed: both reach it */
 } wingbeat_location;
 
@@ -367,6 +368,15 @@ WINGBEAT_API wingbeat_status wingbeat_problem_work_size(const wingbeat_problem *
 
 /* The plan's passes and the reasons for them, for people to read. Behaves as snprintf does. */
 WINGBEAT_API size_t wingbeat_plan_describe(const wingbeat_plan *plan, char *text, size_t capacity);
+
+/* What a plan would be on a GPU that is named, as in "h100", with no driver: the text of
+ * wingbeat_plan_describe, and with this flag that of each kernel. The problem's device is not read.
+ * `text` and *length, which may be null, are as from snprintf. An unknown name is refused with the
+ * list of the known ones. */
+#define WINGBEAT_EXPLAIN_KERNELS 0x1u
+WINGBEAT_API wingbeat_status wingbeat_problem_explain(const wingbeat_problem *problem,
+                                                      const char *machine, unsigned flags,
+                                                      char *text, size_t capacity, size_t *length);
 
 /* ---- Execution ------------------------------------------------------------------------------- */
 

@@ -70,12 +70,13 @@ static void do_case(const fft_case *c, int number, int routes, char *const *buff
                  (destroys ? WINGBEAT_MAY_DESTROY_INPUT : 0)};
     wingbeat_plan *model;
     need(case_plan(c, settings, &model));
-    const wb_problem *problem = &model->gpu->placements[in_place].problem;
+    const wb_gpu_plan *best = (const wb_gpu_plan *)model->own;
+    const wb_problem *problem = &best->placements[in_place].problem;
     const wb_request request = {in_place ? NULL : problem, in_place ? problem : NULL, .threads = 1};
     for (int i = 0; i < routes; i++) {
         const uint64_t seed = i ? (uint64_t)number * 1000 + (uint64_t)i : 0;
         wb_gpu_plan *plan;
-        need(wb_gpu_plan_build(&request, model->gpu->context, seed, &plan));
+        need(wb_gpu_plan_build(&request, best->gpu, seed, &plan));
         if (file) {
             const wb_route *route = &plan->placements[in_place].route;
             char *in = in_place ? buffers[OUTPUT] : destroys ? buffers[SPECTRUM] : buffers[INPUT];
@@ -85,12 +86,9 @@ static void do_case(const fft_case *c, int number, int routes, char *const *buff
                                   .scale = 1 / sqrt((double)case_points(c)),
                                   .inverse = destroys,
                                   .operands = (const void *[]){buffers[INPUT]}};
-            const sample s = {number,
-                              seed,
-                              time_of(plan, &call, route->seconds),
-                              *problem,
-                              *wb_context_machine(plan->context),
-                              *route};
+            const sample s = {
+                number, seed, time_of(plan, &call, route->seconds), *problem, plan->gpu->machine,
+                *route};
             fwrite(&s, sizeof s, 1, file);
             fwrite(route->passes, sizeof(wb_pass), (size_t)route->pass_count, file);
         }

@@ -2,21 +2,14 @@
 #include "api/device.h"
 
 #include "api/argument.h"
-#include "base/arith.h"
-#include "base/environment.h"
+#include "api/backends.h"
 #include "base/log.h"
-#include "base/word.h"
-#include "cpu/cpu.h"
-#include "gpu/cuda/context.h"
-#include "gpu/cuda/driver.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#define HOST_ALIGNMENT 64
+/* From here up, a device is the number of one context. */
+#define FIRST_BOUND_DEVICE (1 << 30)
 
 #define QUOTE(token) #token
 #define DOTTED(major, minor, patch) QUOTE(major) "." QUOTE(minor) "." QUOTE(patch)
@@ -25,154 +18,150 @@ const char *wingbeat_version(void) {
     return DOTTED(WINGBEAT_VERSION_MAJOR, WINGBEAT_VERSION_MINOR, WINGBEAT_VERSION_PATCH);
 }
 
-int wingbeat_gpu_count(void) { return wb_gpu_count(); }
+/* ---- Devices --------------------------------------------------------------------------------- */
 
-wingbeat_location wingbeat_locate(const void *pointer) { return wb_locate(pointer); }
+static wb_mutex bound_lock;
+static wb_device *bound_devices;
 
-wingbeat_status wb_resolve_device(wingbeat_device *device) {
-    if (*device == WINGBEAT_DEVICE_DEFAULT) {
-        enum { AUTO, CPU };
-        int choice = AUTO;
-        WB_TRY(wb_environment_choice("WINGBEAT_DEVICE", "auto|cpu|cuda|gpu", &choice));
-        const bool cpu = choice == CPU || (choice == AUTO && wb_gpu_count() == 0);
-        *device = cpu ? WINGBEAT_DEVICE_CPU : WINGBEAT_DEVICE_CUDA;
+/* The CPU's value never changes, and a forked child must find it whatever other threads held. */
+wingbeat_device wb_bind_device(wb_device *device) {
+    if (!device->backend->streams)
+        return device->bound;
+    wb_lock(&bound_lock);
+    if (!device->bound) {
+        device->bound = bound_devices ? bound_devices->bound + 1 : FIRST_BOUND_DEVICE;
+        device->next_bound = bound_devices;
+        bound_devices = device;
     }
-    if (*device != WINGBEAT_DEVICE_CPU && *device != WINGBEAT_DEVICE_CUDA &&
-        *device < WINGBEAT_DEVICE_GPU(0))
-        return wb_fail(WINGBEAT_ERROR_DEVICE, "device is %d, which is no WINGBEAT_DEVICE_ value",
-                       *device);
-    return WINGBEAT_OK;
+    wb_unlock(&bound_lock);
+    return device->bound;
 }
 
-/* OMP_NUM_THREADS is how a cluster's jobs are told their share. It may list one for each level. */
-static int64_t default_threads(void) {
-    wb_word list = wb_variable("OMP_NUM_THREADS");
-    list.text[strcspn(list.text, ", ")] = '\0';
-    const int64_t outermost = wb_count_of(list.text), cores = wb_usable_cores();
-    return outermost > 0 ? wb_min(outermost, cores) : cores;
+static wingbeat_status find_bound(wingbeat_device given, wb_device **device) {
+    wb_lock(&bound_lock);
+    for (*device = bound_devices; *device && (*device)->bound != given;)
+        *device = (*device)->next_bound;
+    wb_unlock(&bound_lock);
+    return *device ? WINGBEAT_OK
+                   : wb_fail(WINGBEAT_ERROR_DEVICE, "device is %d, which was never bound", given);
 }
 
-wingbeat_status wb_resolve_threads(int64_t *threads) {
-    if (*threads < 0)
-        return wb_fail(WINGBEAT_ERROR_ARGUMENT, "threads is %" PRId64 ", but must not be negative",
-                       *threads);
-    /* A bad value is only logged: a program that never checks its plan must still be right. */
-    int64_t limit = 0;
-    if (*threads != 1)
-        wb_environment_count("WINGBEAT_THREADS", &limit);
-    if (*threads == 0)
-        *threads = limit > 0 ? limit : default_threads();
-    *threads = wb_min(wb_min(*threads, limit > 0 ? limit : *threads), WINGBEAT_MAX_THREADS);
-    return WINGBEAT_OK;
+wingbeat_status wb_find_device(wingbeat_device given, wb_device **device) {
+    if (given >= FIRST_BOUND_DEVICE)
+        return find_bound(given, device);
+    const wb_backend *backend;
+    int ordinal;
+    WB_TRY(wb_choose_backend(given, &backend, &ordinal));
+    return backend->find(ordinal, device);
 }
 
-wingbeat_status wb_check_location(wingbeat_device device, const void *pointer, const char *name) {
-    const wingbeat_location location = wb_locate(pointer);
-    if (device == WINGBEAT_DEVICE_CPU && location == WINGBEAT_LOCATION_DEVICE)
-        return wb_fail(WINGBEAT_ERROR_LOCATION, "%s is GPU memory, which the CPU cannot reach",
-                       name);
-    if (device != WINGBEAT_DEVICE_CPU && location == WINGBEAT_LOCATION_HOST)
-        return wb_fail(WINGBEAT_ERROR_LOCATION,
-                       "%s is pageable host memory, which a GPU cannot reach", name);
-    return WINGBEAT_OK;
-}
-
-static wingbeat_status query_cpu(wingbeat_device_info *info) {
-    int64_t threads = 0;
-    WB_TRY(wb_environment_count("WINGBEAT_THREADS", &threads));
-    WB_TRY(wb_resolve_threads(&threads));
-    const char *architecture;
-    WB_TRY(wb_cpu_architecture(&architecture));
-    info->device = WINGBEAT_DEVICE_CPU;
-    info->processors = (int)threads;
-    info->memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    snprintf(info->name, sizeof info->name, "CPU");
-    snprintf(info->architecture, sizeof info->architecture, "%s", architecture);
-    return WINGBEAT_OK;
-}
-
-static wingbeat_status query(wingbeat_device device, wingbeat_device_info *info) {
+static wingbeat_status query(wingbeat_device given, wingbeat_device_info *info) {
     WB_TRY(wb_check_struct(info, "info"));
-    WB_TRY(wb_resolve_device(&device));
-    if (device >= WB_FIRST_BOUND_DEVICE) {
-        wb_context *context;
-        WB_TRY(wb_context_find(device, &context));
-        device = WINGBEAT_DEVICE_GPU(wb_context_ordinal(context));
-    }
-    wingbeat_device_info found = {.size = sizeof found};
-    WB_TRY(device == WINGBEAT_DEVICE_CPU ? query_cpu(&found) : wb_gpu_query(device, &found));
-    found.size = info->size;
+    wb_device which, *device = &which;
+    WB_TRY(given >= FIRST_BOUND_DEVICE ? find_bound(given, &device)
+                                       : wb_choose_backend(given, &which.backend, &which.ordinal));
+    int ordinal = device->ordinal;
+    wingbeat_device_info found = {.size = info->size};
+    WB_TRY(device->backend->query(&ordinal, &found));
+    found.device = wb_device_name(device->backend, ordinal);
     memset(info, 0, found.size);
     memcpy(info, &found, found.size < sizeof found ? found.size : sizeof found);
     return WINGBEAT_OK;
 }
 
-/* The CPU has a null context. */
-static wingbeat_status find_context(wingbeat_device device, wb_context **context) {
-    *context = NULL;
-    WB_TRY(wb_resolve_device(&device));
-    return device == WINGBEAT_DEVICE_CPU ? WINGBEAT_OK : wb_context_find(device, context);
-}
-
-static wingbeat_status bind_device(wingbeat_device device, wingbeat_device *bound) {
+static wingbeat_status bind_device(wingbeat_device given, wingbeat_device *bound) {
     WB_TRY(wb_check_not_null(bound, "bound"));
-    wb_context *context;
-    WB_TRY(find_context(device, &context));
-    *bound = context ? wb_context_device(context) : WINGBEAT_DEVICE_CPU;
+    wb_device *device;
+    WB_TRY(wb_find_device(given, &device));
+    *bound = wb_bind_device(device);
     return WINGBEAT_OK;
 }
 
-static wingbeat_status allocate(wingbeat_device device, size_t bytes, void **pointer) {
+/* ---- Memory ---------------------------------------------------------------------------------- */
+
+/* A graph's own allocations, and ranges that are reserved now and mapped later, are no driver's
+ * until the graph runs. Unlike pageable memory, the host cannot read them either. */
+static bool may_be_mapped_later(const void *pointer) {
+    return wb_some_driver_is_open && pointer && !wb_is_readable(pointer);
+}
+
+wingbeat_location wingbeat_locate(const void *pointer) {
+    const wb_backend *owner;
+    wb_notice_drivers();
+    const wingbeat_location location = wb_locate(pointer, &owner);
+    return !owner && may_be_mapped_later(pointer) ? WINGBEAT_LOCATION_DEVICE : location;
+}
+
+static wingbeat_status check_location(const wb_device *device, const void *pointer,
+                                      const char *name) {
+    const wb_backend *owner;
+    const wingbeat_location location = wb_locate(pointer, &owner);
+    if (owner == device->backend ||
+        (device->reaches_pageable && location != WINGBEAT_LOCATION_DEVICE))
+        return WINGBEAT_OK;
+    return wb_fail(WINGBEAT_ERROR_LOCATION, "%s is %s memory, which the %s cannot reach", name,
+                   owner ? owner->name : "pageable host", device->backend->name);
+}
+
+wingbeat_status wb_reach(wb_device *device, const void *pointer, wingbeat_stream stream,
+                         const char *name) {
+    const wb_backend *backend = device->backend;
+    if (!backend->streams) {
+        WB_TRY(check_location(device, pointer, name));
+        return wb_await_access(pointer, stream);
+    }
+    if (backend->locate(pointer) != WINGBEAT_LOCATION_HOST)
+        return WINGBEAT_OK;
+    wb_stream_identity identity;
+    WB_TRY(backend->streams->identify(device, stream, false, &identity));
+    return identity.graph && may_be_mapped_later(pointer) ? WINGBEAT_OK
+                                                          : check_location(device, pointer, name);
+}
+
+static wingbeat_status allocate(wingbeat_device given, size_t bytes, void **pointer) {
     WB_TRY(wb_check_not_null(pointer, "pointer"));
     *pointer = NULL;
-    wb_context *context;
-    WB_TRY(find_context(device, &context));
-    if (bytes == 0)
-        return WINGBEAT_OK;
-    if (context)
-        return wb_device_alloc(context, bytes, pointer);
-    if (posix_memalign(pointer, HOST_ALIGNMENT, bytes) != 0)
-        return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for %zu bytes", bytes);
-    return WINGBEAT_OK;
+    wb_device *device;
+    WB_TRY(wb_find_device(given, &device));
+    return bytes ? device->backend->memory->allocate(device, bytes, pointer) : WINGBEAT_OK;
 }
 
-static wingbeat_status release(wingbeat_device device, void *pointer) {
+static wingbeat_status release(wingbeat_device given, void *pointer) {
     if (!pointer)
         return WINGBEAT_OK;
-    wb_context *context;
-    WB_TRY(find_context(device, &context));
-    if (context && !wb_context_is_alive(context))
+    wb_device *device;
+    WB_TRY(wb_find_device(given, &device));
+    if (!device->backend->is_alive(device))
         return WINGBEAT_OK;
-    WB_TRY(wb_check_location(context ? WINGBEAT_DEVICE_CUDA : WINGBEAT_DEVICE_CPU, pointer,
-                             "pointer"));
-    if (context)
-        wb_device_free(context, pointer);
-    else
-        free(pointer);
+    WB_TRY(check_location(device, pointer, "pointer"));
+    device->backend->memory->release(device, pointer);
     return WINGBEAT_OK;
 }
 
-static wingbeat_status copy(wingbeat_device device, void *to, const void *from, size_t bytes,
+/* A device with streams has its driver copy, which reaches all memory. */
+static wingbeat_status copy(wingbeat_device given, void *to, const void *from, size_t bytes,
                             wingbeat_stream stream) {
-    wb_context *context;
-    WB_TRY(find_context(device, &context));
+    wb_device *device;
+    WB_TRY(wb_find_device(given, &device));
     if (bytes == 0)
         return WINGBEAT_OK;
     WB_TRY(wb_check_not_null(to, "to"));
     WB_TRY(wb_check_not_null(from, "from"));
-    if (context)
-        return wb_stream_copy(context, to, from, bytes, stream);
-    WB_TRY(wb_check_location(WINGBEAT_DEVICE_CPU, to, "to"));
-    WB_TRY(wb_check_location(WINGBEAT_DEVICE_CPU, from, "from"));
-    memmove(to, from, bytes);
-    return WINGBEAT_OK;
+    if (!device->backend->streams) {
+        wb_notice_drivers();
+        WB_TRY(wb_reach(device, to, stream, "to"));
+        WB_TRY(wb_reach(device, from, stream, "from"));
+    }
+    return device->backend->memory->copy(device, to, from, bytes, stream);
 }
 
-static wingbeat_status synchronize(wingbeat_device device, wingbeat_stream stream) {
-    wb_context *context;
-    WB_TRY(find_context(device, &context));
-    return context ? wb_stream_wait(context, stream) : WINGBEAT_OK;
+static wingbeat_status synchronize(wingbeat_device given, wingbeat_stream stream) {
+    wb_device *device;
+    WB_TRY(wb_find_device(given, &device));
+    return wb_wait(device, stream);
 }
+
+/* ---- The public calls ------------------------------------------------------------------------ */
 
 wingbeat_status wingbeat_device_query(wingbeat_device device, wingbeat_device_info *info) {
     const wingbeat_status status = query(device, info);

@@ -2,15 +2,16 @@
 #ifndef WB_API_DEVICE_H
 #define WB_API_DEVICE_H
 
-#include "base/status.h"
+#include "backend/backend.h"
 
-/* Checks *device, and replaces WINGBEAT_DEVICE_DEFAULT with what it stands for. */
-wingbeat_status wb_resolve_device(wingbeat_device *device);
+wingbeat_status wb_find_device(wingbeat_device given, wb_device **device);
 
-/* Checks *threads, and replaces 0 with what it stands for. */
-wingbeat_status wb_resolve_threads(int64_t *threads);
+/* The value that stands for this device on any thread. */
+wingbeat_device wb_bind_device(wb_device *device);
 
-/* Refuses memory that a resolved device cannot reach. */
-wingbeat_status wb_check_location(wingbeat_device device, const void *pointer, const char *name);
+/* Refuses memory that the device's work on this stream cannot reach. A device with no streams of
+ * its own waits here for the stream, if that may still be using the memory. */
+wingbeat_status wb_reach(wb_device *device, const void *pointer, wingbeat_stream stream,
+                         const char *name);
 
 #endif

@@ -4,10 +4,8 @@
  * predictable branches here, and no other function. */
 #include "api/argument.h"
 #include "api/device.h"
-#include "api/lower.h"
 #include "api/plan.h"
 #include "base/log.h"
-#include "gpu/cuda/driver.h"
 
 static inline wingbeat_status check_pointer(const void *pointer, int alignment, const char *name) {
     if (alignment == 0)
@@ -20,32 +18,70 @@ static inline wingbeat_status check_pointer(const void *pointer, int alignment, 
     return WINGBEAT_OK;
 }
 
-static wingbeat_status check_locations(const wingbeat_plan *plan, const wingbeat_call *call) {
-    if (plan->input_alignment)
-        WB_TRY(wb_check_location(plan->device, call->input, "input"));
-    if (plan->output_alignment && (call->output != call->input || !plan->input_alignment))
-        WB_TRY(wb_check_location(plan->device, call->output, "output"));
-    return plan->work_size ? wb_check_location(plan->device, call->work, "work") : WINGBEAT_OK;
+static bool some_driver_is_open(void) {
+    return atomic_load_explicit(&wb_some_driver_is_open, memory_order_acquire);
 }
 
-static wingbeat_status check_extra(const wingbeat_plan *plan, const void *pointer, int alignment,
-                                   const char *name) {
+static wingbeat_status reach_arrays(const wingbeat_plan *plan, const wingbeat_call *call) {
+    if (plan->input_alignment)
+        WB_TRY(wb_reach(plan->device, call->input, call->stream, "input"));
+    if (plan->output_alignment && (call->output != call->input || !plan->input_alignment))
+        WB_TRY(wb_reach(plan->device, call->output, call->stream, "output"));
+    return plan->work_size ? wb_reach(plan->device, call->work, call->stream, "work") : WINGBEAT_OK;
+}
+
+/* ---- Overlap --------------------------------------------------------------------------------- */
+
+static const wb_footprint *footprint_of(const wingbeat_plan *plan, const wingbeat_call *call,
+                                        int array) {
+    return &plan->footprints[array][call->input == call->output];
+}
+
+/* Refuses an array that overlaps either part of one side. */
+static wingbeat_status check_apart(const wingbeat_plan *plan, const wingbeat_call *call, int array,
+                                   const void *pointer, const char *name, int side) {
+    const bool output = side == WB_OUTPUT_FOOTPRINT;
+    const bool split = plan->flags & (output ? WINGBEAT_SPLIT_OUTPUT : WINGBEAT_SPLIT_INPUT);
+    const void *const parts[] = {output ? call->output : call->input,
+                                 output ? call->output_imaginary : call->input_imaginary};
+    for (int i = 0; i <= split; i++)
+        if (wb_surely_overlap(footprint_of(plan, call, array), pointer,
+                              footprint_of(plan, call, side), parts[i]))
+            return wb_fail(WINGBEAT_ERROR_PLACEMENT, "%s overlaps %s%s, which is written", name,
+                           output ? "output" : "input", i ? "_imaginary" : "");
+    return WINGBEAT_OK;
+}
+
+/* ---- Split sides, operands and scalars ------------------------------------------------------- */
+
+static wingbeat_status check_extra(const wingbeat_plan *plan, const wingbeat_call *call,
+                                   const void *pointer, int alignment, const char *name) {
     WB_TRY(check_pointer(pointer, alignment, name));
-    return wb_driver_is_open() ? wb_check_location(plan->device, pointer, name) : WINGBEAT_OK;
+    return some_driver_is_open() ? wb_reach(plan->device, pointer, call->stream, name)
+                                 : WINGBEAT_OK;
 }
 
 static wingbeat_status check_split(const wingbeat_plan *plan, const wingbeat_call *call) {
     const bool in = plan->flags & WINGBEAT_SPLIT_INPUT, out = plan->flags & WINGBEAT_SPLIT_OUTPUT;
+    const bool in_place = call->input == call->output;
     if (in)
-        WB_TRY(check_extra(plan, call->input_imaginary, plan->input_alignment, "input_imaginary"));
+        WB_TRY(check_extra(plan, call, call->input_imaginary, plan->input_alignment,
+                           "input_imaginary"));
     if (out)
-        WB_TRY(
-            check_extra(plan, call->output_imaginary, plan->output_alignment, "output_imaginary"));
-    if (in && out &&
-        (call->input == call->output) != (call->input_imaginary == call->output_imaginary))
+        WB_TRY(check_extra(plan, call, call->output_imaginary, plan->output_alignment,
+                           "output_imaginary"));
+    if (in && out && in_place != (call->input_imaginary == call->output_imaginary))
         return wb_fail(WINGBEAT_ERROR_PLACEMENT,
                        "the real and the imaginary parts must both be in place, or neither");
-    return WINGBEAT_OK;
+    const wb_footprint *written = footprint_of(plan, call, WB_OUTPUT_FOOTPRINT);
+    if (out && wb_surely_overlap(written, call->output, written, call->output_imaginary))
+        return wb_fail(WINGBEAT_ERROR_PLACEMENT, "output_imaginary overlaps output");
+    if (in_place)
+        return WINGBEAT_OK;
+    WB_TRY(check_apart(plan, call, WB_INPUT_FOOTPRINT, call->input, "input", WB_OUTPUT_FOOTPRINT));
+    return in ? check_apart(plan, call, WB_INPUT_FOOTPRINT, call->input_imaginary,
+                            "input_imaginary", WB_OUTPUT_FOOTPRINT)
+              : WINGBEAT_OK;
 }
 
 static wingbeat_status list_operands(const wingbeat_plan *plan, const wingbeat_call *call,
@@ -57,29 +93,48 @@ static wingbeat_status list_operands(const wingbeat_plan *plan, const wingbeat_c
     if (given > 0)
         WB_TRY(wb_check_not_null(call->operands, "operands"));
     for (int i = 0; i < plan->operand_count; i++) {
+        const char *name = i < given ? names[i] : "spectrum";
+        const int array = WB_OPERAND_FOOTPRINTS + i;
         operands[i] = i < given ? call->operands[i] : call->spectrum;
-        WB_TRY(check_extra(plan, operands[i], plan->operand_alignments[i],
-                           i < given ? names[i] : "spectrum"));
+        WB_TRY(check_extra(plan, call, operands[i], plan->operand_alignments[i], name));
+        WB_TRY(check_apart(plan, call, array, operands[i], name, WB_OUTPUT_FOOTPRINT));
+        if (call->input == call->output || plan->destroys_input)
+            WB_TRY(check_apart(plan, call, array, operands[i], name, WB_INPUT_FOOTPRINT));
     }
     return WINGBEAT_OK;
+}
+
+static wingbeat_status check_extras(const wingbeat_plan *plan, const wingbeat_call *call,
+                                    const void **operands) {
+    if (plan->flags & (WINGBEAT_SPLIT_INPUT | WINGBEAT_SPLIT_OUTPUT))
+        WB_TRY(check_split(plan, call));
+    if (plan->has_scalars)
+        WB_TRY(wb_check_not_null(call->scalars, "scalars"));
+    return list_operands(plan, call, operands);
+}
+
+/* ---- Every call ------------------------------------------------------------------------------ */
+
+static wingbeat_status check_placement(const wingbeat_plan *plan, const wingbeat_call *call) {
+    if (call->input == call->output)
+        return plan->runs_in_place ? WINGBEAT_OK : wb_refuse_in_place(plan->flags);
+    if (!plan->runs_out_of_place)
+        return wb_fail(WINGBEAT_ERROR_PLACEMENT,
+                       "input differs from output, but flags has WINGBEAT_ONLY_IN_PLACE");
+    const uint64_t apart = (uint64_t)(uintptr_t)call->output - (uint64_t)(uintptr_t)call->input;
+    if (apart - plan->nearest >= plan->near_span)
+        return WINGBEAT_OK;
+    return check_apart(plan, call, WB_INPUT_FOOTPRINT, call->input, "input", WB_OUTPUT_FOOTPRINT);
 }
 
 static wingbeat_status check_memory(const wingbeat_plan *plan, const wingbeat_call *call) {
     WB_TRY(check_pointer(call->input, plan->input_alignment, "input"));
     WB_TRY(check_pointer(call->output, plan->output_alignment, "output"));
-    if (call->input == call->output && !plan->runs_in_place)
-        return wb_refuse_in_place(plan->flags);
-    if (call->input != call->output && !plan->runs_out_of_place)
-        return wb_fail(WINGBEAT_ERROR_PLACEMENT,
-                       "input differs from output, but flags has WINGBEAT_ONLY_IN_PLACE");
+    WB_TRY(check_placement(plan, call));
     if (plan->work_size && !call->work)
         return wb_fail(WINGBEAT_ERROR_WORK_AREA, "work is null, but the plan needs %zu bytes",
                        plan->work_size);
-    if (plan->flags & (WINGBEAT_SPLIT_INPUT | WINGBEAT_SPLIT_OUTPUT))
-        WB_TRY(check_split(plan, call));
-    if (plan->has_scalars && !call->scalars)
-        return wb_check_not_null(call->scalars, "scalars");
-    return wb_driver_is_open() ? check_locations(plan, call) : WINGBEAT_OK;
+    return some_driver_is_open() ? reach_arrays(plan, call) : WINGBEAT_OK;
 }
 
 static wingbeat_status check_options(const wingbeat_plan *plan, const wingbeat_call *call) {
@@ -106,8 +161,8 @@ static wingbeat_status execute(const wingbeat_plan *plan, const wingbeat_call *c
     WB_TRY(check_options(plan, call));
     WB_TRY(check_memory(plan, call));
     const void *operands[WINGBEAT_MAX_OPERANDS];
-    if (plan->operand_count)
-        WB_TRY(list_operands(plan, call, operands));
+    if (plan->has_extras)
+        WB_TRY(check_extras(plan, call, operands));
     const size_t to_align = -(uintptr_t)call->work % WB_WORK_ALIGNMENT;
     const wb_call checked = {
         .in = (void *)call->input,
@@ -124,10 +179,7 @@ static wingbeat_status execute(const wingbeat_plan *plan, const wingbeat_call *c
         .operands = operands,
         .scalars = call->scalars,
     };
-    if (plan->gpu)
-        return wb_gpu_execute(plan->gpu, &checked);
-    wb_cpu_execute(plan->cpu, &checked);
-    return WINGBEAT_OK;
+    return plan->execute(plan->own, &checked);
 }
 
 wingbeat_status wingbeat_execute(const wingbeat_plan *plan, const wingbeat_call *call) {

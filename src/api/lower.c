@@ -2,9 +2,9 @@
 #include "api/lower.h"
 
 #include "api/argument.h"
-#include "api/device.h"
 #include "api/layout.h"
 #include "api/pointwise.h"
+#include "backend/backend.h"
 #include "problem/r2r.h"
 
 #include <inttypes.h>
@@ -208,19 +208,6 @@ static wingbeat_status place(const wingbeat_problem *given, bool in_place, wb_pr
     return WINGBEAT_OK;
 }
 
-static wingbeat_status read_callback(const wingbeat_callback *given, const char *name,
-                                     wingbeat_device device, wingbeat_callback *callback) {
-    WB_TRY(wb_read_struct(callback, sizeof *callback, given, name));
-    if (device == WINGBEAT_DEVICE_CPU && !callback->function)
-        return wb_fail(WINGBEAT_ERROR_ARGUMENT, "%s.function is null, and a CPU plan needs it",
-                       name);
-    if (device != WINGBEAT_DEVICE_CPU &&
-        (!callback->image || callback->image_bytes == 0 || !callback->symbol))
-        return wb_fail(WINGBEAT_ERROR_ARGUMENT,
-                       "a GPU plan needs %s.image, %s.image_bytes and %s.symbol", name, name, name);
-    return WINGBEAT_OK;
-}
-
 static bool splits_one_side(unsigned flags) { return flags & SPLIT && (flags & SPLIT) != SPLIT; }
 
 wingbeat_status wb_refuse_in_place(unsigned flags) {
@@ -266,16 +253,15 @@ wingbeat_status wb_lower(const wingbeat_problem *given, wb_lowered *lowered) {
     lowered->request = (wb_request){0};
     WB_TRY(place_both_ways(&problem, lowered));
     WB_TRY(wb_resolve_threads(&problem.threads));
-    WB_TRY(wb_resolve_device(&problem.device));
     lowered->device = problem.device;
     lowered->flags = problem.flags;
     lowered->request.threads = (int)problem.threads;
     if (problem.load) {
-        WB_TRY(read_callback(problem.load, "load", problem.device, &lowered->load));
+        WB_TRY(wb_read_struct(&lowered->load, sizeof lowered->load, problem.load, "load"));
         lowered->request.load = &lowered->load;
     }
     if (problem.store) {
-        WB_TRY(read_callback(problem.store, "store", problem.device, &lowered->store));
+        WB_TRY(wb_read_struct(&lowered->store, sizeof lowered->store, problem.store, "store"));
         lowered->request.store = &lowered->store;
     }
     return WINGBEAT_OK;

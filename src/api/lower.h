@@ -6,7 +6,7 @@
 
 /* `request` points into this struct, which therefore must not be copied. */
 typedef struct wb_lowered {
-    wingbeat_device device; /* never WINGBEAT_DEVICE_DEFAULT */
+    wingbeat_device device; /* as the caller gave it */
     unsigned flags;
     double gain; /* what the result must be multiplied by, for the axes that were dropped */
     wb_request request;

@@ -2,9 +2,10 @@
 #include "api/plan.h"
 
 #include "api/argument.h"
-#include "api/lower.h"
+#include "api/backends.h"
+#include "api/device.h"
 #include "base/log.h"
-#include "gpu/cuda/driver.h"
+#include "gpu/plan/machine.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,65 +16,81 @@ static const wb_problem *either_placement(const wb_request *request) {
     return request->out_of_place ? request->out_of_place : request->in_place;
 }
 
-static wingbeat_status plan_on_device(const wb_lowered *lowered, wingbeat_plan *plan) {
-    const wb_problem *problem = either_placement(&lowered->request);
-    if (lowered->device == WINGBEAT_DEVICE_CPU) {
-        WB_TRY(wb_cpu_plan_create(&lowered->request, &plan->cpu));
-        plan->device = WINGBEAT_DEVICE_CPU;
-        plan->work_size = with_room_to_align(wb_cpu_plan_work_size(plan->cpu));
-        plan->input_alignment = wb_real_bytes(problem->input.precision);
-        plan->output_alignment = wb_real_bytes(problem->output.precision);
-        /* This finds the driver if the program has loaded it, so that executions can tell GPU
-         * memory without looking for the driver each time. */
-        wb_locate(plan);
-    } else {
-        WB_TRY(wb_gpu_plan_create(&lowered->request, lowered->device, &plan->gpu));
-        plan->device = WINGBEAT_DEVICE_GPU(wb_gpu_plan_ordinal(plan->gpu));
-        plan->work_size = with_room_to_align(wb_gpu_plan_work_size(plan->gpu));
-        plan->input_alignment = wb_input_bytes(problem);
-        plan->output_alignment = wb_output_bytes(problem);
-    }
+static int alignment_of(const wb_plan_calls *calls, wb_element element, bool split) {
+    return wb_real_bytes(element.precision) *
+           (calls->loads_pairs && !element.real && !split ? 2 : 1);
+}
+
+static void note_arrays(const wb_problem *problem, wingbeat_plan *plan) {
+    const wb_plan_calls *calls = plan->device->backend->plans;
+    if (!problem->load_callback)
+        plan->input_alignment = alignment_of(calls, problem->input, problem->split_input);
+    if (!problem->store_callback)
+        plan->output_alignment = alignment_of(calls, problem->output, problem->split_output);
     plan->operand_count = problem->operand_count;
     plan->has_spectrum = problem->has_spectrum;
     for (int i = 0; i < problem->operand_count; i++)
-        plan->operand_alignments[i] = wb_real_bytes(problem->operands[i].precision) *
-                                      (plan->gpu && !problem->operands[i].real ? 2 : 1);
+        plan->operand_alignments[i] = alignment_of(calls, problem->operands[i], false);
     for (int i = 0; i < WB_PROGRAMS; i++)
         plan->has_scalars |= wb_program_reads(&problem->programs[i], WINGBEAT_OP_SCALAR) != 0;
-    if (problem->load_callback)
-        plan->input_alignment = 0;
-    if (problem->store_callback)
-        plan->output_alignment = 0;
+    plan->has_extras =
+        problem->split_input || problem->split_output || plan->operand_count || plan->has_scalars;
+}
+
+static void note_footprints(const wb_request *request, wingbeat_plan *plan) {
+    const wb_problem *placements[] = {request->out_of_place, request->in_place};
+    for (int array = 0; array < WB_OPERAND_FOOTPRINTS + plan->operand_count; array++)
+        for (int i = 0; i < 2; i++)
+            if (placements[i])
+                wb_footprint_of(placements[i], array, &plan->footprints[array][i]);
+    const wb_footprint *in = plan->footprints[WB_INPUT_FOOTPRINT];
+    const wb_footprint *out = plan->footprints[WB_OUTPUT_FOOTPRINT];
+    plan->nearest = (uint64_t)(in->low - out->high + 1);
+    plan->near_span = (uint64_t)(in->high - out->low) - plan->nearest;
+    plan->destroys_input = request->out_of_place && request->out_of_place->input_is_scratch;
+}
+
+wingbeat_status wb_plan_adopt(const wb_lowered *lowered, wb_device *device, wb_plan *own,
+                              wingbeat_plan **plan) {
+    const wb_plan_calls *calls = device->backend->plans;
+    const wb_problem *problem = either_placement(&lowered->request);
+    const size_t arrays = WB_OPERAND_FOOTPRINTS + (size_t)problem->operand_count;
+    if (!(*plan = wb_allocate(1, sizeof **plan + arrays * sizeof *(*plan)->footprints))) {
+        calls->destroy(own);
+        return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a plan");
+    }
+    **plan = (wingbeat_plan){
+        .own = own,
+        .execute = calls->execute,
+        .device = device,
+        .device_name = wb_device_name(device->backend, device->ordinal),
+        .kind = problem->kind,
+        .flags = lowered->flags,
+        .runs_in_place = lowered->request.in_place != NULL,
+        .runs_out_of_place = lowered->request.out_of_place != NULL,
+        .gain = lowered->gain,
+        .work_size = with_room_to_align(calls->work_size(own)),
+    };
+    note_arrays(problem, *plan);
+    note_footprints(&lowered->request, *plan);
     return WINGBEAT_OK;
 }
 
-static wingbeat_status create(const wb_lowered *lowered, wingbeat_plan **result) {
-    wingbeat_plan *plan = malloc(sizeof *plan);
-    if (!plan)
-        return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a plan");
-    *plan = (wingbeat_plan){
-        .kind = either_placement(&lowered->request)->kind,
-        .flags = lowered->flags,
-        .gain = lowered->gain,
-        .runs_in_place = lowered->request.in_place != NULL,
-        .runs_out_of_place = lowered->request.out_of_place != NULL,
-    };
-    const wingbeat_status status = plan_on_device(lowered, plan);
-    if (status == WINGBEAT_OK)
-        *result = plan;
-    else
-        free(plan);
-    return status;
+static wingbeat_status create(const wb_lowered *lowered, wingbeat_plan **plan) {
+    wb_device *device;
+    wb_plan *own;
+    WB_TRY(wb_find_device(lowered->device, &device));
+    WB_TRY(device->backend->plans->create(device, &lowered->request, &own));
+    wb_notice_drivers(); /* so that executions need not look for them each time */
+    return wb_plan_adopt(lowered, device, own, plan);
 }
 
 static const char *contents(const wb_text *text) { return text->data ? text->data : ""; }
 
 static wb_text description_of(const wingbeat_plan *plan) {
     wb_text text = {0};
-    if (plan && plan->cpu)
-        wb_cpu_plan_describe(plan->cpu, &text);
-    else if (plan)
-        wb_gpu_plan_describe(plan->gpu, &text);
+    if (plan)
+        plan->device->backend->plans->describe(plan->own, &text);
     return text;
 }
 
@@ -83,7 +100,7 @@ static void log_plan(const wingbeat_plan *plan) {
     wb_text text = description_of(plan);
     const int length = (int)text.length - (text.length && text.data[text.length - 1] == '\n');
     wingbeat_log(WINGBEAT_LOG_PLAN, "plan %p on the %s\n%.*s", (const void *)plan,
-                 plan->cpu ? "CPU" : "GPU", length, contents(&text));
+                 plan->device->backend->name, length, contents(&text));
     wb_text_free(&text);
 }
 
@@ -117,10 +134,10 @@ wingbeat_status wingbeat_plan_create(const wingbeat_problem *problem, wingbeat_p
 }
 
 static wingbeat_status measure(const wb_lowered *lowered, size_t *bytes) {
+    wb_device *device;
     size_t needed;
-    WB_TRY(lowered->device == WINGBEAT_DEVICE_CPU
-               ? wb_cpu_request_work_size(&lowered->request, &needed)
-               : wb_gpu_request_work_size(&lowered->request, lowered->device, &needed));
+    WB_TRY(wb_find_device(lowered->device, &device));
+    WB_TRY(device->backend->plans->measure(device, &lowered->request, &needed));
     *bytes = with_room_to_align(needed);
     return WINGBEAT_OK;
 }
@@ -143,15 +160,12 @@ void wingbeat_plan_destroy(wingbeat_plan *plan) {
     WB_TRACE("wingbeat_plan_destroy(plan %p)", (void *)plan);
     if (!plan || plan->sharers-- > 0)
         return;
-    if (plan->cpu)
-        wb_cpu_plan_destroy(plan->cpu);
-    else
-        wb_gpu_plan_destroy(plan->gpu);
+    plan->device->backend->plans->destroy(plan->own);
     free(plan);
 }
 
 wingbeat_device wingbeat_plan_device(const wingbeat_plan *plan) {
-    return plan ? plan->device : WINGBEAT_DEVICE_DEFAULT;
+    return plan ? plan->device_name : WINGBEAT_DEVICE_DEFAULT;
 }
 
 size_t wingbeat_plan_work_size(const wingbeat_plan *plan) { return plan ? plan->work_size : 0; }
@@ -161,4 +175,34 @@ size_t wingbeat_plan_describe(const wingbeat_plan *plan, char *text, size_t capa
     const int length = snprintf(text, text ? capacity : 0, "%s", contents(&description));
     wb_text_free(&description);
     return (size_t)length;
+}
+
+static wingbeat_status explain(const wingbeat_problem *problem, const char *name, unsigned flags,
+                               wb_text *text) {
+    wb_lowered lowered;
+    wb_machine machine;
+    const wb_backend *backend;
+    WB_TRY(wb_check_not_null(name, "machine"));
+    WB_TRY(wb_check_flags(flags, WINGBEAT_EXPLAIN_KERNELS));
+    WB_TRY(wb_named_machine(name, &machine, &backend));
+    WB_TRY(wb_lower(problem, &lowered));
+    WB_TRY(backend->plans->explain(backend, &machine, &lowered.request,
+                                   flags & WINGBEAT_EXPLAIN_KERNELS, text));
+    return text->failed ? wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for the text")
+                        : WINGBEAT_OK;
+}
+
+wingbeat_status wingbeat_problem_explain(const wingbeat_problem *problem, const char *machine,
+                                         unsigned flags, char *text, size_t capacity,
+                                         size_t *length) {
+    wb_text whole = {0};
+    const wingbeat_status status = explain(problem, machine, flags, &whole);
+    if (status != WINGBEAT_OK)
+        wb_text_free(&whole);
+    snprintf(text, text ? capacity : 0, "%s", contents(&whole));
+    if (length)
+        *length = whole.length;
+    wb_text_free(&whole);
+    WB_TRACE("wingbeat_problem_explain(flags %#x) = %s", flags, wingbeat_status_name(status));
+    return status;
 }

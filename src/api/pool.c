@@ -11,7 +11,6 @@
 
 #include "base/arith.h"
 #include "base/status.h"
-#include "gpu/cuda/peer.h"
 
 #include <stdlib.h>
 
@@ -31,8 +30,7 @@ typedef struct member {
 
 struct wb_pool {
     wb_pool *next;
-    wingbeat_device device;
-    wb_context *context;
+    wb_device *device;
     size_t bytes, users;
     wb_mutex lock;
     member *for_streams; /* the one that was used last comes first */
@@ -54,8 +52,9 @@ static member *unlink_at(member **link) {
 }
 
 static void destroy(const wb_pool *pool, member *m) {
-    wb_event_destroy(pool->context, m->area.last.event);
-    wingbeat_free(pool->device, m->area.memory);
+    const wb_backend *backend = pool->device->backend;
+    backend->streams->destroy_event(pool->device, m->area.last.event);
+    backend->memory->release(pool->device, m->area.memory);
     free(m);
 }
 
@@ -67,7 +66,8 @@ static wingbeat_status find_idle(wb_pool *pool, member ***link) {
     member *m = wb_allocate(1, sizeof *m);
     if (!m)
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room to record a work area");
-    const wingbeat_status status = wingbeat_malloc(pool->device, pool->bytes, &m->area.memory);
+    const wingbeat_status status =
+        pool->device->backend->memory->allocate(pool->device, pool->bytes, &m->area.memory);
     if (status == WINGBEAT_OK)
         **link = m;
     else
@@ -94,7 +94,8 @@ static wingbeat_status find_for_graph(wb_pool *pool, const wb_stream_identity *i
             return WINGBEAT_OK;
     member **idle;
     WB_TRY(find_idle(pool, &idle));
-    WB_TRY(wb_graph_watch(pool->context, identity->graph, &(*idle)->in_graph));
+    WB_TRY(pool->device->backend->streams->watch_graph(pool->device, identity->graph,
+                                                       &(*idle)->in_graph));
     *found = assign(idle, true, &pool->for_graphs);
     return WINGBEAT_OK;
 }
@@ -179,22 +180,20 @@ void wb_pool_leave(wb_pool *pool) {
 }
 
 /* A pool's record is never freed. There are few for each context, and its own record stays too. */
-static wb_pool *find_pool(wingbeat_device device, wb_context *context, size_t bytes) {
+static wb_pool *find_pool(wb_device *device, size_t bytes) {
     wb_lock(&pools_lock);
     wb_pool *pool = pools;
     while (pool && (pool->device != device || pool->bytes != bytes))
         pool = pool->next;
     if (!pool && (pool = wb_allocate(1, sizeof *pool))) {
-        *pool = (wb_pool){.next = pools, .device = device, .context = context, .bytes = bytes};
+        *pool = (wb_pool){.next = pools, .device = device, .bytes = bytes};
         pools = pool;
     }
     wb_unlock(&pools_lock);
     return pool;
 }
 
-wingbeat_status wb_pool_join(wingbeat_device device, size_t bytes, wb_pool **joined) {
-    wb_context *context;
-    WB_TRY(wb_context_find(device, &context));
+wingbeat_status wb_pool_join(wb_device *device, size_t bytes, wb_pool **joined) {
     size_t rounded = SMALL_BYTES;
     while (rounded < bytes && rounded < LARGE_BYTES)
         rounded *= 2;
@@ -202,7 +201,7 @@ wingbeat_status wb_pool_join(wingbeat_device device, size_t bytes, wb_pool **joi
         return wb_fail(WINGBEAT_ERROR_MEMORY, "no device has room for %zu bytes", bytes);
     if (rounded < bytes)
         rounded = (bytes + LARGE_BYTES - 1) / LARGE_BYTES * LARGE_BYTES;
-    wb_pool *pool = find_pool(device, context, rounded);
+    wb_pool *pool = find_pool(device, rounded);
     if (!pool)
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a pool of work areas");
     member **idle;

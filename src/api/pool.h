@@ -2,8 +2,7 @@
 #ifndef WB_API_POOL_H
 #define WB_API_POOL_H
 
-#include "gpu/cuda/stream.h"
-#include "os/os.h"
+#include "backend/backend.h"
 
 /* The latest use of an area, for the next to wait for. */
 typedef struct wb_last_use {
@@ -21,8 +20,8 @@ typedef struct wb_area {
 
 typedef struct wb_pool wb_pool;
 
-/* The pool for a bound device and at least this size. It has an area by the time this returns. */
-wingbeat_status wb_pool_join(wingbeat_device device, size_t bytes, wb_pool **pool);
+/* The pool for a device and at least this size. It has an area by the time this returns. */
+wingbeat_status wb_pool_join(wb_device *device, size_t bytes, wb_pool **pool);
 void wb_pool_leave(wb_pool *pool);
 
 /* The area for work on this stream, with `queuing` held. */

@@ -4,16 +4,16 @@
  * by an event, which is cheap beside a transform whose area is too large to have several of. A
  * graph holds a reference to each workspace that was used in its capture. */
 #include "api/argument.h"
+#include "api/device.h"
 #include "api/plan.h"
 #include "api/pool.h"
-#include "gpu/cuda/peer.h"
 
 #include <stdlib.h>
 
 struct wingbeat_workspace {
     atomic_size_t references;
-    wingbeat_device device;
-    wb_context *context; /* null on the CPU */
+    wb_device *device;
+    const wb_stream_calls *streams; /* its back end's, if it has any */
     wingbeat_plan *plan;
     wb_pool *pool;
     void *memory; /* if there is no pool */
@@ -49,8 +49,9 @@ static void drop(wingbeat_workspace *w) {
         wb_pool_leave(w->pool);
     for (int i = 0; i < 2; i++)
         if (w->last[i].event)
-            wb_event_destroy(w->context, w->last[i].event);
-    wingbeat_free(w->device, w->memory);
+            w->streams->destroy_event(w->device, w->last[i].event);
+    if (w->memory)
+        w->device->backend->memory->release(w->device, w->memory);
     wingbeat_plan_destroy(w->plan);
     free(w);
 }
@@ -83,7 +84,7 @@ static wingbeat_status refer_from_graph(wingbeat_workspace *w) {
     graph_reference *r = wb_allocate(1, sizeof *r);
     if (!r)
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room to record a graph");
-    const wingbeat_status status = wb_graph_watch(w->context, w->identity.graph, &r->alive);
+    const wingbeat_status status = w->streams->watch_graph(w->device, w->identity.graph, &r->alive);
     if (status != WINGBEAT_OK) {
         free(r);
         return status;
@@ -102,14 +103,15 @@ static wingbeat_status refer_from_graph(wingbeat_workspace *w) {
 static wingbeat_status prepare(wingbeat_workspace *w, wingbeat_device device, size_t bytes,
                                unsigned flags) {
     WB_TRY(wb_check_flags(flags, WINGBEAT_ONE_AREA));
-    WB_TRY(wingbeat_device_bind(device, &w->device));
-    if (w->device != WINGBEAT_DEVICE_CPU) {
-        WB_TRY(wb_context_find(w->device, &w->context));
+    WB_TRY(wb_find_device(device, &w->device));
+    w->streams = w->device->backend->streams;
+    if (w->streams)
         drop_ended_graphs(NULL);
-    }
-    return w->context && bytes > 0 && !(flags & WINGBEAT_ONE_AREA)
+    if (bytes == 0)
+        return WINGBEAT_OK;
+    return w->streams && !(flags & WINGBEAT_ONE_AREA)
                ? wb_pool_join(w->device, bytes, &w->pool)
-               : wingbeat_malloc(w->device, bytes, &w->memory);
+               : w->device->backend->memory->allocate(w->device, bytes, &w->memory);
 }
 
 wingbeat_status wingbeat_workspace_create(wingbeat_device device, size_t bytes, unsigned flags,
@@ -133,7 +135,7 @@ wingbeat_status wingbeat_workspace_create(wingbeat_device device, size_t bytes, 
 void wingbeat_workspace_destroy(wingbeat_workspace *workspace) {
     if (!workspace)
         return;
-    if (workspace->context)
+    if (workspace->streams)
         drop_ended_graphs(NULL);
     drop(workspace);
 }
@@ -143,15 +145,15 @@ void wingbeat_workspace_destroy(wingbeat_workspace *workspace) {
 /* An event orders two streams, or two parts of one capture, but nothing across a capture's edge. */
 static wingbeat_status follow(const wingbeat_workspace *w, wb_last_use *last) {
     if (!last->event)
-        return wb_event_create(w->context, &last->event);
+        return w->streams->create_event(w->device, &last->event);
     const bool wait = w->identity.graph ? last->by.capture == w->identity.capture
                                         : last->by.stream != w->identity.stream;
-    return last->recorded && wait ? wb_event_await(w->context, last->event, w->stream)
+    return last->recorded && wait ? w->streams->await_event(w->device, last->event, w->stream)
                                   : WINGBEAT_OK;
 }
 
 static wingbeat_status record(const wingbeat_workspace *w, wb_last_use *last) {
-    WB_TRY(wb_event_record(w->context, last->event, w->stream));
+    WB_TRY(w->streams->record_event(w->device, last->event, w->stream));
     last->recorded = true;
     last->by = w->identity;
     return WINGBEAT_OK;
@@ -159,7 +161,7 @@ static wingbeat_status record(const wingbeat_workspace *w, wb_last_use *last) {
 
 static wingbeat_status begin_use(wingbeat_workspace *w, const void *given) {
     w->takes_turn = w->memory || given;
-    WB_TRY(wb_stream_identify(w->context, w->stream, w->pool || w->takes_turn, &w->identity));
+    WB_TRY(w->streams->identify(w->device, w->stream, w->pool || w->takes_turn, &w->identity));
     const bool captured = w->identity.graph != NULL;
     if (captured)
         WB_TRY(refer_from_graph(w));
@@ -194,7 +196,7 @@ wingbeat_status wingbeat_workspace_acquire(wingbeat_workspace *workspace, wingbe
         return wb_check_not_null(NULL, workspace ? "area" : "workspace");
     wb_lock(&workspace->acquired);
     workspace->stream = stream;
-    const wingbeat_status status = workspace->context ? begin_use(workspace, given) : WINGBEAT_OK;
+    const wingbeat_status status = workspace->streams ? begin_use(workspace, given) : WINGBEAT_OK;
     *area = workspace->area ? workspace->area->memory : workspace->memory;
     return status == WINGBEAT_OK ? status : unlock(workspace, status);
 }

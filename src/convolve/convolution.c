@@ -2,10 +2,9 @@
  * of like blocks. Only the longest axis is ever cut into blocks, since the runs of several axes
  * would multiply. */
 #include "api/argument.h"
-#include "api/device.h"
 #include "api/layout.h"
-#include "api/plan.h"
 #include "convolve/blocks.h"
+#include "problem/footprint.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -22,6 +21,7 @@ struct wingbeat_convolution {
     bool correlate, runs_in_place;
     double normalization;
     size_t work_size, spectrum_size;
+    wb_footprint input, output, spectrum; /* of all pieces together */
 };
 
 /* What planning works out before it makes any plan. */
@@ -124,16 +124,20 @@ static wingbeat_status lay_out_filters(geometry *g) {
 static wingbeat_status work_out(const wingbeat_convolution_problem *given, geometry *g) {
     WB_TRY(wb_read_struct(&g->problem, sizeof g->problem, given, "problem"));
     WB_TRY(check_fields(&g->problem));
-    WB_TRY(wb_resolve_device(&g->problem.device));
     g->real = g->problem.flags & WINGBEAT_REAL;
     WB_TRY(choose_blocks(g));
     WB_TRY(lay_out_signals(g));
-    return lay_out_filters(g);
+    WB_TRY(lay_out_filters(g));
+    return wingbeat_device_bind(g->problem.device, &g->problem.device);
 }
 
 /* ---- Planning -------------------------------------------------------------------------------- */
 
 static bool is_wide(const geometry *g) { return g->problem.precision == WINGBEAT_F64; }
+
+static int element_bytes(const geometry *g) {
+    return wb_real_bytes(g->problem.precision) * (g->real ? 1 : 2);
+}
 
 static wingbeat_problem block_problem(const geometry *g, wingbeat_kind kind) {
     return (wingbeat_problem){
@@ -192,29 +196,44 @@ static wingbeat_status plan_piece(const geometry *g, const wb_like_blocks *run, 
     problem.batch_output_strides = output.batch_strides;
     problem.batch_spectrum_strides = g->spectrum.batch_strides;
 
-    const int element = wb_real_bytes(problem.precision) * (g->real ? 1 : 2);
+    const int element = element_bytes(g);
     result->input_offset = run->in_offset * input.strides[g->longest] * element;
     result->output_offset = run->out_offset * output.strides[g->longest] * element;
     return wingbeat_plan_create(&problem, &result->plan);
+}
+
+static void measure_signal(const geometry *g, bool output, wb_footprint *footprint) {
+    const wingbeat_convolution_problem *problem = &g->problem;
+    const wb_layout *layout = output ? &g->output : &g->input;
+    wb_footprint_start(footprint, element_bytes(g));
+    for (int i = 0; i < problem->rank; i++)
+        wb_footprint_repeat(footprint, output ? g->axes[i].outputs : problem->shape[i],
+                            layout->strides[i]);
+    for (int i = 0; i < problem->batch_rank; i++)
+        wb_footprint_repeat(footprint, problem->batch_shape[i], layout->batch_strides[i]);
 }
 
 static wingbeat_status plan_all(const geometry *g, wingbeat_convolution *convolution) {
     convolution->correlate = g->problem.flags & WINGBEAT_CORRELATE;
     convolution->runs_in_place = g->problem.mode == WINGBEAT_CIRCULAR;
     convolution->spectrum_size = (size_t)(g->spectrum_points * (is_wide(g) ? 16 : 8));
+    measure_signal(g, false, &convolution->input);
+    measure_signal(g, true, &convolution->output);
+    wb_footprint_start(&convolution->spectrum, 1);
+    wb_footprint_repeat(&convolution->spectrum, (int64_t)convolution->spectrum_size, 1);
     double points = 1;
     for (int i = 0; i < g->problem.rank; i++)
         points *= (double)g->lengths[i];
     convolution->normalization = 1 / points;
 
     WB_TRY(plan_preparation(g, &convolution->prepare));
-    convolution->work_size = convolution->prepare->work_size;
+    convolution->work_size = wingbeat_plan_work_size(convolution->prepare);
     const wb_blocks *blocks = &g->axes[g->longest];
     for (int i = 0; i < blocks->run_count; i++) {
         piece *next = &convolution->pieces[convolution->piece_count++];
         WB_TRY(plan_piece(g, &blocks->runs[i], next));
-        if (next->plan->work_size > convolution->work_size)
-            convolution->work_size = next->plan->work_size;
+        if (wingbeat_plan_work_size(next->plan) > convolution->work_size)
+            convolution->work_size = wingbeat_plan_work_size(next->plan);
     }
     return WINGBEAT_OK;
 }
@@ -301,6 +320,12 @@ wingbeat_status wingbeat_convolve(const wingbeat_convolution *convolution,
     WB_TRY(read_call(convolution, call, &whole));
     if (whole.input == whole.output && !convolution->runs_in_place)
         return wb_fail(WINGBEAT_ERROR_PLACEMENT, "only a circular convolution can run in place");
+    const wb_footprint *written = &convolution->output;
+    if (whole.input != whole.output &&
+        wb_surely_overlap(&convolution->input, whole.input, written, whole.output))
+        return wb_fail(WINGBEAT_ERROR_PLACEMENT, "input overlaps output, which is written");
+    if (wb_surely_overlap(&convolution->spectrum, whole.spectrum, written, whole.output))
+        return wb_fail(WINGBEAT_ERROR_PLACEMENT, "spectrum overlaps output, which is written");
     whole.flags = convolution->correlate ? WINGBEAT_CONJUGATE_SPECTRUM : 0;
     for (int i = 0; i < convolution->piece_count; i++) {
         const piece *next = &convolution->pieces[i];

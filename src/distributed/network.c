@@ -1,8 +1,8 @@
 /* The transport between processes.
  *
  * The piece that one process has for another travels in parts of bounded size, each packed into a
- * slot unless the network can take it where it lies. So no count overflows an int, the buffers are
- * small whatever the array, and on a CPU a part is still in the cache when it is sent.
+ * parcel unless the network can take it where it lies. So no count overflows an int, the buffers
+ * are small whatever the array, and on a CPU a part is still in the cache when it is sent.
  *
  * Process p sends to p + d while it receives from p - d, for a group of distances d and one part at
  * a time. Both ends of a message reach it at the same group and part, so nobody waits in a circle.
@@ -10,14 +10,12 @@
 #include "base/arith.h"
 #include "base/environment.h"
 #include "distributed/spread.h"
-#include "gpu/cuda/peer.h"
-#include "gpu/cuda/visit.h"
 
 #include <inttypes.h>
 
-/* A CPU's slots should stay in its cache, and a GPU's should be worth the wait for a copy. */
-#define CPU_BYTES_IN_FLIGHT (1 << 20)
-#define GPU_BYTES_IN_FLIGHT (64 << 20)
+/* Parcels should stay in the cache, or where a stream packs them, be worth the wait for it. */
+#define CACHED_BYTES_IN_FLIGHT (1 << 20)
+#define QUEUED_BYTES_IN_FLIGHT (64 << 20)
 #define MAX_MESSAGE_BYTES (1 << 30)
 
 static wingbeat_status network_status(int result) {
@@ -44,12 +42,12 @@ wingbeat_status wb_network_agree(const wingbeat_network *network, wingbeat_statu
 /* ---- Planning -------------------------------------------------------------------------------- */
 
 static wingbeat_status agree_on_problem(const wingbeat_spread *plan) {
-    const wb_journey *journey = &plan->journey;
-    const int64_t facts[] = {journey->kind, journey->axes, journey->transformed, journey->folded,
-                             plan->element_bytes};
+    const wb_decomposition *decomposition = &plan->decomposition;
+    const int64_t facts[] = {decomposition->kind, decomposition->axes, decomposition->transformed,
+                             decomposition->folded, plan->element_bytes};
     bool same = true;
     for (int i = 0; i < WB_COUNT(facts) + WB_AXES; i++) {
-        const int64_t mine = i < WB_AXES ? journey->whole.upper[i] : facts[i - WB_AXES];
+        const int64_t mine = i < WB_AXES ? decomposition->whole.upper[i] : facts[i - WB_AXES];
         int64_t largest = mine;
         WB_TRY(maximum(&plan->network, &largest));
         same &= largest == mine;
@@ -64,7 +62,7 @@ static wingbeat_status agree_on_messages(wingbeat_spread *plan) {
     int64_t wish = 0;
     const wingbeat_status read = wb_environment_count("WINGBEAT_MESSAGE_BYTES", &wish);
     if (wish == 0)
-        wish = plan->shares->context ? GPU_BYTES_IN_FLIGHT : CPU_BYTES_IN_FLIGHT;
+        wish = plan->shares->streams ? QUEUED_BYTES_IN_FLIGHT : CACHED_BYTES_IN_FLIGHT;
     int64_t negated = -wb_max(plan->element_bytes, wb_min(wish, MAX_MESSAGE_BYTES));
     WB_TRY(maximum(&plan->network, &negated));
     plan->bytes_in_flight = -negated;
@@ -83,9 +81,14 @@ wingbeat_status wb_network_introduce(wingbeat_spread *plan) {
     return WINGBEAT_OK;
 }
 
+static const wb_memory_calls *memory_of(const wingbeat_spread *plan) {
+    return plan->shares->device->backend->memory;
+}
+
 /* Whether the network cannot reach the share's memory. */
 static bool is_staged(const wingbeat_spread *plan) {
-    return plan->shares->context && !plan->network.carries_gpu_memory;
+    return memory_of(plan)->location == WINGBEAT_LOCATION_DEVICE &&
+           !plan->network.carries_gpu_memory;
 }
 
 /* Small pieces go to many peers at once, to hide the latency. Large ones go to few, since MPI holds
@@ -93,7 +96,8 @@ static bool is_staged(const wingbeat_spread *plan) {
  * process. This uses only what all processes know, so they choose alike. */
 static void choose_messages(wingbeat_spread *plan) {
     const int64_t processes = plan->network.processes;
-    const int64_t points = wb_max(wb_box_volume(&plan->journey.whole) / processes / processes, 1);
+    const int64_t points =
+        wb_max(wb_box_volume(&plan->decomposition.whole) / processes / processes, 1);
     const int64_t pieces = plan->bytes_in_flight / (points * plan->element_bytes);
     plan->group = (int)wb_max(1, wb_min(pieces, wb_min(processes - 1, WINGBEAT_MAX_MESSAGES)));
     plan->message_bytes = plan->bytes_in_flight / plan->group;
@@ -102,22 +106,24 @@ static void choose_messages(wingbeat_spread *plan) {
 wingbeat_status wb_network_connect(wingbeat_spread *plan) {
     choose_messages(plan);
     int64_t points = 0;
-    for (const wb_spread_step *step = plan->route.steps;
-         step < plan->route.steps + plan->route.count; step++)
-        points = wb_max(points, wb_max(wb_box_volume(&step->from.boxes[plan->first]),
-                                       wb_box_volume(&step->to.boxes[plan->first])));
+    for (const wb_task *task = plan->schedule.tasks;
+         task < plan->schedule.tasks + plan->schedule.count; task++)
+        points = wb_max(points, wb_max(wb_box_volume(&task->from.boxes[plan->first]),
+                                       wb_box_volume(&task->to.boxes[plan->first])));
     const int64_t largest = wb_min(plan->message_bytes, points * plan->element_bytes);
-    plan->slot_bytes = wb_round_up(largest + 1, WB_SPREAD_ALIGNMENT);
-    const size_t bytes = plan->slot_bytes * 2 * plan->group;
-    return is_staged(plan) ? wb_pinned_alloc(plan->shares->context, bytes, (void **)&plan->slots)
-                           : wingbeat_malloc(plan->shares->device, bytes, (void **)&plan->slots);
+    plan->parcel_bytes = wb_round_up(largest + 1, WB_SPREAD_ALIGNMENT);
+    const size_t bytes = plan->parcel_bytes * 2 * plan->group;
+    const wb_memory_calls *memory = memory_of(plan);
+    return (is_staged(plan) ? memory->allocate_pinned : memory->allocate)(
+        plan->shares->device, bytes, (void **)&plan->parcels);
 }
 
 void wb_network_disconnect(wingbeat_spread *plan) {
-    if (plan->slots && is_staged(plan))
-        wb_pinned_free(plan->shares->context, plan->slots);
-    else if (plan->slots)
-        wingbeat_free(plan->shares->device, plan->slots);
+    if (!plan->parcels)
+        return;
+    const wb_memory_calls *memory = memory_of(plan);
+    (is_staged(plan) ? memory->release_pinned : memory->release)(plan->shares->device,
+                                                                 plan->parcels);
 }
 
 /* ---- Running --------------------------------------------------------------------------------- */
@@ -137,12 +143,12 @@ typedef struct batch {
 
 enum { RECEIVE = -1, SEND = 1 };
 
-static void find_batch(const wingbeat_spread *plan, const wb_spread_step *step, int way,
-                       int nearest, int64_t part, batch *found) {
+static void find_batch(const wingbeat_spread *plan, const wb_task *task, int way, int nearest,
+                       int64_t part, batch *found) {
     const int processes = plan->network.processes, group = plan->group;
-    const wb_view own = wb_spread_view(plan, 0, way == SEND ? &step->from : &step->to);
-    const wb_box *theirs = way == SEND ? step->to.boxes : step->from.boxes;
-    char *slot = plan->slots + (way == SEND ? 0 : plan->slot_bytes * group);
+    const wb_view own = wb_share_view(plan, 0, way == SEND ? &task->from : &task->to);
+    const wb_box *theirs = way == SEND ? task->to.boxes : task->from.boxes;
+    char *parcel = plan->parcels + (way == SEND ? 0 : plan->parcel_bytes * group);
     found->count = 0;
     for (int distance = nearest; distance < wb_min(nearest + group, processes); distance++) {
         const int peer = (plan->first + way * distance + processes) % processes;
@@ -154,52 +160,65 @@ static void find_batch(const wingbeat_spread *plan, const wb_spread_step *step, 
         const wb_view view = wb_view_within(own, &box);
         const bool as_it_lies = !is_staged(plan) && wb_view_is_packed(&view);
         found->messages[found->count] =
-            (wingbeat_message){as_it_lies ? view.data : slot, bytes, peer};
+            (wingbeat_message){as_it_lies ? view.data : parcel, bytes, peer};
         found->parts[found->count++] = view;
-        slot += plan->slot_bytes;
+        parcel += plan->parcel_bytes;
     }
 }
 
 /* Packs what is to be sent, or unpacks what was received. */
-static wingbeat_status copy_batch(const wb_spread_share *share, const batch *all, int way) {
+static wingbeat_status copy_batch(const wb_share *share, const batch *all, int way) {
     for (int i = 0; i < all->count; i++) {
         const wb_view *part = &all->parts[i];
-        const wb_view slot = {all->messages[i].data, part->box, wb_box_packed(&part->box),
-                              part->element};
-        if (slot.data != part->data)
-            WB_TRY(wb_view_copy(share->context, way == SEND ? &slot : part,
-                                way == SEND ? part : &slot, share->stream));
+        const wb_view parcel = {all->messages[i].data, part->box, wb_box_packed(&part->box),
+                                part->element};
+        if (parcel.data != part->data)
+            WB_TRY(wb_view_copy(share->device, way == SEND ? &parcel : part,
+                                way == SEND ? part : &parcel, share->stream));
     }
     return WINGBEAT_OK;
 }
 
+typedef struct transfer {
+    const wingbeat_network *network;
+    const batch *sends, *receives;
+    bool done;
+    int result;
+} transfer;
+
+static void send_and_receive(void *argument) {
+    transfer *t = argument;
+    t->result = t->network->exchange(t->network->self, t->sends->messages, t->sends->count,
+                                     t->receives->messages, t->receives->count);
+    t->done = true;
+}
+
 static wingbeat_status exchange(run *r, const batch *sends, const batch *receives) {
-    const wingbeat_network *network = &r->plan->network;
-    const wb_spread_share *share = r->plan->shares;
+    const wb_share *share = r->plan->shares;
+    transfer t = {.network = &r->plan->network, .sends = sends, .receives = receives};
     if (!r->failure)
         r->failure = copy_batch(share, sends, SEND);
-    /* This also waits for the unpacking of the previous exchange, whose slots are used again. */
-    if (!r->failure && share->context)
-        r->failure = wb_stream_wait(share->context, share->stream);
+    /* This also waits for the unpacking of the previous exchange, whose parcels are used again. */
+    if (!r->failure)
+        r->failure = wb_wait(share->device, share->stream);
     /* MPI makes what it needs to reach a GPU's memory in the current context. */
-    wb_visit visit = {0};
-    if (!r->failure && share->context && network->carries_gpu_memory)
-        r->failure = wb_enter(share->context, &visit);
-    const int result = network->exchange(network->self, sends->messages, sends->count,
-                                         receives->messages, receives->count);
-    WB_TRY(wb_leave(&visit, network_status(result)));
+    if (!r->failure && share->streams && t.network->carries_gpu_memory)
+        r->failure = share->streams->with_current(share->device, send_and_receive, &t);
+    if (!t.done)
+        send_and_receive(&t);
+    WB_TRY(network_status(t.result));
     if (!r->failure)
         r->failure = copy_batch(share, receives, RECEIVE);
     return WINGBEAT_OK;
 }
 
-static wingbeat_status reshape(run *r, const wb_spread_step *step) {
+static wingbeat_status reshape(run *r, const wb_task *task) {
     const wingbeat_spread *plan = r->plan;
     for (int nearest = 1; nearest < plan->network.processes; nearest += plan->group)
         for (int64_t part = 0;; part++) {
             batch sends, receives;
-            find_batch(plan, step, SEND, nearest, part, &sends);
-            find_batch(plan, step, RECEIVE, nearest, part, &receives);
+            find_batch(plan, task, SEND, nearest, part, &sends);
+            find_batch(plan, task, RECEIVE, nearest, part, &receives);
             if (sends.count + receives.count == 0)
                 break;
             WB_TRY(exchange(r, &sends, &receives));
@@ -207,17 +226,16 @@ static wingbeat_status reshape(run *r, const wb_spread_step *step) {
     return WINGBEAT_OK;
 }
 
-wingbeat_status wb_network_run(wingbeat_spread *plan, wingbeat_stream stream) {
+wingbeat_status wb_network_run(const wingbeat_spread *plan) {
     run r = {plan, WINGBEAT_OK};
-    plan->shares->stream = stream;
-    for (int step = 0; step < plan->route.count; step++) {
+    for (int task = 0; task < plan->schedule.count; task++) {
         if (!r.failure) /* in a reshape, the piece that stays */
-            r.failure = wb_step_run(plan, step, 0, 0);
-        if (plan->route.steps[step].action == WB_RESHAPE)
-            WB_TRY(reshape(&r, &plan->route.steps[step]));
+            r.failure = wb_task_run(plan, task, 0, 0);
+        if (plan->schedule.tasks[task].kind == WB_RESHAPE)
+            WB_TRY(reshape(&r, &plan->schedule.tasks[task]));
     }
-    /* The slots must be free for a call on another stream. */
-    if (!r.failure && plan->shares->context)
-        r.failure = wb_stream_wait(plan->shares->context, stream);
+    /* The parcels must be free for a call on another stream. */
+    if (!r.failure)
+        r.failure = wb_wait(plan->shares->device, plan->shares->stream);
     return wb_network_agree(&plan->network, r.failure);
 }

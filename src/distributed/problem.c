@@ -5,21 +5,20 @@
 #include "distributed/spread.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #define MAX_ELEMENT_BYTES 4096
 
 typedef enum side { INPUT, OUTPUT } side;
 static const char *const side_names[] = {"input", "output"};
 
-static bool is_real(const wb_journey *journey, side which) {
-    return journey->kind == (which == INPUT ? WINGBEAT_R2C : WINGBEAT_C2R);
+static bool is_real(const wb_decomposition *decomposition, side which) {
+    return decomposition->kind == (which == INPUT ? WINGBEAT_R2C : WINGBEAT_C2R);
 }
 
-static wb_box array_of(const wb_journey *journey, side which) {
-    wb_box array = journey->whole;
-    if (journey->kind != WINGBEAT_C2C && !is_real(journey, which))
-        array.upper[journey->axes - 1] = array.upper[journey->axes - 1] / 2 + 1;
+static wb_box array_of(const wb_decomposition *decomposition, side which) {
+    wb_box array = decomposition->whole;
+    if (decomposition->kind != WINGBEAT_C2C && !is_real(decomposition, which))
+        array.upper[decomposition->axes - 1] = array.upper[decomposition->axes - 1] / 2 + 1;
     return array;
 }
 
@@ -50,8 +49,8 @@ static wingbeat_status read_elements(const wingbeat_spread_problem *problem,
     if (reshape && (problem->element_bytes < 1 || problem->element_bytes > MAX_ELEMENT_BYTES))
         return wb_fail(WINGBEAT_ERROR_ARGUMENT, "element_bytes is %zu, but must be 1 to %d",
                        problem->element_bytes, MAX_ELEMENT_BYTES);
-    plan->journey.kind = problem->kind;
-    plan->journey.folded = folded;
+    plan->decomposition.kind = problem->kind;
+    plan->decomposition.folded = folded;
     plan->precision = problem->precision;
     plan->element_bytes = reshape                              ? (int64_t)problem->element_bytes
                           : problem->precision == WINGBEAT_F32 ? 8
@@ -60,34 +59,35 @@ static wingbeat_status read_elements(const wingbeat_spread_problem *problem,
 }
 
 /* Without a shape, the array stays empty until all boxes are known. */
-static wingbeat_status read_shape(const wingbeat_spread_problem *problem, wb_journey *journey) {
+static wingbeat_status read_shape(const wingbeat_spread_problem *problem,
+                                  wb_decomposition *decomposition) {
     const int64_t axes = (int64_t)problem->rank + problem->batch_rank;
     if (problem->rank < 0 || problem->batch_rank < 0 || axes < 1 || axes > WB_AXES)
         return wb_fail(WINGBEAT_ERROR_ARGUMENT,
                        "rank is %d and batch_rank is %d, but they must add up to 1 to %d",
                        problem->rank, problem->batch_rank, WB_AXES);
-    journey->axes = (int)axes;
-    journey->transformed = ((1u << problem->rank) - 1) << problem->batch_rank;
+    decomposition->axes = (int)axes;
+    decomposition->transformed = ((1u << problem->rank) - 1) << problem->batch_rank;
     if (!problem->shape)
         return problem->rank ? wb_check_not_null(problem->shape, "shape") : WINGBEAT_OK;
     for (int a = 0; a < axes; a++)
         if (problem->shape[a] < 1)
             return wb_fail(WINGBEAT_ERROR_SIZE, "shape[%d] is %" PRId64 ", but must be at least 1",
                            a, problem->shape[a]);
-    journey->whole = wb_box_make(journey->axes, NULL, problem->shape);
-    return check_points(&journey->whole);
+    decomposition->whole = wb_box_make(decomposition->axes, NULL, problem->shape);
+    return check_points(&decomposition->whole);
 }
 
 /* ---- One share ------------------------------------------------------------------------------- */
 
-static wingbeat_status read_box(const wb_journey *journey, side which, const int64_t *lower,
-                                const int64_t *upper, wb_box *box) {
+static wingbeat_status read_box(const wb_decomposition *decomposition, side which,
+                                const int64_t *lower, const int64_t *upper, wb_box *box) {
     if (!lower || !upper)
         return wb_fail(WINGBEAT_ERROR_ARGUMENT, "a corner of the %s box is null",
                        side_names[which]);
-    *box = wb_box_make(journey->axes, lower, upper);
-    const wb_box array = array_of(journey, which);
-    for (int a = 0; a < journey->axes; a++) {
+    *box = wb_box_make(decomposition->axes, lower, upper);
+    const wb_box array = array_of(decomposition, which);
+    for (int a = 0; a < decomposition->axes; a++) {
         const int64_t end = array.upper[a] ? array.upper[a] : WINGBEAT_MAX_POINTS;
         if (lower[a] < 0 || lower[a] > upper[a] || upper[a] > end)
             return wb_fail(WINGBEAT_ERROR_ARGUMENT,
@@ -98,7 +98,7 @@ static wingbeat_status read_box(const wb_journey *journey, side which, const int
     return check_points(box);
 }
 
-/* Whether each axis steps over the whole of every axis with a shorter stride. */
+/* Whether each axis passes over the whole of every axis with a shorter stride. */
 static bool strides_nest(const wb_box *box, const wb_strides *strides) {
     for (int a = 0; a < WB_AXES; a++) {
         const int64_t length = wb_box_length(box, a), stride = strides->of[a];
@@ -112,12 +112,12 @@ static bool strides_nest(const wb_box *box, const wb_strides *strides) {
     return true;
 }
 
-static wingbeat_status read_strides(const wb_journey *journey, side which, const wb_box *box,
-                                    const int64_t *given, wb_strides *strides) {
+static wingbeat_status read_strides(const wb_decomposition *decomposition, side which,
+                                    const wb_box *box, const int64_t *given, wb_strides *strides) {
     *strides = wb_box_packed(box);
     if (!given || wb_box_volume(box) == 0)
         return WINGBEAT_OK;
-    for (int a = 0; a < journey->axes; a++)
+    for (int a = 0; a < decomposition->axes; a++)
         strides->of[a] = given[a];
     if (!strides_nest(box, strides))
         return wb_fail(WINGBEAT_ERROR_ARGUMENT,
@@ -126,13 +126,14 @@ static wingbeat_status read_strides(const wb_journey *journey, side which, const
     return WINGBEAT_OK;
 }
 
-static wingbeat_status read_device(int64_t given, wb_spread_share *share) {
-    share->device = (wingbeat_device)wb_max(-1, wb_min(given, INT32_MAX));
-    WB_TRY(wb_resolve_device(&share->device));
-    if (share->device == WINGBEAT_DEVICE_CPU)
-        return WINGBEAT_OK;
-    WB_TRY(wb_context_find(share->device, &share->context));
-    share->device = wb_context_device(share->context);
+static wingbeat_status read_device(int64_t given, const wingbeat_spread *plan, wb_share *share) {
+    WB_TRY(wb_find_device((wingbeat_device)wb_max(-1, wb_min(given, INT32_MAX)), &share->device));
+    wb_bind_device(share->device);
+    share->streams = share->device->backend->streams;
+    for (const wb_share *other = plan->shares; other < share; other++)
+        if (share->streams && other->streams && share->streams != other->streams)
+            return wb_fail(WINGBEAT_ERROR_UNSUPPORTED, "an %s cannot share an array with an %s",
+                           share->device->backend->name, other->device->backend->name);
     return WINGBEAT_OK;
 }
 
@@ -158,19 +159,20 @@ static bool is_row_major(const wb_box *box, const wb_strides *strides) {
 }
 
 static wingbeat_status read_share(const wingbeat_share *given, wingbeat_spread *plan, int index) {
-    wb_journey *journey = &plan->journey;
-    wb_spread_share *share = &plan->shares[index];
-    wb_box *input = &plan->boxes[plan->first + index], *output = input + journey->members;
-    WB_TRY(read_box(journey, INPUT, given->input_lower, given->input_upper, input));
-    WB_TRY(read_box(journey, OUTPUT, given->output_lower, given->output_upper, output));
-    WB_TRY(read_strides(journey, INPUT, input, given->input_strides, &share->input_strides));
-    WB_TRY(read_strides(journey, OUTPUT, output, given->output_strides, &share->output_strides));
-    if (is_real(journey, INPUT))
-        journey->padded &= is_padded(input, &share->input_strides, journey->axes - 1);
-    if (is_real(journey, OUTPUT))
-        journey->padded &= is_padded(output, &share->output_strides, journey->axes - 1);
-    journey->transposed |= !is_row_major(output, &share->output_strides);
-    return read_device(given->device, share);
+    wb_decomposition *decomposition = &plan->decomposition;
+    wb_share *share = &plan->shares[index];
+    wb_box *input = &plan->boxes[plan->first + index], *output = input + decomposition->members;
+    WB_TRY(read_box(decomposition, INPUT, given->input_lower, given->input_upper, input));
+    WB_TRY(read_box(decomposition, OUTPUT, given->output_lower, given->output_upper, output));
+    WB_TRY(read_strides(decomposition, INPUT, input, given->input_strides, &share->input_strides));
+    WB_TRY(
+        read_strides(decomposition, OUTPUT, output, given->output_strides, &share->output_strides));
+    if (is_real(decomposition, INPUT))
+        decomposition->padded &= is_padded(input, &share->input_strides, decomposition->axes - 1);
+    if (is_real(decomposition, OUTPUT))
+        decomposition->padded &= is_padded(output, &share->output_strides, decomposition->axes - 1);
+    decomposition->transposed |= !is_row_major(output, &share->output_strides);
+    return read_device(given->device, plan, share);
 }
 
 static wingbeat_status make_room(int count, wingbeat_spread *plan) {
@@ -178,27 +180,27 @@ static wingbeat_status make_room(int count, wingbeat_spread *plan) {
     if (count < 1 || (processes && count > 1))
         return wb_fail(WINGBEAT_ERROR_ARGUMENT, "share_count is %d, but must be %s", count,
                        processes ? "1 with a network" : "at least 1");
-    wb_journey *journey = &plan->journey;
-    journey->members = processes ? processes : count;
-    plan->boxes = calloc(2 * (size_t)journey->members, sizeof *plan->boxes);
-    plan->shares = calloc((size_t)count, sizeof *plan->shares);
+    wb_decomposition *decomposition = &plan->decomposition;
+    decomposition->members = processes ? processes : count;
+    plan->boxes = wb_allocate(2 * (int64_t)decomposition->members, sizeof *plan->boxes);
+    plan->shares = wb_allocate(count, sizeof *plan->shares);
     if (!plan->boxes || !plan->shares)
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for %d boxes",
-                       journey->members);
+                       decomposition->members);
     plan->first = plan->network.process;
     plan->count = count;
-    journey->input = plan->boxes;
-    journey->output = plan->boxes + journey->members;
+    decomposition->input = plan->boxes;
+    decomposition->output = plan->boxes + decomposition->members;
     return WINGBEAT_OK;
 }
 
 wingbeat_status wb_spread_read(const wingbeat_spread_problem *problem, wingbeat_spread *plan) {
-    WB_TRY(read_shape(problem, &plan->journey));
+    WB_TRY(read_shape(problem, &plan->decomposition));
     WB_TRY(read_elements(problem, plan));
     WB_TRY(wb_check_not_null(problem->shares, "shares"));
     WB_TRY(make_room(problem->share_count, plan));
     plan->threads = problem->threads;
-    plan->journey.padded = true;
+    plan->decomposition.padded = true;
     const char *next = (const char *)problem->shares;
     for (int i = 0; i < plan->count; i++, next += problem->shares->size) {
         wingbeat_share share;
@@ -229,7 +231,7 @@ static wb_box hull(const wb_box *boxes, int count) {
  * only its own boxes with the rest, so the work is linear in the number of processes. */
 static wingbeat_status check_side(const wingbeat_spread *plan, side which, const wb_box *boxes) {
     int64_t points = 0;
-    for (int m = 0; m < plan->journey.members; m++) {
+    for (int m = 0; m < plan->decomposition.members; m++) {
         points += wb_box_volume(&boxes[m]);
         for (int own = plan->first; own < plan->first + plan->count; own++) {
             const wb_box common = wb_box_common(&boxes[own], &boxes[m]);
@@ -238,7 +240,7 @@ static wingbeat_status check_side(const wingbeat_spread *plan, side which, const
                                side_names[which], own < m ? own : m, own < m ? m : own);
         }
     }
-    const wb_box array = array_of(&plan->journey, which);
+    const wb_box array = array_of(&plan->decomposition, which);
     if (points != wb_box_volume(&array))
         return wb_fail(WINGBEAT_ERROR_ARGUMENT,
                        "the %s boxes hold %" PRId64 " points, but the array has %" PRId64,
@@ -247,10 +249,10 @@ static wingbeat_status check_side(const wingbeat_spread *plan, side which, const
 }
 
 wingbeat_status wb_spread_check_tiling(wingbeat_spread *plan) {
-    wb_journey *journey = &plan->journey;
-    if (journey->whole.upper[0] == 0)
-        journey->whole = hull(plan->boxes, 2 * journey->members);
-    WB_TRY(check_points(&journey->whole));
-    WB_TRY(check_side(plan, INPUT, journey->input));
-    return check_side(plan, OUTPUT, journey->output);
+    wb_decomposition *decomposition = &plan->decomposition;
+    if (decomposition->whole.upper[0] == 0)
+        decomposition->whole = hull(plan->boxes, 2 * decomposition->members);
+    WB_TRY(check_points(&decomposition->whole));
+    WB_TRY(check_side(plan, INPUT, decomposition->input));
+    return check_side(plan, OUTPUT, decomposition->output);
 }

@@ -6,8 +6,6 @@
 #include "api/device.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "gpu/cuda/driver.h"
-#include "gpu/cuda/peer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -30,28 +28,28 @@ static wingbeat_status read_network(const wingbeat_network *given, wingbeat_netw
 static wingbeat_status prepare(wingbeat_spread *plan) {
     if (!plan->network.processes)
         WB_TRY(wb_devices_connect(plan));
-    if (!wb_spread_route_find(&plan->journey, &plan->route))
-        return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a route");
-    for (int step = 0; step < plan->route.count; step++)
-        WB_TRY(wb_step_prepare(plan, step));
+    if (!wb_schedule_find(&plan->decomposition, &plan->schedule))
+        return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a schedule");
+    for (int task = 0; task < plan->schedule.count; task++)
+        WB_TRY(wb_task_prepare(plan, task));
     return plan->network.processes ? wb_network_connect(plan) : WINGBEAT_OK;
 }
 
-static void log_route(const wingbeat_spread *plan) {
-    static const char *const actions[] = {"transform", "twiddle", "reshape"};
+static void log_schedule(const wingbeat_spread *plan) {
+    static const char *const kinds[] = {"transform", "twiddle", "reshape"};
     static const char *const buffers[] = {"input", "output", "work A", "work B"};
     wb_text text = {0};
-    for (const wb_spread_step *step = plan->route.steps;
-         step < plan->route.steps + plan->route.count; step++) {
-        wb_print(&text, "\n  %s, %s to %s, box", actions[step->action], buffers[step->from.buffer],
-                 buffers[step->to.buffer]);
-        const wb_box *box = &step->to.boxes[plan->first];
-        for (int a = 0; a < plan->journey.axes; a++)
+    for (const wb_task *task = plan->schedule.tasks;
+         task < plan->schedule.tasks + plan->schedule.count; task++) {
+        wb_print(&text, "\n  %s, %s to %s, box", kinds[task->kind], buffers[task->from.buffer],
+                 buffers[task->to.buffer]);
+        const wb_box *box = &task->to.boxes[plan->first];
+        for (int a = 0; a < plan->decomposition.axes; a++)
             wb_print(&text, " %" PRId64 ":%" PRId64 "%s", box->lower[a], box->upper[a],
-                     step->axes >> a & 1 ? "*" : "");
+                     task->axes >> a & 1 ? "*" : "");
     }
     wingbeat_log(WINGBEAT_LOG_PLAN, "spread plan %p, share %d of %d (* is transformed)%s",
-                 (const void *)plan, plan->first, plan->journey.members,
+                 (const void *)plan, plan->first, plan->decomposition.members,
                  text.data ? text.data : "");
     wb_text_free(&text);
 }
@@ -62,7 +60,7 @@ static wingbeat_status create(const wingbeat_spread_problem *given, bool wanted,
     wingbeat_network network;
     WB_TRY(wb_read_struct(&problem, sizeof problem, given, "problem"));
     WB_TRY(read_network(problem.network, &network));
-    *plan = wanted ? calloc(1, sizeof **plan) : NULL;
+    *plan = wanted ? wb_allocate(1, sizeof **plan) : NULL;
     if (!*plan)
         return wb_network_agree(
             &network, wanted ? wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a plan")
@@ -74,7 +72,7 @@ static wingbeat_status create(const wingbeat_spread_problem *given, bool wanted,
     WB_TRY(wb_network_agree(&network, wb_spread_check_tiling(*plan)));
     WB_TRY(wb_network_agree(&network, prepare(*plan)));
     if (wb_logs(WINGBEAT_LOG_PLAN))
-        log_route(*plan);
+        log_schedule(*plan);
     return WINGBEAT_OK;
 }
 
@@ -96,15 +94,17 @@ void wingbeat_spread_destroy(wingbeat_spread *plan) {
     WB_TRACE("wingbeat_spread_destroy(plan %p)", (void *)plan);
     if (!plan)
         return;
-    for (int step = 0; step < plan->route.count; step++)
-        wb_step_release(plan, step);
+    for (int task = 0; task < plan->schedule.count; task++)
+        wb_task_release(plan, task);
     wb_network_disconnect(plan);
     for (int s = 0; s < plan->count; s++) {
-        wb_event_destroy(plan->shares[s].context, plan->shares[s].event);
-        if (plan->shares[s].twiddles)
-            wingbeat_free(plan->shares[s].device, plan->shares[s].twiddles);
+        const wb_share *share = &plan->shares[s];
+        if (share->event)
+            share->streams->destroy_event(share->device, share->event);
+        if (share->twiddles)
+            wingbeat_free(share->device->bound, share->twiddles);
     }
-    wb_spread_route_free(&plan->route);
+    wb_schedule_free(&plan->schedule);
     free(plan->shares);
     free(plan->boxes);
     free(plan);
@@ -113,31 +113,41 @@ void wingbeat_spread_destroy(wingbeat_spread *plan) {
 size_t wingbeat_spread_work_size(const wingbeat_spread *plan, int share) {
     if (!plan || share < 0 || share >= plan->count)
         return 0;
-    const wb_spread_share *own = &plan->shares[share];
+    const wb_share *own = &plan->shares[share];
     const size_t bytes = own->work_a_bytes + own->work_b_bytes + own->scratch_bytes;
     return bytes ? bytes + WB_SPREAD_ALIGNMENT : 0;
 }
 
 /* ---- Execution ------------------------------------------------------------------------------- */
 
-static wingbeat_status check_buffer(const wb_spread_share *share, bool needed, const void *pointer,
+static wingbeat_status check_buffer(const wb_share *share, bool needed, const void *pointer,
                                     const char *name) {
     if (!needed)
         return WINGBEAT_OK;
     WB_TRY(wb_check_not_null(pointer, name));
-    return wb_driver_is_open() ? wb_check_location(share->device, pointer, name) : WINGBEAT_OK;
+    return wb_some_driver_is_open ? wb_reach(share->device, pointer, share->stream, name)
+                                  : WINGBEAT_OK;
+}
+
+/* Where shares are on several GPUs, the stream is that of one of them at most. */
+static void assign_streams(wingbeat_spread *plan, wingbeat_stream stream) {
+    for (wb_share *share = plan->shares; share < plan->shares + plan->count; share++) {
+        const bool foreign = share->streams && !plan->network.processes &&
+                             !share->streams->owns(share->device, stream);
+        share->stream = foreign ? NULL : stream;
+    }
 }
 
 static wingbeat_status take_buffers(wingbeat_spread *plan, int s, char *input, char *output,
                                     char *work) {
-    const wb_journey *journey = &plan->journey;
-    wb_spread_share *share = &plan->shares[s];
-    const bool reads = wb_box_volume(&journey->input[plan->first + s]) > 0;
-    const bool writes = wb_box_volume(&journey->output[plan->first + s]) > 0;
+    const wb_decomposition *decomposition = &plan->decomposition;
+    wb_share *share = &plan->shares[s];
+    const bool reads = wb_box_volume(&decomposition->input[plan->first + s]) > 0;
+    const bool writes = wb_box_volume(&decomposition->output[plan->first + s]) > 0;
     const size_t work_size = wingbeat_spread_work_size(plan, s);
     WB_TRY(check_buffer(share, reads, input, "input"));
-    WB_TRY(check_buffer(share, writes || (reads && journey->transformed), output, "output"));
-    if (!journey->transformed && reads && writes && input == output)
+    WB_TRY(check_buffer(share, writes || (reads && decomposition->transformed), output, "output"));
+    if (!decomposition->transformed && reads && writes && input == output)
         return wb_fail(WINGBEAT_ERROR_PLACEMENT, "a reshape cannot run in place");
     if (work_size && !work)
         return wb_fail(WINGBEAT_ERROR_WORK_AREA, "work is null, but share %d needs %zu bytes", s,
@@ -159,7 +169,7 @@ static wingbeat_status take_call(wingbeat_spread *plan, const wingbeat_spread_ca
     WB_TRY(wb_read_struct(call, sizeof *call, given, "call"));
     WB_TRY(wb_check_not_null(call->inputs, "inputs"));
     WB_TRY(wb_check_not_null(call->outputs, "outputs"));
-    const wingbeat_kind kind = plan->journey.kind;
+    const wingbeat_kind kind = plan->decomposition.kind;
     const int64_t natural = kind == WINGBEAT_C2R ? WINGBEAT_INVERSE : WINGBEAT_FORWARD;
     if (call->direction == WINGBEAT_NATURAL)
         call->direction = natural;
@@ -167,6 +177,7 @@ static wingbeat_status take_call(wingbeat_spread *plan, const wingbeat_spread_ca
         return wb_fail(WINGBEAT_ERROR_ARGUMENT,
                        "direction is %" PRId64 ", which this kind of plan does not have",
                        call->direction);
+    assign_streams(plan, call->stream);
     for (int s = 0; s < plan->count; s++)
         WB_TRY(take_buffers(plan, s, call->inputs[s], call->outputs[s],
                             call->works ? call->works[s] : NULL));
@@ -179,8 +190,7 @@ static wingbeat_status execute(wingbeat_spread *plan, const wingbeat_spread_call
     WB_TRY(wb_network_agree(&plan->network, take_call(plan, given, &call)));
     plan->direction = (wingbeat_direction)call.direction;
     plan->scale = call.scale;
-    return plan->network.processes ? wb_network_run(plan, call.stream)
-                                   : wb_devices_run(plan, call.stream);
+    return plan->network.processes ? wb_network_run(plan) : wb_devices_run(plan, call.stream);
 }
 
 wingbeat_status wingbeat_spread_execute(wingbeat_spread *plan, const wingbeat_spread_call *call) {

@@ -2,42 +2,42 @@
 #ifndef WB_DISTRIBUTED_SPREAD_H
 #define WB_DISTRIBUTED_SPREAD_H
 
-#include "base/status.h"
-#include "distributed/route.h"
+#include "backend/backend.h"
+#include "distributed/schedule.h"
 #include "distributed/view.h"
 #include "wingbeat_spread.h"
 
 #define WB_SPREAD_ALIGNMENT 256
 
-typedef struct wb_spread_share {
-    wingbeat_device device; /* WINGBEAT_DEVICE_CPU, or bound to `context` */
-    wb_context *context;    /* null on the CPU */
+typedef struct wb_share {
+    wb_device *device;              /* which is bound */
+    const wb_stream_calls *streams; /* its back end's */
     wb_strides input_strides, output_strides;
     size_t work_a_bytes, work_b_bytes, scratch_bytes; /* the parts of the work area */
     void *twiddles;
-    void *event; /* only in the first share of each context, and only if there are several */
+    void *event; /* only in the first share of each device, and only if there are several */
 
     /* Of the call in progress. */
     char *buffers[WB_BUFFERS], *scratch;
     wingbeat_stream stream;
-} wb_spread_share;
+} wb_share;
 
 struct wingbeat_spread {
-    wb_journey journey;
+    wb_decomposition decomposition;
     wingbeat_precision precision;
     int64_t element_bytes; /* of a complex number, or of what a reshape moves */
     int64_t threads;
-    wb_box *boxes; /* the journey's */
-    wb_spread_route route;
+    wb_box *boxes; /* the decomposition's */
+    wb_schedule schedule;
 
     int first, count; /* this process's shares among the members */
-    wb_spread_share *shares;
+    wb_share *shares;
 
-    /* For each step that has any: one for each share, or in a reshape for each pair of shares.
+    /* For each task that has any: one for each share, or in a reshape for each pair of shares.
      * Null where there are no points. */
     wingbeat_plan **plans[2 * WB_MAX_STOPS];
 
-    int scaled_step; /* the last that transforms */
+    int scaled_task; /* the last that transforms */
 
     wingbeat_direction direction; /* of the call in progress */
     double scale;
@@ -46,8 +46,8 @@ struct wingbeat_spread {
     int64_t bytes_in_flight;  /* each way; this and the next two are the same for all processes */
     int64_t message_bytes;    /* the most in one message */
     int group;                /* the most peers that are sent to at once */
-    size_t slot_bytes;
-    char *slots; /* room for the messages in flight */
+    size_t parcel_bytes;
+    char *parcels; /* room for the messages in flight */
 };
 
 /* ---- problem.c ---- */
@@ -58,15 +58,15 @@ wingbeat_status wb_spread_read(const wingbeat_spread_problem *problem, wingbeat_
 /* Once all boxes are known: that they tile the array, as far as this process's shares go. */
 wingbeat_status wb_spread_check_tiling(wingbeat_spread *plan);
 
-/* ---- step.c ---- */
+/* ---- task.c ---- */
 
-wb_view wb_spread_view(const wingbeat_spread *plan, int share, const wb_spread_place *place);
+wb_view wb_share_view(const wingbeat_spread *plan, int share, const wb_place *place);
 
-wingbeat_status wb_step_prepare(wingbeat_spread *plan, int index);
-void wb_step_release(wingbeat_spread *plan, int step);
+wingbeat_status wb_task_prepare(wingbeat_spread *plan, int index);
+void wb_task_release(wingbeat_spread *plan, int task);
 
-/* Does share s's part of a step within this process: for a reshape, what it has for `target`. */
-wingbeat_status wb_step_run(const wingbeat_spread *plan, int index, int s, int target);
+/* Does share s's part of a task within this process: for a reshape, what it has for `target`. */
+wingbeat_status wb_task_run(const wingbeat_spread *plan, int index, int s, int target);
 
 /* ---- devices.c: the transport between the devices of one process ---- */
 
@@ -83,6 +83,6 @@ wingbeat_status wb_network_introduce(wingbeat_spread *plan);
 
 wingbeat_status wb_network_connect(wingbeat_spread *plan);
 void wb_network_disconnect(wingbeat_spread *plan);
-wingbeat_status wb_network_run(wingbeat_spread *plan, wingbeat_stream stream);
+wingbeat_status wb_network_run(const wingbeat_spread *plan);
 
 #endif

@@ -1,10 +1,6 @@
 #include "distributed/view.h"
 
-#include "base/status.h"
-#include "gpu/cuda/peer.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "base/loops.h"
 
 wb_view wb_view_within(wb_view view, const wb_box *box) {
     for (int a = 0; a < WB_AXES; a++)
@@ -21,82 +17,58 @@ bool wb_view_is_packed(const wb_view *view) {
     return true;
 }
 
-typedef struct loop {
-    int64_t count, to, from; /* strides in bytes */
-} loop;
+enum { TO, FROM };
 
-/* Loop 0 is the innermost, and runs over adjacent bytes. */
+/* Strides are in bytes. The last loop runs over adjacent bytes. */
 typedef struct copy {
-    wb_context *context;
+    wb_device *device;
     wingbeat_stream stream;
     int depth;
-    loop loops[WB_AXES + 1];
+    wb_loop loops[WB_AXES + 1];
 } copy;
 
-static int by_stride(const void *a, const void *b) {
-    const loop *first = a, *second = b;
-    return (first->to > second->to) - (first->to < second->to);
-}
-
-/* Axes that continue one another on both sides become one loop, for the longest rows. */
 static void find_loops(const wb_view *to, const wb_view *from, copy *c) {
-    loop axes[WB_AXES];
-    int count = 0;
     for (int a = 0; a < WB_AXES; a++)
-        if (wb_box_length(&to->box, a) > 1)
-            axes[count++] = (loop){wb_box_length(&to->box, a), to->strides.of[a] * to->element,
-                                   from->strides.of[a] * to->element};
-    qsort(axes, (size_t)count, sizeof *axes, by_stride);
-    c->loops[c->depth++] = (loop){to->element, 1, 1};
-    for (const loop *next = axes; next < axes + count; next++) {
-        loop *inner = &c->loops[c->depth - 1];
-        if (next->to == inner->count * inner->to && next->from == inner->count * inner->from)
-            inner->count *= next->count;
-        else
-            c->loops[c->depth++] = *next;
+        c->loops[a] = (wb_loop){
+            .n = wb_box_length(&to->box, a),
+            .strides = {to->strides.of[a] * to->element, from->strides.of[a] * to->element}};
+    c->loops[WB_AXES] = (wb_loop){.n = to->element, .strides = {1, 1}};
+    c->depth = wb_merge_loops(c->loops, WB_AXES + 1, TO);
+    const wb_loop *last = c->depth ? &c->loops[c->depth - 1] : NULL;
+    if (!last || last->strides[TO] != 1 || last->strides[FROM] != 1)
+        c->loops[c->depth++] = (wb_loop){.n = 1, .strides = {1, 1}};
+}
+
+/* Describes one side of a copy of rows, if it can be. `planes` may be null. */
+static bool as_pitched(const void *data, const wb_loop *planes, const wb_loop *rows, int side,
+                       wb_pitched *pitched) {
+    const int64_t pitch = rows->strides[side];
+    const int64_t plane = planes ? planes->strides[side] : pitch * rows->n;
+    *pitched = (wb_pitched){data, (size_t)pitch, (size_t)(plane / pitch)};
+    return pitch <= WB_MAX_PITCH && plane % pitch == 0 && plane / pitch >= rows->n;
+}
+
+static wingbeat_status copy_from(const copy *c, const wb_loop *loop, char *to, const char *from) {
+    const wb_memory_calls *memory = c->device->backend->memory;
+    const wb_loop *bytes = &c->loops[c->depth - 1];
+    if (loop == bytes)
+        return memory->copy(c->device, to, from, (size_t)bytes->n, c->stream);
+    const wb_loop *rows = bytes - 1, *planes = loop < rows ? loop : NULL;
+    wb_pitched target, source;
+    if (rows - loop <= 1 && as_pitched(to, planes, rows, TO, &target) &&
+        as_pitched(from, planes, rows, FROM, &source)) {
+        const wb_extent extent = {(size_t)bytes->n, (size_t)rows->n,
+                                  planes ? (size_t)planes->n : 1};
+        return memory->copy_rows(c->device, target, source, extent, c->stream);
     }
-}
-
-static bool makes_planes(int64_t stride, int64_t pitch, int64_t rows) {
-    return stride % pitch == 0 && stride / pitch >= rows;
-}
-
-/* Whether the driver can do loops 0 to `level` in one call. */
-static bool is_pitched(const loop *loops, int level) {
-    const loop *rows = &loops[1], *planes = &loops[2];
-    if (level > 2 || rows->to > WB_MAX_PITCH || rows->from > WB_MAX_PITCH)
-        return false;
-    return level == 1 || (makes_planes(planes->to, rows->to, rows->count) &&
-                          makes_planes(planes->from, rows->from, rows->count));
-}
-
-static wingbeat_status copy_pitched(const copy *c, int level, char *to, const char *from) {
-    const loop rows = c->loops[1];
-    const loop planes =
-        level == 2 ? c->loops[2] : (loop){1, rows.to * rows.count, rows.from * rows.count};
-    return wb_stream_copy_rows(c->context, (wb_pitched){to, rows.to, planes.to / rows.to},
-                               (wb_pitched){from, rows.from, planes.from / rows.from},
-                               c->loops[0].count, rows.count, planes.count, c->stream);
-}
-
-static wingbeat_status copy_loops(const copy *c, int level, char *to, const char *from) {
-    const loop *along = &c->loops[level];
-    if (level == 0 && c->context)
-        return wb_stream_copy(c->context, to, from, along->count, c->stream);
-    if (level == 0) {
-        memcpy(to, from, along->count);
-        return WINGBEAT_OK;
-    }
-    if (c->context && is_pitched(c->loops, level))
-        return copy_pitched(c, level, to, from);
-    for (int64_t i = 0; i < along->count; i++)
-        WB_TRY(copy_loops(c, level - 1, to + i * along->to, from + i * along->from));
+    for (int64_t i = 0; i < loop->n; i++)
+        WB_TRY(copy_from(c, loop + 1, to + i * loop->strides[TO], from + i * loop->strides[FROM]));
     return WINGBEAT_OK;
 }
 
-wingbeat_status wb_view_copy(wb_context *context, const wb_view *to, const wb_view *from,
+wingbeat_status wb_view_copy(wb_device *device, const wb_view *to, const wb_view *from,
                              wingbeat_stream stream) {
-    copy c = {.context = context, .stream = stream};
+    copy c = {.device = device, .stream = stream};
     find_loops(to, from, &c);
-    return copy_loops(&c, c.depth - 1, to->data, from->data);
+    return copy_from(&c, c.loops, to->data, from->data);
 }

@@ -28,6 +28,9 @@ void wb_free_aligned(void *memory);
 
 uint64_t wb_physical_memory(void);
 
+/* Whether this thread could read the byte without a fault. True where the system cannot tell. */
+bool wb_is_readable(const void *address);
+
 /* Locks. Each of the three types is ready when it is all zeros, and needs no destruction. */
 
 typedef struct wb_mutex {

@@ -2,6 +2,7 @@
 #include "os/os.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <link.h>
 #include <pthread.h>
 #include <sched.h>
@@ -9,8 +10,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
+
+/* Linux reads the new mask of signals before it finds that no such operation on them exists. */
+bool wb_is_readable(const void *address) {
+#ifdef __linux__
+    const int before = errno;
+    const uintptr_t word = (uintptr_t)address & ~(uintptr_t)7;
+    const bool faults = syscall(SYS_rt_sigprocmask, -1, word, NULL, 8) != 0 && errno == EFAULT;
+    errno = before;
+    return word && !faults;
+#else
+    return address != NULL;
+#endif
+}
 
 uint64_t wb_physical_memory(void) {
     return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);

@@ -1,5 +1,5 @@
-/* Boxes and routes, at sizes and process counts that no test machine has. */
-#include "distributed/route.h"
+/* Boxes and schedules, at sizes and process counts that no test machine has. */
+#include "distributed/schedule.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -57,27 +57,27 @@ typedef struct costs {
 } costs;
 
 /* Also checks that member 0 never holds more than its share. */
-static costs route_of(wb_box whole, const int from[3], const int to[3]) {
+static costs schedule_of(wb_box whole, const int from[3], const int to[3]) {
     wb_box *input = cells(whole, from), *output = cells(whole, to);
-    const wb_journey journey = {
+    const wb_decomposition decomposition = {
         WINGBEAT_C2C, 3, from[0] * from[1] * from[2], 7, whole, .input = input, .output = output};
-    wb_spread_route route;
-    assert_true(wb_spread_route_find(&journey, &route));
+    wb_schedule schedule;
+    assert_true(wb_schedule_find(&decomposition, &schedule));
     costs found = {0};
-    for (const wb_spread_step *step = route.steps; step < route.steps + route.count; step++) {
-        assert_int_equal(wb_box_volume(step->to.boxes), wb_box_volume(input));
+    for (const wb_task *task = schedule.tasks; task < schedule.tasks + schedule.count; task++) {
+        assert_int_equal(wb_box_volume(task->to.boxes), wb_box_volume(input));
         int peers = 0;
-        for (int m = 0; m < journey.members; m++) {
-            const wb_box piece = wb_box_common(step->from.boxes, &step->to.boxes[m]);
+        for (int m = 0; m < decomposition.members; m++) {
+            const wb_box piece = wb_box_common(task->from.boxes, &task->to.boxes[m]);
             peers += wb_box_volume(&piece) > 0;
         }
-        found.reshapes += step->action == WB_RESHAPE;
-        if (found.work_buffers < (int)step->to.buffer - WB_OUTPUT)
-            found.work_buffers = (int)step->to.buffer - WB_OUTPUT;
+        found.reshapes += task->kind == WB_RESHAPE;
+        if (found.work_buffers < (int)task->to.buffer - WB_OUTPUT)
+            found.work_buffers = (int)task->to.buffer - WB_OUTPUT;
         if (found.most_peers < peers)
             found.most_peers = peers;
     }
-    wb_spread_route_free(&route);
+    wb_schedule_free(&schedule);
     free(input);
     free(output);
     return found;
@@ -89,22 +89,22 @@ static void assert_costs(costs found, int reshapes, int work_buffers, int most_p
     assert_in_range(found.most_peers, 1, most_peers);
 }
 
-static void routes_are_short_and_balanced(void **state) {
+static void schedules_are_short_and_balanced(void **state) {
     (void)state;
     const wb_box cube = BOX(2048, 2048, 2048);
-    assert_costs(route_of(cube, (int[]){1, 1, 1}, (int[]){1, 1, 1}), 0, 0, 1);
-    assert_costs(route_of(cube, (int[]){16, 1, 1}, (int[]){1, 16, 1}), 1, 1, 16);
-    assert_costs(route_of(cube, (int[]){16, 1, 1}, (int[]){16, 1, 1}), 2, 1, 16);
-    assert_costs(route_of(cube, (int[]){64, 64, 1}, (int[]){1, 64, 64}), 2, 1, 64);
-    assert_costs(route_of(cube, (int[]){4, 2, 2}, (int[]){4, 2, 2}), 3, 2, 16);
-    assert_costs(route_of(cube, (int[]){16, 16, 16}, (int[]){16, 16, 16}), 4, 2, 256);
+    assert_costs(schedule_of(cube, (int[]){1, 1, 1}, (int[]){1, 1, 1}), 0, 0, 1);
+    assert_costs(schedule_of(cube, (int[]){16, 1, 1}, (int[]){1, 16, 1}), 1, 1, 16);
+    assert_costs(schedule_of(cube, (int[]){16, 1, 1}, (int[]){16, 1, 1}), 2, 1, 16);
+    assert_costs(schedule_of(cube, (int[]){64, 64, 1}, (int[]){1, 64, 64}), 2, 1, 64);
+    assert_costs(schedule_of(cube, (int[]){4, 2, 2}, (int[]){4, 2, 2}), 3, 2, 16);
+    assert_costs(schedule_of(cube, (int[]){16, 16, 16}, (int[]){16, 16, 16}), 4, 2, 256);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(parts_tile_a_box_within_their_limit),
         cmocka_unit_test(a_piece_past_2_to_the_31_goes_in_parts_that_an_int_counts),
-        cmocka_unit_test(routes_are_short_and_balanced),
+        cmocka_unit_test(schedules_are_short_and_balanced),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

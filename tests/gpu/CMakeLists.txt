@@ -23,7 +23,7 @@ endfunction()
 
 on_standin(printer h100)
 on_standin(traffic h100)
-on_standin(machines v100,t4,a100,rtx4090,h100,b200)
+on_standin(machines v100,t4,a100,rtx4090,h100,b200,rtx5090,nowait,warp64)
 on_standin(ptxas h100,v100,t4,a100,rtx4090,b200)
 set_property(TEST gpu_ptxas PROPERTY LABELS unsanitized)
 find_program(WINGBEAT_PTXAS ptxas HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin)

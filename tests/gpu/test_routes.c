@@ -23,7 +23,7 @@ static wingbeat_status execute_watched(const void *subject, const wingbeat_call 
     if (!counted)
         return status;
     const standin_counts counts = DRIVER(standin_take_counts)();
-    const wb_route *route = &plan->gpu->placements[call->input == call->output].route;
+    const wb_route *route = &inside_of(plan)->placements[call->input == call->output].route;
     assert_int_equal(counts.blocking_calls, 0);
     if (!(traits_of(route) & (HOME_CHUNKS | TEMP_CHUNKS | RELAUNCH)))
         assert_int_equal(counts.launches, launch_count(route));

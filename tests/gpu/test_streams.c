@@ -84,13 +84,14 @@ static const char crowd_ptx[] =
     "test: setp.ne.u32 %p, %left, 0; @%p bra turn;\n"
     "ret; }\n";
 
-static void queue_crowd(const wb_kernel *crowd, void *stream, rng *r) {
+static void queue_crowd(void *crowd, void *stream, rng *r) {
     const wb_machine *machine = machine_of(WINGBEAT_DEVICE_CUDA);
     uint64_t turns = (uint64_t)rng_range(r, 1, real ? 4000 : 4);
     const wb_grid grid = {.blocks = (unsigned)rng_range(r, 1, 3L * machine->processors),
                           .threads = CROWD_THREADS << rng_range(r, 0, 2),
                           .shared_bytes = (unsigned)rng_range(r, 0, machine->shared_per_block)};
-    assert_ok(wb_kernel_launch(crowd, grid, &turns, stream));
+    assert_cuda(DRIVER(cuLaunchKernel)(crowd, grid.blocks, 1, 1, grid.threads, 1, 1,
+                                       grid.shared_bytes, stream, (void *[]){&turns}, NULL));
 }
 
 /* ---- Tests ----------------------------------------------------------------------------------- */
@@ -123,8 +124,12 @@ TEST(plans_share_the_gpu_with_each_other_and_with_other_kernels) {
         open_lane(&lanes[i], &t, plans[i]);
         open_lane(&lanes[i + COUNT(jobs)], &t, plans[i]);
     }
-    wb_kernel *crowd;
-    assert_ok(wb_kernel_acquire(plans[0]->gpu->context, crowd_ptx, NULL, NULL, &crowd));
+    void *module, *crowd;
+    assert_cuda(DRIVER(cuModuleLoadData)(&module, crowd_ptx));
+    assert_cuda(wb_cuda.cuModuleGetFunction(&crowd, module, WB_KERNEL_NAME));
+    assert_cuda(wb_cuda.cuFuncSetAttribute(crowd,
+                                           WB_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                           machine_of(WINGBEAT_DEVICE_CUDA)->shared_per_block));
     void *crowd_streams[] = {new_stream(), new_stream()};
 
     rng r = {1};
@@ -141,7 +146,7 @@ TEST(plans_share_the_gpu_with_each_other_and_with_other_kernels) {
         assert_cuda(wb_cuda.cuStreamSynchronize(crowd_streams[i]));
         assert_cuda(wb_cuda.cuStreamDestroy(crowd_streams[i]));
     }
-    wb_kernel_release(crowd);
+    assert_cuda(wb_cuda.cuModuleUnload(module));
     for (size_t i = 0; i < COUNT(lanes); i++)
         close_lane(&lanes[i]);
     for (size_t i = 0; i < COUNT(plans); i++)

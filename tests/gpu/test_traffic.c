@@ -46,7 +46,7 @@ TEST(large_batches_cross_memory_once) {
         const trial t = trial_of(r, 512 << 20);
         const wingbeat_problem problem = trial_problem(&t);
         wingbeat_plan *plan = variant_plan(&problem, 0);
-        const wb_route *route = &plan->gpu->placements[t.placement == IN_PLACE].route;
+        const wb_route *route = &inside_of(plan)->placements[t.placement == IN_PLACE].route;
         expect_of(&t, plan, launch_count(route) <= r->launches && route->pass_count <= r->passes,
                   "more than %d launches or %d passes", r->launches, r->passes);
         wingbeat_plan_destroy(plan);
@@ -80,7 +80,7 @@ static void check_sectors(const struct row *r, const trial *t, const wingbeat_pl
                           c = standin_take_traffic(work);
 
     const double handed_on =
-        (plan->gpu->placements[in_place].route.pass_count - 1) * (in > out ? in : out);
+        (inside_of(plan)->placements[in_place].route.pass_count - 1) * (in > out ? in : out);
     const double read = (double)(a.read + b.read + c.read) / (in + handed_on);
     const double written = (double)(a.written + b.written + c.written) / (out + handed_on);
     expect_of(t, plan, counts.launches <= r->launches, "%jd launches", (intmax_t)counts.launches);

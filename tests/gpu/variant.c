@@ -1,6 +1,6 @@
 #include "gpu/variant.h"
 
-#include "api/lower.h"
+#include "api/device.h"
 #include "gpu/algorithms/list.h"
 #include "gpu/invariants.h"
 
@@ -28,15 +28,13 @@ trial gpu_trial(const char *format, ...) {
     return t;
 }
 
-static wb_context *context_of(wingbeat_device device) {
-    wb_context *context;
-    succeed(wb_context_find(device, &context));
-    return context;
+static wb_gpu *gpu_of(wingbeat_device given) {
+    wb_device *device;
+    succeed(wb_find_device(given, &device));
+    return (wb_gpu *)device;
 }
 
-wb_machine *machine_of(wingbeat_device device) {
-    return (wb_machine *)wb_context_machine(context_of(device));
-}
+wb_machine *machine_of(wingbeat_device device) { return &gpu_of(device)->machine; }
 
 void keep_a_share(wb_machine *machine, int parts) {
     const int kept = (machine->processors + parts - 1) / parts;
@@ -155,19 +153,12 @@ wingbeat_plan *variant_plan(const wingbeat_problem *problem, uint64_t seed) {
     wb_route checked = route_of(problem, seed);
     wb_route_free(&checked);
     wb_lowered lowered;
-    wb_gpu_plan *gpu;
+    wb_gpu *gpu = gpu_of(problem->device);
+    wb_gpu_plan *own;
+    wingbeat_plan *plan;
     succeed(wb_lower(problem, &lowered));
-    succeed(wb_gpu_plan_build(&lowered.request, context_of(lowered.device), seed, &gpu));
-    const size_t work_bytes = wb_gpu_plan_work_size(gpu);
-    wingbeat_plan *plan = malloc(sizeof *plan);
-    *plan = (wingbeat_plan){.gpu = gpu,
-                            .device = lowered.device,
-                            .kind = problem->kind,
-                            .flags = lowered.flags,
-                            .runs_in_place = lowered.request.in_place,
-                            .runs_out_of_place = lowered.request.out_of_place,
-                            .gain = lowered.gain,
-                            .work_size = work_bytes ? work_bytes + WB_WORK_ALIGNMENT : 0};
+    succeed(wb_gpu_plan_build(&lowered.request, gpu, seed, &own));
+    succeed(wb_plan_adopt(&lowered, &gpu->device, (wb_plan *)own, &plan));
     return plan;
 }
 

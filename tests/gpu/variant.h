@@ -46,6 +46,10 @@ static inline bool on_real_gpu(void) { return !DRIVER(standin_live); }
 /* A trial on the current GPU, for its own placements only. support/trial.h describes the text. */
 trial gpu_trial(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+static inline const wb_gpu_plan *inside_of(const wingbeat_plan *plan) {
+    return (const wb_gpu_plan *)plan->own;
+}
+
 /* The description that planning goes by, for tests to shrink. Plans that the cache holds stay. */
 wb_machine *machine_of(wingbeat_device device);
 

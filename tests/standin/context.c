@@ -135,3 +135,9 @@ int cuCtxEnablePeerAccess(void *peer, unsigned flags) {
 bool can_reach(const context *c, const allocation *a) {
     return a->mapped || a->context->device == c->device || c->peers >> a->context->device & 1;
 }
+
+int cuStreamGetGreenCtx(void *handle, void **green) {
+    (void)handle;
+    *green = NULL;
+    return SUCCESS;
+}

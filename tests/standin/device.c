@@ -9,18 +9,20 @@
 
 enum { DEFAULT_VERSION = 13000 };
 
-/* From NVIDIA's data sheets. `tiny` makes small transforms take the routes of large ones, and its
- * slow memory makes fused launches pay. `small` adds the shared memory that callbacks may ask for.
- */
+#define MODEL(name, memory, ...) {#name, memory, WB_CUDA_SHEET(__VA_ARGS__), 0},
+
+/* Besides NVIDIA's own: `tiny` makes small transforms take the routes of large ones, and its slow
+ * memory makes fused launches pay. `small` adds the shared memory that callbacks may ask for. The
+ * others differ from a real GPU in what their names say. */
 static const model models[] = {
-    {"h100", "H100", 90, 132, 2048, 32, 228, 227, 51200, 2, 1980, 2619, 5120, 80},
-    {"v100", "V100", 70, 80, 2048, 32, 96, 96, 6144, 2, 1530, 877, 4096, 16},
-    {"t4", "T4", 75, 40, 1024, 16, 64, 64, 4096, 32, 1590, 5001, 256, 16},
-    {"a100", "A100", 80, 108, 2048, 32, 164, 163, 40960, 2, 1410, 1593, 5120, 80},
-    {"rtx4090", "RTX 4090", 89, 128, 1536, 24, 100, 99, 73728, 64, 2520, 10501, 384, 24},
-    {"b200", "B200", 100, 148, 2048, 32, 228, 227, 129024, 2, 1965, 3996, 7680, 180},
-    {"tiny", "tiny GPU", 90, 2, 2048, 32, 36, 8, 128, 2, 1980, 2619, 16, 4},
-    {"small", "small GPU", 90, 2, 2048, 32, 100, 24, 128, 2, 1980, 2619, 16, 4},
+    /* clang-format off */
+    WB_CUDA_MACHINES(MODEL)
+    MODEL(tiny, 4, 90, 2, 2048, 32, 36, 8, 128, 2, 1980, 2619, 16)
+    MODEL(small, 4, 90, 2, 2048, 32, 100, 24, 128, 2, 1980, 2619, 16)
+    {"nowait", 80, WB_CUDA_SHEET(90, 132, 2048, 32, 228, 227, 51200, 2, 1980, 2619, 5120), NO_WAIT},
+    {"warp64", 80, WB_CUDA_SHEET(75, 104, 2048, 32, 64, 64, 8192, 1, 1700, 1600, 4096), WARP_64},
+    {"pageable", 4, WB_CUDA_SHEET(90, 2, 2048, 32, 36, 8, 128, 2, 1980, 2619, 16), PAGEABLE},
+    /* clang-format on */
 };
 
 device devices[MAX_DEVICES];
@@ -140,7 +142,7 @@ int cuDeviceGet(int *handle, int ordinal) {
 
 int cuDeviceGetName(char *name, int size, int ordinal) {
     TRY(cuDeviceGet(&ordinal, ordinal));
-    snprintf(name, (size_t)size, "Stand-in %s", devices[ordinal].model->name);
+    snprintf(name, (size_t)size, "Stand-in %s", devices[ordinal].model->key);
     return SUCCESS;
 }
 
@@ -157,21 +159,24 @@ int cuDeviceCanAccessPeer(int *can, int ordinal, int peer) {
 }
 
 static int describe(const model *m, int attribute) {
+    const wb_cuda_sheet *s = &m->sheet;
     switch (attribute) {
-    case WB_CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return 1000 * m->megahertz;
-    case WB_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return m->processors;
-    case WB_CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE: return 1000 * m->memory_megahertz;
-    case WB_CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH: return m->bus_bits;
-    case WB_CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: return 1024 * m->l2_kib;
-    case WB_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return m->threads;
-    case WB_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return m->architecture / 10;
-    case WB_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return m->architecture % 10;
-    case WB_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: return 1024 * m->shared_kib;
-    case WB_CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR: return 65536;
-    case WB_CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO: return m->fp64_ratio;
-    case WB_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN:
-        return 1024 * m->block_shared_kib;
-    case WB_CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR: return m->blocks;
+    case WB_CU_DEVICE_ATTRIBUTE_WARP_SIZE: return m->oddities & WARP_64 ? 64 : s->warp;
+    case WB_CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return s->kilohertz;
+    case WB_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return s->processors;
+    case WB_CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE: return s->memory_kilohertz;
+    case WB_CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH: return s->bus_bits;
+    case WB_CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: return s->l2_bytes;
+    case WB_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return s->threads;
+    case WB_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return s->major;
+    case WB_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return s->minor;
+    case WB_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR: return s->shared_bytes;
+    case WB_CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR: return s->registers;
+    case WB_CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO: return s->fp64_ratio;
+    case WB_CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS: return (m->oddities & PAGEABLE) != 0;
+    case WB_CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH: return !(m->oddities & NO_WAIT);
+    case WB_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return s->block_shared_bytes;
+    case WB_CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR: return s->blocks;
     default: return -1;
     }
 }

@@ -2,6 +2,7 @@
 #ifndef STANDIN_DRIVER_H
 #define STANDIN_DRIVER_H
 
+#include "gpu/cuda/sheets.h"
 #include "ptx/launch.h"
 
 /* clang-format off */
@@ -34,11 +35,13 @@ enum { SUCCESS, RESULTS(ENUMERATE) };
 
 enum { MAX_DEVICES = 16 };
 
+enum { NO_WAIT = 1, WARP_64 = 2, PAGEABLE = 4 };
+
 typedef struct model {
-    const char *key, *name;
-    int architecture, processors, threads, blocks; /* the last two for each processor */
-    int shared_kib, block_shared_kib, l2_kib, fp64_ratio;
-    int megahertz, memory_megahertz, bus_bits, memory_gib;
+    const char *key;
+    int memory_gib;
+    wb_cuda_sheet sheet;
+    unsigned oddities;
 } model;
 
 typedef struct stream {

@@ -8,7 +8,7 @@
 #define FIRST_ADDRESS (UINT64_C(1) << 45)
 
 enum { ALIGNMENT = 256, GAP = 1 << 20, COARSE = 2, FINE = 1, MEMORY_TYPE_HOST = 1 };
-enum { ATTRIBUTE_CONTEXT = 1, ATTRIBUTE_DEVICE_ORDINAL = 9 };
+enum { ATTRIBUTE_DEVICE_ORDINAL = 9 };
 
 static allocation *allocations;
 static uint64_t next_address = FIRST_ADDRESS;
@@ -134,7 +134,7 @@ int cuPointerGetAttributes(unsigned count, int *attributes, void **values, const
     const allocation *a = find_allocation((uintptr_t)at);
     for (unsigned i = 0; i < count; i++)
         switch (attributes[i]) {
-        case ATTRIBUTE_CONTEXT: *(void **)values[i] = a ? a->context : NULL; break;
+        case WB_CU_POINTER_ATTRIBUTE_CONTEXT: *(void **)values[i] = a ? a->context : NULL; break;
         case ATTRIBUTE_DEVICE_ORDINAL: *(int *)values[i] = a ? a->context->device : -2; break;
         case WB_CU_POINTER_ATTRIBUTE_IS_MANAGED: *(int *)values[i] = a && a->managed; break;
         case WB_CU_POINTER_ATTRIBUTE_MEMORY_TYPE:

@@ -43,7 +43,11 @@ host_function *find_callback(const char *symbol) {
 
 /* ---- Modules --------------------------------------------------------------------------------- */
 
-static const model *current_model(void) { return devices[current_context()->device].model; }
+static const wb_cuda_sheet *current_sheet(void) {
+    return &devices[current_context()->device].model->sheet;
+}
+
+static int architecture(void) { return 10 * current_sheet()->major + current_sheet()->minor; }
 
 static void dump(int number, const char *ptx) {
     const char *folder = getenv("STANDIN_DUMP");
@@ -62,7 +66,7 @@ static void dump(int number, const char *ptx) {
 
 static int compile(module *m, const char *ptx, char *log, size_t log_bytes) {
     if (program_parse(&m->program, ptx, log, log_bytes)) {
-        if (m->program.architecture <= current_model()->architecture)
+        if (m->program.architecture <= architecture())
             return SUCCESS;
         snprintf(log, log_bytes, "sm_%d is later than the device", m->program.architecture);
     }
@@ -147,7 +151,7 @@ int cuFuncSetAttribute(void *function, int attribute, int value) {
     if (attribute == WB_CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT)
         return value >= -1 && value <= 100 ? SUCCESS : INVALID_VALUE;
     if (attribute != WB_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ||
-        value + k->fixed_shared_bytes > 1024 * current_model()->block_shared_kib)
+        value + k->fixed_shared_bytes > current_sheet()->block_shared_bytes)
         return INVALID_VALUE;
     k->allowed_shared_bytes = value;
     return SUCCESS;
@@ -182,7 +186,7 @@ static int check_limits(const launch *l) {
     if ((l->threads + WARP - 1) / WARP * WARP * ((k->max_registers + 7) / 8 * 8) > REGISTERS)
         return complain(LAUNCH_OUT_OF_RESOURCES, "module %d: %u threads of %d registers", m->number,
                         l->threads, k->max_registers);
-    if (l->early && current_model()->architecture < 90)
+    if (l->early && architecture() < 90)
         return complain(INVALID_VALUE, "module %d: an early launch needs sm_90", m->number);
     return SUCCESS;
 }

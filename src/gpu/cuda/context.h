@@ -1,58 +1,39 @@
-/* What Wingbeat keeps for each CUDA context, and all that it asks of the driver.
- *
- * Each function makes the context current for as long as it needs to and leaves the caller's as it
- * found it. None but wb_stream_wait disturbs or refuses a stream capture, on any thread. */
+/* CUDA's contexts as devices, and visits to them: the times for which we have made one current. */
 #ifndef WB_GPU_CUDA_CONTEXT_H
 #define WB_GPU_CUDA_CONTEXT_H
 
-#include "gpu/plan/machine.h"
-#include "problem/problem.h"
+#include "gpu/run/maker.h"
 
-/* The record of a context outlives it, and is never mistaken for a later one at its address. */
-typedef struct wb_context wb_context;
-typedef struct wb_kernel wb_kernel;
+/* As in wb_backend. */
+wingbeat_status wb_context_find(int ordinal, wb_device **device);
+bool wb_context_is_alive(const wb_device *device);
 
-/* From here up, a device is the number of one context's record. */
-#define WB_FIRST_BOUND_DEVICE (1 << 30)
+/* The context that holds the device's memory and modules. */
+void *wb_context_handle(const wb_device *device);
 
-/* `device` is WINGBEAT_DEVICE_CUDA, WINGBEAT_DEVICE_GPU(i), or from wb_context_device. */
-wingbeat_status wb_context_find(wingbeat_device device, wb_context **context);
-wingbeat_device wb_context_device(const wb_context *context);
-const wb_machine *wb_context_machine(const wb_context *context);
-int wb_context_ordinal(const wb_context *context);
-bool wb_context_is_alive(const wb_context *context);
+typedef struct wb_visit {
+    bool pushed, relaxed;
+    int capture_mode; /* the caller's, while `relaxed` */
+} wb_visit;
 
-/* Freeing waits for work in flight. It does nothing once the context or the driver is gone. */
-wingbeat_status wb_device_alloc(wb_context *context, size_t bytes, void **pointer);
-void wb_device_free(wb_context *context, void *pointer);
+/* For queueing work. It costs two quick driver calls when the context is already current. */
+wingbeat_status wb_enter(const wb_device *device, wb_visit *visit);
 
-/* On return the bytes are there for every stream. It waits for none of the caller's streams. */
-wingbeat_status wb_device_upload(wb_context *context, void *to, const void *from, size_t bytes);
+/* For waiting and copying, which would otherwise break a capture on any thread. */
+wingbeat_status wb_enter_relaxed(const wb_device *device, wb_visit *visit);
 
-wingbeat_status wb_stream_copy(wb_context *context, void *to, const void *from, size_t bytes,
-                               wingbeat_stream stream);
-wingbeat_status wb_stream_clear(wb_context *context, void *words, size_t count,
-                                wingbeat_stream stream);
-wingbeat_status wb_stream_wait(wb_context *context, wingbeat_stream stream);
+/* Likewise, for making things that must last as long as the device. */
+wingbeat_status wb_enter_to_make(const wb_device *device, wb_visit *visit);
 
-/* Compiles `ptx`, linked with the callbacks if there are any, or shares the kernel that the same
- * text gave before. A bounded number of kernels stay loaded after their last release. The kernel
- * may be launched with as much dynamic shared memory as the device allows. */
-wingbeat_status wb_kernel_acquire(wb_context *context, const char *ptx,
-                                  const wingbeat_callback *load, const wingbeat_callback *store,
-                                  wb_kernel **kernel);
-void wb_kernel_release(wb_kernel *kernel);
+/* For giving things back, which has no way to fail: false only if the context or the driver is
+ * gone. Should the context refuse to become current, the driver may still find what is freed. */
+bool wb_enter_if_alive(const wb_device *device, wb_visit *visit);
 
-/* Asks that a multiprocessor keep this much as shared memory for the kernel, and the rest as L1. */
-wingbeat_status wb_kernel_prefer_shared(const wb_kernel *kernel, int bytes);
+/* A relaxed visit to a context of which we keep no record, or with a null to the current one. It
+ * works on old drivers too. */
+wingbeat_status wb_enter_handle(void *handle, wb_visit *visit);
 
-typedef struct wb_grid {
-    unsigned blocks, threads, shared_bytes;
-    bool early; /* may start while the stream's previous kernel runs; needs early_launch */
-} wb_grid;
-
-/* Queues the kernel, whose one parameter is the byte array at `arguments`. */
-wingbeat_status wb_kernel_launch(const wb_kernel *kernel, wb_grid grid, void *arguments,
-                                 wingbeat_stream stream);
+/* Ends a visit that began well, and returns `status`. */
+wingbeat_status wb_leave(wb_visit *visit, wingbeat_status status);
 
 #endif

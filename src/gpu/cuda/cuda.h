@@ -1,5 +1,5 @@
 /* The part of the CUDA driver's interface that Wingbeat uses, so that it builds without a toolkit.
- * All of it is in driver 12.0. tests/gpu/check_declarations.c compares it with NVIDIA's header. */
+ * tests/gpu/check_declarations.c compares it with NVIDIA's header. */
 #ifndef WB_GPU_CUDA_CUDA_H
 #define WB_GPU_CUDA_CUDA_H
 
@@ -12,6 +12,7 @@ enum {
     WB_CU_ERROR_PEER_ACCESS_ALREADY_ENABLED = 704,
     WB_CU_ERROR_STREAM_CAPTURE_IMPLICIT = 906,
 
+    WB_CU_DEVICE_ATTRIBUTE_WARP_SIZE = 10,
     WB_CU_DEVICE_ATTRIBUTE_CLOCK_RATE = 13,
     WB_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
     WB_CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE = 36,
@@ -23,9 +24,12 @@ enum {
     WB_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR = 81,
     WB_CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR = 82,
     WB_CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO = 87,
+    WB_CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS = 88,
+    WB_CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH = 95,
     WB_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
     WB_CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR = 106,
 
+    WB_CU_POINTER_ATTRIBUTE_CONTEXT = 1,
     WB_CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,
     WB_CU_POINTER_ATTRIBUTE_IS_MANAGED = 8,
     WB_CU_MEMORYTYPE_DEVICE = 2,
@@ -46,6 +50,8 @@ enum {
     WB_CU_USER_OBJECT_NO_DESTRUCTOR_SYNC = 1,
     WB_CU_GRAPH_USER_OBJECT_MOVE = 1
 };
+
+#define WB_CU_STREAM_PER_THREAD ((void *)2)
 
 typedef struct wb_cu_launch_attribute {
     int id;
@@ -78,30 +84,37 @@ typedef struct wb_cu_copy {
 /* X(name, suffix of the exported symbol, parameters). Each returns a result code. Handles are
  * plain pointers here, and so are device addresses, which are passed alike on 64-bit hosts. */
 #define WB_CUDA_FUNCTIONS(X)                                                                       \
+    WB_CUDA_OLD_FUNCTIONS(X) WB_CUDA_12_FUNCTIONS(X) WB_CUDA_OPTIONAL_FUNCTIONS(X)
+
+/* Enough to count GPUs and to keep the CPU from their memory, on drivers from 10.1. */
+#define WB_CUDA_OLD_FUNCTIONS(X)                                                                   \
     X(cuInit, , (unsigned flags))                                                                  \
     X(cuDriverGetVersion, , (int *version))                                                        \
     X(cuGetErrorString, , (int result, const char **text))                                         \
     X(cuDeviceGetCount, , (int *count))                                                            \
-    X(cuDeviceGetName, , (char *name, int size, int device))                                       \
-    X(cuDeviceTotalMem, _v2, (size_t * bytes, int device))                                         \
     X(cuDeviceGetAttribute, , (int *value, int attribute, int device))                             \
-    X(cuDevicePrimaryCtxRetain, , (void **context, int device))                                    \
-    X(cuDevicePrimaryCtxRelease, _v2, (int device))                                                \
     X(cuCtxGetCurrent, , (void **context))                                                         \
     X(cuCtxGetDevice, , (int *device))                                                             \
-    X(cuCtxGetId, , (void *context, unsigned long long *id))                                       \
     X(cuCtxPushCurrent, _v2, (void *context))                                                      \
     X(cuCtxPopCurrent, _v2, (void **context))                                                      \
     X(cuThreadExchangeStreamCaptureMode, , (int *mode))                                            \
+    X(cuPointerGetAttributes, , (unsigned count, int *attributes, void **values, const void *at))  \
+    X(cuStreamIsCapturing, , (void *stream, int *status))                                          \
+    X(cuStreamSynchronize, , (void *stream))
+
+/* The rest of what plans need, from driver 12.0. */
+#define WB_CUDA_12_FUNCTIONS(X)                                                                    \
+    X(cuDeviceGetName, , (char *name, int size, int device))                                       \
+    X(cuDeviceTotalMem, _v2, (size_t * bytes, int device))                                         \
+    X(cuDevicePrimaryCtxRetain, , (void **context, int device))                                    \
+    X(cuDevicePrimaryCtxRelease, _v2, (int device))                                                \
+    X(cuCtxGetId, , (void *context, unsigned long long *id))                                       \
     X(cuMemAlloc, _v2, (void **pointer, size_t bytes))                                             \
     X(cuMemFree, _v2, (void *pointer))                                                             \
     X(cuMemcpyAsync, , (void *to, const void *from, size_t bytes, void *stream))                   \
     X(cuMemsetD32Async, , (void *words, unsigned value, size_t count, void *stream))               \
-    X(cuPointerGetAttributes, , (unsigned count, int *attributes, void **values, const void *at))  \
     X(cuStreamCreate, , (void **stream, unsigned flags))                                           \
     X(cuStreamDestroy, _v2, (void *stream))                                                        \
-    X(cuStreamIsCapturing, , (void *stream, int *status))                                          \
-    X(cuStreamSynchronize, , (void *stream))                                                       \
     X(cuStreamGetCtx, , (void *stream, void **context))                                            \
     X(cuStreamGetId, , (void *stream, unsigned long long *id))                                     \
     X(cuStreamGetCaptureInfo, _v2,                                                                 \
@@ -125,5 +138,8 @@ typedef struct wb_cu_copy {
     X(cuFuncSetAttribute, , (void *function, int attribute, int value))                            \
     X(cuLaunchKernelEx, ,                                                                          \
       (const wb_cu_launch *launch, void *function, void **parameters, void **extra))
+
+/* A driver that lacks this has no green contexts. */
+#define WB_CUDA_OPTIONAL_FUNCTIONS(X) X(cuStreamGetGreenCtx, , (void *stream, void **green))
 
 #endif

@@ -116,6 +116,10 @@ static uint64_t value_of(const run *r, const wb_argument *argument) {
 
 /* ---- Launches -------------------------------------------------------------------------------- */
 
+static const wb_kernel_calls *calls_of(const run *r) {
+    return wb_kernels_of(r->plan->gpu->device.backend);
+}
+
 static wingbeat_status launch(run *r, int pass, int64_t blocks, bool fused) {
     const wb_launch *l = &r->placement->launches[pass];
     uint64_t arguments[WB_MAX_ARGUMENTS];
@@ -124,9 +128,10 @@ static wingbeat_status launch(run *r, int pass, int64_t blocks, bool fused) {
     const int64_t shared = l->shared_bytes + (int64_t)r->call->callback_shared_bytes;
     const wb_grid grid = {
         (unsigned)blocks, (unsigned)l->threads, (unsigned)wb_max(shared, l->least_shared_bytes),
-        .early = r->follows_kernel && !fused && wb_context_machine(r->plan->context)->early_launch};
+        .early = r->follows_kernel && !fused && r->plan->gpu->machine.early_launch};
     r->follows_kernel = true;
-    return wb_kernel_launch(l->kernel, grid, arguments, r->call->stream);
+    return calls_of(r)->launch(r->plan->gpu, l->kernel->module, grid, arguments, l->argument_count,
+                               r->call->stream);
 }
 
 static wingbeat_status run_fused(run *r, const wb_segment *segment) {
@@ -139,7 +144,7 @@ static wingbeat_status run_fused(run *r, const wb_segment *segment) {
     for (r->first_group = 0; r->first_group < chunks; r->first_group += most) {
         r->groups = wb_min(most, chunks - r->first_group);
         const size_t words = (size_t)(WB_HEADER_LINES + r->groups) * WB_COUNTER_LINE_BYTES / 4;
-        WB_TRY(wb_stream_clear(r->plan->context, r->call->work, words, r->call->stream));
+        WB_TRY(calls_of(r)->clear(r->plan->gpu, r->call->work, words, r->call->stream));
         WB_TRY(launch(r, segment->first, wb_fused_blocks(&r->placement->route, segment, r->groups),
                       true));
     }

@@ -2,14 +2,13 @@
 #ifndef WB_GPU_RUN_PLAN_H
 #define WB_GPU_RUN_PLAN_H
 
-#include "gpu/cuda/context.h"
 #include "gpu/kernel/kernel.h"
-#include "gpu/run/gpu.h"
+#include "gpu/run/kernels.h"
 
 typedef struct wb_launch {
     wb_kernel *kernel;
     int threads, shared_bytes;
-    int carveout, least_shared_bytes;
+    int least_shared_bytes;
     int argument_count;
     wb_argument *arguments; /* a table's has its offset in the plan's tables */
 } wb_launch;
@@ -21,22 +20,28 @@ typedef struct wb_placement {
     wb_launch *launches; /* by pass; a fused segment uses that of its first */
 } wb_placement;
 
-struct wb_gpu_plan {
-    wb_context *context;
+typedef struct wb_gpu_plan {
+    wb_cached cached; /* its bytes are those of the tables */
+    wb_gpu *gpu;
     wb_placement placements[2]; /* out of place, and in place */
     void *infos[2];             /* the callbacks', by port */
     char *tables;               /* on the device */
-    size_t table_bytes;
-    wb_gpu_plan *next;
-    size_t users; /* 0 also for a plan that the cache does not know */
-};
+} wb_gpu_plan;
 
 /* ---- plan.c ---------------------------------------------------------------------------------- */
 
 /* Makes a plan that the cache does not know. The seed is that of wb_route_plan. */
-wingbeat_status wb_gpu_plan_build(const wb_request *request, wb_context *context, uint64_t seed,
+wingbeat_status wb_gpu_plan_build(const wb_request *request, wb_gpu *gpu, uint64_t seed,
                                   wb_gpu_plan **plan);
 void wb_gpu_plan_free(wb_gpu_plan *plan);
+
+/* Prints the kernel of each launch of a route. `spec` names no segment. */
+wingbeat_status wb_print_kernels(const wb_backend *backend, const wb_request *request,
+                                 wb_kernel_spec spec, wb_text *text);
+
+/* ---- execute.c ------------------------------------------------------------------------------- */
+
+wingbeat_status wb_gpu_execute(const wb_gpu_plan *plan, const wb_call *call);
 
 /* ---- tables.c -------------------------------------------------------------------------------- */
 
@@ -51,6 +56,6 @@ typedef struct wb_tables {
 wingbeat_status wb_tables_add(wb_tables *tables, const wb_table *table, int64_t *offset);
 
 /* Computes the tables and puts them in a new allocation on the device. */
-wingbeat_status wb_tables_upload(const wb_tables *tables, wb_context *context, void **device);
+wingbeat_status wb_tables_upload(const wb_tables *tables, wb_device *device, void **memory);
 
 #endif

@@ -105,8 +105,8 @@ static wingbeat_status fill(const wb_table *table, void *entries) {
 }
 
 /* The device's memory is claimed first, so that a plan too large for it fails at once. */
-wingbeat_status wb_tables_upload(const wb_tables *tables, wb_context *context, void **device) {
-    WB_TRY(wb_device_alloc(context, tables->bytes, device));
+wingbeat_status wb_tables_upload(const wb_tables *tables, wb_device *device, void **memory) {
+    WB_TRY(device->backend->memory->allocate(device, tables->bytes, memory));
     char *host = calloc(tables->bytes, 1);
     if (!host)
         return no_room();
@@ -117,7 +117,7 @@ wingbeat_status wb_tables_upload(const wb_tables *tables, wb_context *context, v
         offset += bytes_of(&tables->list[i]);
     }
     if (status == WINGBEAT_OK)
-        status = wb_device_upload(context, *device, host, tables->bytes);
+        status = device->backend->memory->upload(device, *memory, host, tables->bytes);
     free(host);
     return status;
 }

@@ -1,22 +1,22 @@
-/* The steps of a route as native plans and copies. */
+/* The tasks of a schedule as native plans and copies. */
 #include "base/arith.h"
 #include "base/roots.h"
 #include "distributed/spread.h"
 
 #include <stdlib.h>
 
-wb_view wb_spread_view(const wingbeat_spread *plan, int share, const wb_spread_place *place) {
-    const wb_spread_share *own = &plan->shares[share];
-    const int last = plan->journey.axes - 1;
+wb_view wb_share_view(const wingbeat_spread *plan, int share, const wb_place *place) {
+    const wb_share *own = &plan->shares[share];
+    const int last = plan->decomposition.axes - 1;
     wb_view view = {own->buffers[place->buffer], place->boxes[plan->first + share],
                     .element = place->real ? plan->element_bytes / 2 : plan->element_bytes};
     wb_box padded = view.box;
-    switch (place->order) {
+    switch (place->arrangement) {
     case WB_AS_INPUT: view.strides = own->input_strides; break;
     case WB_AS_OUTPUT: view.strides = own->output_strides; break;
     case WB_OVER_REAL:
         view.strides =
-            plan->journey.kind == WINGBEAT_R2C ? own->input_strides : own->output_strides;
+            plan->decomposition.kind == WINGBEAT_R2C ? own->input_strides : own->output_strides;
         for (int a = 0; a < last; a++)
             view.strides.of[a] /= 2;
         break;
@@ -29,16 +29,16 @@ wb_view wb_spread_view(const wingbeat_spread *plan, int share, const wb_spread_p
     return view;
 }
 
-static int targets_of(const wingbeat_spread *plan, const wb_spread_step *step) {
-    return step->action == WB_RESHAPE ? plan->count : 1;
+static int targets_of(const wingbeat_spread *plan, const wb_task *task) {
+    return task->kind == WB_RESHAPE ? plan->count : 1;
 }
 
-/* What a share reads and writes in a step. False if that is nothing. */
-static bool find_views(const wingbeat_spread *plan, const wb_spread_step *step, int share,
-                       int target, wb_view *from, wb_view *to) {
-    *from = wb_spread_view(plan, share, &step->from);
-    *to = wb_spread_view(plan, step->action == WB_RESHAPE ? target : share, &step->to);
-    if (step->action != WB_RESHAPE)
+/* What a share reads and writes in a task. False if that is nothing. */
+static bool find_views(const wingbeat_spread *plan, const wb_task *task, int share, int target,
+                       wb_view *from, wb_view *to) {
+    *from = wb_share_view(plan, share, &task->from);
+    *to = wb_share_view(plan, task->kind == WB_RESHAPE ? target : share, &task->to);
+    if (task->kind != WB_RESHAPE)
         return wb_box_volume(&from->box) > 0;
     const wb_box piece = wb_box_common(&from->box, &to->box);
     if (wb_box_volume(&piece) == 0)
@@ -55,32 +55,32 @@ typedef struct axis_list {
     int64_t lengths[WB_AXES], from[WB_AXES], to[WB_AXES];
 } axis_list;
 
-static unsigned flags_of(const wb_spread_step *step) {
-    const wb_spread_buffer from = step->from.buffer, to = step->to.buffer;
+static unsigned flags_of(const wb_task *task) {
+    const wb_share_buffer from = task->from.buffer, to = task->to.buffer;
     if (from == WB_INPUT)
         return to == WB_OUTPUT ? 0 : WINGBEAT_ONLY_OUT_OF_PLACE;
     if (from == to)
         return WINGBEAT_ONLY_IN_PLACE;
-    return WINGBEAT_ONLY_OUT_OF_PLACE | (step->to.real ? WINGBEAT_MAY_DESTROY_INPUT : 0);
+    return WINGBEAT_ONLY_OUT_OF_PLACE | (task->to.real ? WINGBEAT_MAY_DESTROY_INPUT : 0);
 }
 
-static wingbeat_status plan_views(const wingbeat_spread *plan, const wb_spread_step *step,
-                                  const wb_spread_share *share, const wb_view *from,
-                                  const wb_view *to, wingbeat_plan **native) {
-    const wb_box *box = step->to.real ? &to->box : &from->box;
+static wingbeat_status plan_views(const wingbeat_spread *plan, const wb_task *task,
+                                  const wb_share *share, const wb_view *from, const wb_view *to,
+                                  wingbeat_plan **native) {
+    const wb_box *box = task->to.real ? &to->box : &from->box;
     axis_list axes = {0}, loops = {0};
-    for (int a = 0; a < plan->journey.axes; a++) {
-        axis_list *list = step->axes >> a & 1 ? &axes : &loops;
+    for (int a = 0; a < plan->decomposition.axes; a++) {
+        axis_list *list = task->axes >> a & 1 ? &axes : &loops;
         list->lengths[list->count] = wb_box_length(box, a);
         list->from[list->count] = from->strides.of[a];
         list->to[list->count++] = to->strides.of[a];
     }
     wingbeat_problem problem = {
         .size = sizeof problem,
-        .kind = step->from.real || step->to.real ? plan->journey.kind : WINGBEAT_C2C,
+        .kind = task->from.real || task->to.real ? plan->decomposition.kind : WINGBEAT_C2C,
         .precision = plan->precision,
-        .device = share->device,
-        .flags = flags_of(step),
+        .device = share->device->bound,
+        .flags = flags_of(task),
         .rank = axes.count,
         .batch_rank = loops.count,
         .shape = axes.lengths,
@@ -92,7 +92,7 @@ static wingbeat_status plan_views(const wingbeat_spread *plan, const wb_spread_s
         .threads = plan->threads,
     };
     const wb_strides table = wb_box_packed(box);
-    if (step->action == WB_TWIDDLE) { /* a filter of length 1 is a plain product */
+    if (task->kind == WB_TWIDDLE) { /* a filter of length 1 is a plain product */
         axes.lengths[0] = axes.from[0] = axes.to[0] = problem.rank = 1;
         problem.kind = WINGBEAT_FILTER;
         problem.batch_spectrum_strides = table.of;
@@ -114,90 +114,92 @@ static void fill_twiddles(const wb_circle *roots, const wb_box *box, bool wide, 
 }
 
 static wingbeat_status make_twiddles(const wingbeat_spread *plan, const wb_box *box,
-                                     wb_spread_share *share) {
+                                     wb_share *share) {
     const size_t bytes = (size_t)(wb_box_volume(box) * plan->element_bytes);
-    WB_TRY(wingbeat_malloc(share->device, bytes, &share->twiddles));
+    WB_TRY(wingbeat_malloc(share->device->bound, bytes, &share->twiddles));
     wb_circle roots;
-    if (!wb_circle_init(&roots, wb_box_volume(&plan->journey.whole), wb_dd_of(1)))
+    if (!wb_circle_init(&roots, wb_box_volume(&plan->decomposition.whole), wb_dd_of(1)))
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for roots of unity");
     void *table = share->twiddles;
+    const wb_memory_calls *memory = share->device->backend->memory;
+    const bool remote = memory->location == WINGBEAT_LOCATION_DEVICE;
     wingbeat_status status =
-        share->context ? wingbeat_malloc(WINGBEAT_DEVICE_CPU, bytes, &table) : WINGBEAT_OK;
+        remote ? wingbeat_malloc(WINGBEAT_DEVICE_CPU, bytes, &table) : WINGBEAT_OK;
     if (status == WINGBEAT_OK)
         fill_twiddles(&roots, box, plan->precision == WINGBEAT_F64, table);
-    if (status == WINGBEAT_OK && share->context) {
-        status = wb_device_upload(share->context, share->twiddles, table, bytes);
+    if (status == WINGBEAT_OK && remote) {
+        status = memory->upload(share->device, share->twiddles, table, bytes);
         wingbeat_free(WINGBEAT_DEVICE_CPU, table);
     }
     wb_circle_free(&roots);
     return status;
 }
 
-/* Every place in the work area is the end of some step. */
-static void reserve_work(wingbeat_spread *plan, const wb_spread_place *place, int index) {
-    wb_spread_share *share = &plan->shares[index];
-    const wb_view view = wb_spread_view(plan, index, place);
+/* Every place in the work area is the end of some task. */
+static void reserve_work(wingbeat_spread *plan, const wb_place *place, int index) {
+    wb_share *share = &plan->shares[index];
+    const wb_view view = wb_share_view(plan, index, place);
     const int64_t bytes = wb_box_room(&view.box, &view.strides) * view.element;
     size_t *part = place->buffer == WB_WORK_A ? &share->work_a_bytes : &share->work_b_bytes;
     if (place->buffer >= WB_WORK_A)
         *part = wb_max((int64_t)*part, wb_round_up(bytes, WB_SPREAD_ALIGNMENT));
 }
 
-wingbeat_status wb_step_prepare(wingbeat_spread *plan, int index) {
-    const wb_spread_step *step = &plan->route.steps[index];
+wingbeat_status wb_task_prepare(wingbeat_spread *plan, int index) {
+    const wb_task *task = &plan->schedule.tasks[index];
     for (int s = 0; s < plan->count; s++)
-        reserve_work(plan, &step->to, s);
-    if (step->axes)
-        plan->scaled_step = index;
-    else if (step->action == WB_RESHAPE)
+        reserve_work(plan, &task->to, s);
+    if (task->axes)
+        plan->scaled_task = index;
+    else if (task->kind == WB_RESHAPE)
         return WINGBEAT_OK;
-    const int targets = targets_of(plan, step);
-    wingbeat_plan **native = calloc((size_t)plan->count * targets, sizeof(wingbeat_plan *));
+    const int targets = targets_of(plan, task);
+    wingbeat_plan **native = wb_allocate((int64_t)plan->count * targets, sizeof(wingbeat_plan *));
     if (!native)
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a plan");
     plan->plans[index] = native;
     for (int s = 0; s < plan->count; s++)
         for (int target = 0; target < targets; target++, native++) {
-            wb_spread_share *share = &plan->shares[s];
+            wb_share *share = &plan->shares[s];
             wb_view from, to;
-            if (!find_views(plan, step, s, target, &from, &to))
+            if (!find_views(plan, task, s, target, &from, &to))
                 continue;
-            if (step->action == WB_TWIDDLE)
+            if (task->kind == WB_TWIDDLE)
                 WB_TRY(make_twiddles(plan, &from.box, share));
-            WB_TRY(plan_views(plan, step, share, &from, &to, native));
+            WB_TRY(plan_views(plan, task, share, &from, &to, native));
             if (share->scratch_bytes < wingbeat_plan_work_size(*native))
                 share->scratch_bytes = wingbeat_plan_work_size(*native);
         }
     return WINGBEAT_OK;
 }
 
-void wb_step_release(wingbeat_spread *plan, int step) {
-    if (!plan->plans[step])
+void wb_task_release(wingbeat_spread *plan, int task) {
+    if (!plan->plans[task])
         return;
-    for (size_t i = 0; i < (size_t)plan->count * targets_of(plan, &plan->route.steps[step]); i++)
-        wingbeat_plan_destroy(plan->plans[step][i]);
-    free(plan->plans[step]);
+    for (size_t i = 0; i < (size_t)plan->count * targets_of(plan, &plan->schedule.tasks[task]); i++)
+        wingbeat_plan_destroy(plan->plans[task][i]);
+    free(plan->plans[task]);
 }
 
 /* ---- Running --------------------------------------------------------------------------------- */
 
-wingbeat_status wb_step_run(const wingbeat_spread *plan, int index, int s, int target) {
-    const wb_spread_step *step = &plan->route.steps[index];
-    const wb_spread_share *share = &plan->shares[s];
+wingbeat_status wb_task_run(const wingbeat_spread *plan, int index, int s, int target) {
+    const wb_task *task = &plan->schedule.tasks[index];
+    const wb_share *share = &plan->shares[s];
     wb_view from, to;
-    if (!find_views(plan, step, s, target, &from, &to))
+    if (!find_views(plan, task, s, target, &from, &to))
         return WINGBEAT_OK;
     if (!plan->plans[index]) {
-        const wb_spread_share *mover = share->context ? share : &plan->shares[target];
-        return wb_view_copy(mover->context, &to, &from, mover->stream);
+        const wb_share *mover = share->streams ? share : &plan->shares[target];
+        return wb_view_copy(mover->device, &to, &from, mover->stream);
     }
     wingbeat_call call = {sizeof call, from.data, to.data, share->scratch, .stream = share->stream};
-    if (step->action == WB_TWIDDLE) {
+    if (task->kind == WB_TWIDDLE) {
         call.spectrum = share->twiddles;
         call.flags = plan->direction == WINGBEAT_INVERSE ? WINGBEAT_CONJUGATE_SPECTRUM : 0;
     } else {
         call.direction = plan->direction;
-        call.scale = index == plan->scaled_step ? plan->scale : 1;
+        call.scale = index == plan->scaled_task ? plan->scale : 1;
     }
-    return wingbeat_execute(plan->plans[index][(size_t)s * targets_of(plan, step) + target], &call);
+    return wingbeat_execute(plan->plans[index][(size_t)s * targets_of(plan, task) + target], &call);
 }

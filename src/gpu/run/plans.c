@@ -1,0 +1,137 @@
+/* The plans of any GPU, as the table of back ends sees them. They never change, so equal requests
+ * share one. */
+#include "base/arith.h"
+#include "gpu/algorithms/list.h"
+#include "gpu/run/plan.h"
+
+#include <string.h>
+
+#define MOST_IDLE_PLANS 64
+#define MOST_IDLE_BYTES (16 << 20) /* of tables on devices */
+
+typedef struct plan_key {
+    const wb_gpu *gpu;
+    const wb_request *request;
+} plan_key;
+
+static bool serves(const wb_placement *placement, const wb_problem *problem) {
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-*,cert-exp42-c,cert-flp37-c): padding is zero
+    return problem ? memcmp(&placement->problem, problem, sizeof *problem) == 0
+                   : !placement->launches;
+}
+
+static bool matches(const wb_cached *entry, const void *wanted) {
+    const wb_gpu_plan *plan = (const wb_gpu_plan *)entry;
+    const plan_key *key = wanted;
+    return plan->gpu == key->gpu && serves(&plan->placements[0], key->request->out_of_place) &&
+           serves(&plan->placements[1], key->request->in_place);
+}
+
+static void free_plan(wb_cached *entry) { wb_gpu_plan_free((wb_gpu_plan *)entry); }
+
+static wb_cache cache = {matches, free_plan, .most_idle = MOST_IDLE_PLANS,
+                         .most_idle_bytes = MOST_IDLE_BYTES};
+
+/* The symbol goes into the kernel's text. */
+static wingbeat_status check_callback(const wb_backend *backend, const wingbeat_callback *callback,
+                                      const char *name) {
+    static const char letters[] =
+        "0123456789_$abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    if (!callback)
+        return WINGBEAT_OK;
+    if (!wb_kernels_of(backend)->links_callbacks)
+        return wb_fail(WINGBEAT_ERROR_UNSUPPORTED,
+                       "%s is a callback, which an %s cannot run: use a pointwise program", name,
+                       backend->name);
+    if (!callback->image || callback->image_bytes == 0 || !callback->symbol)
+        return wb_fail(WINGBEAT_ERROR_ARGUMENT,
+                       "a GPU plan needs %s.image, %s.image_bytes and %s.symbol", name, name, name);
+    const char *symbol = callback->symbol;
+    if (!*symbol || symbol[strspn(symbol, letters)] || !strchr(letters + 10, *symbol))
+        return wb_fail(WINGBEAT_ERROR_ARGUMENT,
+                       "%s.symbol must be one identifier, as the linker sees it", name);
+    return WINGBEAT_OK;
+}
+
+static wingbeat_status check_callbacks(const wb_backend *backend, const wb_request *request) {
+    WB_TRY(check_callback(backend, request->load, "load"));
+    return check_callback(backend, request->store, "store");
+}
+
+static wingbeat_status create(wb_device *device, const wb_request *request, wb_plan **plan) {
+    WB_TRY(check_callbacks(device->backend, request));
+    wb_gpu *gpu = (wb_gpu *)device;
+    const plan_key key = {gpu, request};
+    const bool shareable = !request->load && !request->store;
+    if (shareable && (*plan = (wb_plan *)wb_cache_find(&cache, &key)))
+        return WINGBEAT_OK;
+    wb_gpu_plan *fresh;
+    wingbeat_status status = wb_gpu_plan_build(request, gpu, 0, &fresh);
+    if (status == WINGBEAT_ERROR_MEMORY && wb_cache_drop_idle(&cache))
+        status = wb_gpu_plan_build(request, gpu, 0, &fresh);
+    WB_TRY(status);
+    *plan = (wb_plan *)(shareable ? wb_cache_add(&cache, &key, &fresh->cached) : &fresh->cached);
+    return WINGBEAT_OK;
+}
+
+static void destroy(wb_plan *plan) { wb_cache_release(&cache, (wb_cached *)plan); }
+
+static wingbeat_status execute(const wb_plan *plan, const wb_call *call) {
+    return wb_gpu_execute((const wb_gpu_plan *)plan, call);
+}
+
+static size_t work_size(const wb_plan *plan) {
+    const wb_placement *placements = ((const wb_gpu_plan *)plan)->placements;
+    return (size_t)wb_max(wb_route_work_bytes(&placements[0].route),
+                          wb_route_work_bytes(&placements[1].route));
+}
+
+static void describe(const wb_plan *plan, wb_text *text) {
+    const wb_placement *placements = ((const wb_gpu_plan *)plan)->placements;
+    for (int i = 0; i < 2; i++)
+        if (placements[i].launches)
+            wb_route_print(&placements[i].problem, &placements[i].route, text);
+}
+
+static wingbeat_status measure(wb_device *device, const wb_request *request, size_t *bytes) {
+    WB_TRY(check_callbacks(device->backend, request));
+    const wb_machine *machine = &((wb_gpu *)device)->machine;
+    const wb_problem *problems[] = {request->out_of_place, request->in_place};
+    *bytes = 0;
+    for (int i = 0; i < 2; i++) {
+        wb_route route = {0};
+        if (problems[i])
+            WB_TRY(wb_route_plan(problems[i], machine, wb_algorithms, 0, &route));
+        *bytes = (size_t)wb_max((int64_t)*bytes, wb_route_work_bytes(&route));
+        wb_route_free(&route);
+    }
+    return WINGBEAT_OK;
+}
+
+static wingbeat_status explain(const wb_backend *backend, const wb_machine *machine,
+                               const wb_request *request, bool kernels, wb_text *text) {
+    WB_TRY(check_callbacks(backend, request));
+    const wb_problem *problems[] = {request->out_of_place, request->in_place};
+    for (int i = 0; i < 2; i++) {
+        if (!problems[i])
+            continue;
+        wb_route route;
+        WB_TRY(wb_route_plan(problems[i], machine, wb_algorithms, 0, &route));
+        wb_route_print(problems[i], &route, text);
+        const wb_kernel_spec spec = {.problem = problems[i], .machine = machine, .route = &route};
+        const wingbeat_status status =
+            kernels ? wb_print_kernels(backend, request, spec, text) : WINGBEAT_OK;
+        wb_route_free(&route);
+        WB_TRY(status);
+    }
+    return WINGBEAT_OK;
+}
+
+const wb_plan_calls wb_gpu_plans = {.create = create,
+                                    .destroy = destroy,
+                                    .execute = execute,
+                                    .work_size = work_size,
+                                    .describe = describe,
+                                    .measure = measure,
+                                    .explain = explain,
+                                    .loads_pairs = true};
