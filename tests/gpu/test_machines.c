@@ -74,7 +74,8 @@ TEST(passes_are_fused_only_where_blocks_may_wait) {
     keep_a_share(machine, machine->processors / 2);
     machine->l2_bytes = 1 << 20;
     machine->bandwidth /= 4;
-    const trial t = on_device(gpu_trial("c2r f32 96x160 9"));
+    const trial t =
+        on_device(gpu_trial("c2r f32 %s", machine->blocks_may_wait ? "96x160 9" : "384x160 2"));
     const wingbeat_problem problem = trial_problem(&t);
     expect_variant_right(&t, seed_with(&problem, machine->blocks_may_wait ? FUSED : APART));
 }
