@@ -30,6 +30,21 @@ static wingbeat_status execute_watched(const void *subject, const wingbeat_call 
     return status;
 }
 
+/* The same route with random programs, types, shifts and frames, which may rule it out at first. */
+static void check_fused(const trial *plain, unsigned traits) {
+    static rng random = {1};
+    for (uint64_t attempt = 0; attempt < 2000; attempt++) {
+        trial t = *plain;
+        fuse_at_random(&random, &t);
+        const unsigned wanted = traits & ~(unsigned)IN_ARRAY; /* few types let data rest there */
+        if ((trial_traits(&t, attempt) & wanted) == wanted) {
+            expect_variant_right(&t, attempt);
+            return;
+        }
+    }
+    expect_of(plain, NULL, false, "no fused problem has the traits %#x", traits);
+}
+
 static void check_rows(const row *rows, size_t count) {
     for (const row *r = rows; r < rows + count; r++) {
         const trial t = gpu_trial("%s", r->text);
@@ -38,6 +53,8 @@ static void check_rows(const row *rows, size_t count) {
         const verdict v = verify_with(&t, execute_watched, plan, plan->work_size);
         expect_of(&t, plan, v.passed, "%s", v.message);
         wingbeat_plan_destroy(plan);
+        if (trial_points(&t, 0) <= 60000)
+            check_fused(&t, r->traits);
     }
 }
 
@@ -100,6 +117,17 @@ ROUTES(chirps,
        {"r2c f64 1009 20 both", ONE_LAUNCH | PHASES | RING | CHIRP},
        {"c2c f32 40009 1", CUT_TWICE | CHIRP},
        {"c2c f32 83x12 2 both", SEGMENTS | CHIRP})
+
+ROUTES(rader,
+       {"c2c f32 127 40 both", ONE_PASS | RADER | STAGED},
+       {"c2c f64 257 9 both", ONE_PASS | RADER},
+       {"c2c f32 101 45 columns", ONE_PASS | RADER},
+       {"r2c f32 211 40 both", ONE_PASS | RADER},
+       {"c2r f64 97 40 both", ONE_PASS | RADER | STAGED},
+       {"dct2 f32 109 70 both", ONE_PASS | RADER},
+       {"dst3 f32 109 70 both", ONE_PASS | RADER},
+       {"filter f32 101 40 both", RADER | LATE_PRODUCT},
+       {"c2r f32 97x89 12 both", FUSED | RING | RADER})
 
 ROUTES(real_folds,
        {"r2c f32 1024 5 both", ONE_PASS | FOLD},
@@ -215,7 +243,9 @@ TEST(random_problems_by_random_routes) {
         const wingbeat_kind kind = (wingbeat_kind)rng_range(&r, 0, WINGBEAT_FILTER_REAL);
         const int64_t precision =
             rng_range(&r, 0, kind <= WINGBEAT_C2R ? WINGBEAT_BF16 : WINGBEAT_F64);
-        trial t = random_trial(&r, kind, (wingbeat_precision)precision, 1 << 15, seed % 2);
+        trial t = seed % 3
+                      ? random_trial(&r, kind, (wingbeat_precision)precision, 1 << 15, seed % 2)
+                      : random_fused_trial(&r, kind, (wingbeat_precision)precision, 1 << 15);
         t.device = WINGBEAT_DEVICE_CUDA;
         expect_variant_right(&t, seed);
     }
@@ -244,6 +274,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(fused_launches),
         cmocka_unit_test(clusters),
         cmocka_unit_test(chirps),
+        cmocka_unit_test(rader),
         cmocka_unit_test(real_folds),
         cmocka_unit_test(filters),
         cmocka_unit_test(sixteen_bits),

@@ -74,7 +74,8 @@ static unsigned when(bool condition, unsigned traits) { return condition ? trait
 
 static unsigned pass_traits(const wb_pass *pass) {
     unsigned traits = when(pass->rank > 1, AXES) | when(pass->done > 1, CUT) |
-                      when(pass->embedding.algorithm, CHIRP) | when(pass->real, FOLD) |
+                      when(pass->embedding.algorithm == &wb_bluestein, CHIRP) |
+                      when(pass->embedding.algorithm == &wb_rader, RADER) | when(pass->real, FOLD) |
                       when(pass->flow == WB_ROUND && !pass->embedding.algorithm, TURN) |
                       when(pass->late_turn, LATE_PRODUCT) | when(pass->tile.cluster > 1, CLUSTER);
     int parts_done = 0;

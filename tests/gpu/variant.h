@@ -34,7 +34,8 @@ enum {
     TURN = 1 << 19,  /* a filter's product, between forward and backward stages */
     LATE_PRODUCT = 1 << 20,
     STAGED = 1 << 21, /* a copy through shared memory */
-    CLUSTER = 1 << 22
+    CLUSTER = 1 << 22,
+    RADER = 1 << 23
 };
 
 /* A function of the driver that the library opens, or null. standin/standin.h has its type. */

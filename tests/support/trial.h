@@ -157,6 +157,9 @@ trial random_trial(rng *r, wingbeat_kind kind, wingbeat_precision precision, int
 /* The same with random programs, operands, types, frames and windows that wrap. */
 trial random_fused_trial(rng *r, wingbeat_kind kind, wingbeat_precision precision, int64_t points);
 
+/* Gives a trial those too, but keeps its lengths, and takes it out of place. */
+void fuse_at_random(rng *r, trial *t);
+
 /* Adds those types and programs, with operands whose layout is left to the caller. */
 void choose_programs(rng *r, trial *t);
 

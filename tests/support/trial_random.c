@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* From 1 to `most`, with a uniform logarithm. */
 static int64_t any_magnitude(rng *r, int64_t most) {
@@ -246,6 +247,28 @@ static void lay_out_operand(rng *r, trial *t, int number) {
         operand->stride[i] *= !broadcast[i];
 }
 
+static void keep_within_a_half(trial *t) {
+    const int exponent = ilogb((double)trial_points(t, t->batch_rank));
+    t->scale = ldexp(0.75, trial_is_filter(t) ? -exponent : -exponent / 2);
+}
+
+void fuse_at_random(rng *r, trial *t) {
+    t->placement = OUT_OF_PLACE;
+    t->flags = WINGBEAT_ONLY_OUT_OF_PLACE;
+    memset(t->spectrum_stride, 0, sizeof t->spectrum_stride);
+    choose_programs(r, t);
+    for (int side = INPUT; side < SIDES; side++)
+        for (int i = t->batch_rank; i < trial_axes(t); i++) {
+            t->count[side][i] = trial_count(t, side, i);
+            t->first[side][i] = rng_range(r, 0, trial_length(t, side, i) - 1);
+        }
+    if (!t->strided[INPUT] && rng_one_in(r, 3))
+        choose_frames(r, t);
+    for (int i = 0; i < t->operand_count; i++)
+        lay_out_operand(r, t, i);
+    keep_within_a_half(t);
+}
+
 trial random_fused_trial(rng *r, wingbeat_kind kind, wingbeat_precision precision, int64_t points) {
     trial t = {.kind = kind, .precision = precision};
     choose_shape(r, &t, points);
@@ -270,10 +293,7 @@ trial random_fused_trial(rng *r, wingbeat_kind kind, wingbeat_precision precisio
     for (int i = 0; i < t.operand_count; i++)
         lay_out_operand(r, &t, i);
     choose_options(r, &t);
-    /* This keeps most results within the range of a half. */
-    if (type_precision(trial_type(&t, OUTPUT)) == WINGBEAT_F16 || rng_one_in(r, 2)) {
-        const int exponent = ilogb((double)trial_points(&t, t.batch_rank));
-        t.scale = ldexp(0.75, trial_is_filter(&t) ? -exponent : -exponent / 2);
-    }
+    if (type_precision(trial_type(&t, OUTPUT)) == WINGBEAT_F16 || rng_one_in(r, 2))
+        keep_within_a_half(&t);
     return t;
 }

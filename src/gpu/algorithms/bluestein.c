@@ -67,8 +67,8 @@ static int64_t next_square(int64_t square, int64_t j, int64_t n) {
 static void fill_chirp(const wb_table *table, const wb_circle *roots, double *values) {
     for (int64_t j = 0, square = 0; j < wb_min(table->count, table->n / 2); j++) {
         const wb_point w = wb_circle_at(roots, square);
-        values[2 * j] = (double)w.re;
-        values[2 * j + 1] = (double)w.im;
+        values[2 * j] = w.re;
+        values[2 * j + 1] = w.im;
         square = next_square(square, j, table->n / 2);
     }
 }
@@ -82,8 +82,8 @@ static void fill_filter(const wb_table *table, const wb_circle *roots, double *v
                                    j > 0 && j < e->inputs ? e->padded - j : -1};
         for (int i = 0; i < 2; i++)
             if (places[i] >= 0) {
-                values[2 * places[i]] = (double)w.re;
-                values[2 * places[i] + 1] = -(double)w.im;
+                values[2 * places[i]] = w.re;
+                values[2 * places[i] + 1] = -w.im;
             }
         square = next_square(square, j, e->n);
     }
@@ -96,13 +96,13 @@ static wb_complex weigh(wb_builder *b, wb_index j, wb_complex z) {
     return wb_complex_mul(b->ir, z, wb_look_up(b, chirp, 0, j));
 }
 
-static wb_complex turn(wb_builder *b, wb_index k, wb_complex z) {
+static wb_complex turn(wb_builder *b, const wb_place *bin, wb_complex z) {
     const wb_embedding *e = &b->pass->embedding;
     const wb_table spectrum = {fill_filter, .transformed = true, .count = e->padded, .n = 2 * e->n,
                                .embedding = *e};
-    return wb_complex_mul(b->ir, z, wb_look_up(b, spectrum, 0, k));
+    return wb_complex_mul(b->ir, z, wb_look_up(b, spectrum, 0, bin->along[0]));
 }
 
 static const wb_embedding_maps maps = {.weigh = weigh, .turn = turn};
 
-const wb_algorithm wb_bluestein = {"Bluestein", applies, propose, embed, bound, &maps};
+const wb_algorithm wb_bluestein = {"Bluestein", applies, propose, embed, bound, .maps = &maps};

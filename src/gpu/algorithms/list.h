@@ -8,6 +8,7 @@
 #define WB_ALGORITHMS(X)                                                                           \
     X(wb_direct)                                                                                   \
     X(wb_four_step)                                                                                \
+    X(wb_rader)                                                                                    \
     X(wb_bluestein)                                                                                \
     X(wb_row_column)
 

@@ -27,13 +27,6 @@ static bool draft(wb_drafting *d) {
     return true;
 }
 
-static bool find_embedding(const wb_search *search, const wb_step *step, wb_embedding *embedding) {
-    for (const wb_algorithm *const *each = search->algorithms; *each; each++)
-        if ((*each)->embed && (*each)->embed(step, embedding))
-            return true;
-    return false;
-}
-
 /* Deals the steps from `from` on to the remaining passes, in every way. A step with no butterflies
  * is embedded, in a pass of its own. */
 static void try_groupings(wb_segment_search *s, wb_method *method, int part, int from) {
@@ -49,9 +42,12 @@ static void try_groupings(wb_segment_search *s, wb_method *method, int part, int
             direct = direct && wb_has_butterflies(s->search, steps[i].n);
         method->sizes[part] = count;
         method->embeddings[part] = (wb_embedding){0};
-        if (!direct && (count > 1 || !find_embedding(s->search, steps, &method->embeddings[part])))
-            return;
-        try_groupings(s, method, part + 1, from + count);
+        if (direct)
+            try_groupings(s, method, part + 1, from + count);
+        for (const wb_algorithm *const *each = s->search->algorithms;
+             !direct && count == 1 && *each; each++)
+            if ((*each)->embed && (*each)->embed(steps, &method->embeddings[part]))
+                try_groupings(s, method, part + 1, from + count);
     }
 }
 

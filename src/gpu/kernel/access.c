@@ -47,6 +47,16 @@ static wb_index wrapped(wb_ir *ir, wb_index at, int64_t period) {
     return at;
 }
 
+static wb_value is_within(wb_builder *b, int port, int dim, wb_index at) {
+    const wb_link *link = &b->pass->dims[dim].links[port];
+    if (link->least == link->most)
+        return wb_index_below(b->ir, at, link->count);
+    const wb_type type = link->most <= UINT32_MAX ? WB_I32 : WB_I64;
+    const wb_value count = wb_constant(b, type, port, WB_NAME_COUNT + dim, link->count);
+    const wb_index past = wb_index_add(b->ir, at, -1, wb_index_of(count, link->least, link->most));
+    return wb_index_below(b->ir, past, 0);
+}
+
 /* Turns a place's points into elements of the array. */
 static void apply_windows(wb_builder *b, wb_place *place) {
     wb_ir *ir = b->ir;
@@ -59,7 +69,7 @@ static void apply_windows(wb_builder *b, wb_place *place) {
             at = wrapped(ir, at, link->period);
         place->along[dim] = at;
         const wb_value inside =
-            wb_both(ir, wb_not(ir, wb_index_below(ir, at, 0)), wb_index_below(ir, at, link->count));
+            wb_both(ir, wb_not(ir, wb_index_below(ir, at, 0)), is_within(b, place->port, dim, at));
         place->guard = wb_both(ir, place->guard, inside);
     }
 }

@@ -74,22 +74,31 @@ wb_complex wb_emit_load(wb_ir *ir, wb_node node) {
         first, wb_emit(ir, (wb_node){.op = WB_OP_SECOND, .type = node.type, .arguments = {first}})};
 }
 
-wb_complex wb_look_up(wb_builder *b, wb_table table, int row, wb_index i) {
+static wb_node entry_of(wb_builder *b, wb_table table, int row, wb_index i) {
     wb_ir *ir = b->ir;
-    const int bytes = wb_complex_bytes(b->pass);
     table.wide = b->pass->wide;
+    const int bytes = wb_entry_bytes(&table);
     table.count = wb_round_up(wb_max(table.count, i.most + 1), 32 / bytes);
     const wb_argument argument = {WB_ARGUMENT_TABLE, .array = -1, .name = b->returning,
                                   number_of(b, &table)};
     const wb_value start = argument_for(b, WB_I64, argument);
     const wb_value excess = wb_convert(ir, WB_I64, wb_index_excess(ir, i));
     const wb_value address = wb_add(ir, start, wb_mul(ir, excess, wb_integer(ir, WB_I64, bytes)));
-    return wb_emit_load(ir, (wb_node){.op = WB_OP_LOAD,
-                                      .type = b->real,
-                                      .space = WB_SPACE_TABLE,
-                                      .pair = true,
-                                      .arguments = {address},
-                                      .integer = (row * table.count + i.least) * bytes});
+    return (wb_node){.op = WB_OP_LOAD,
+                     .type = table.indices ? WB_I32 : b->real,
+                     .space = WB_SPACE_TABLE,
+                     .pair = !table.indices,
+                     .arguments = {address},
+                     .integer = (row * table.count + i.least) * bytes};
+}
+
+wb_complex wb_look_up(wb_builder *b, wb_table table, int row, wb_index i) {
+    return wb_emit_load(b->ir, entry_of(b, table, row, i));
+}
+
+wb_value wb_look_up_index(wb_builder *b, wb_table table, wb_index i) {
+    table.indices = true;
+    return wb_emit(b->ir, entry_of(b, table, 0, i));
 }
 
 wb_complex wb_look_up_root(wb_builder *b, wb_table table, int row, wb_index i) {

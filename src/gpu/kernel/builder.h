@@ -40,6 +40,8 @@ typedef struct wb_site {
     wb_index digits[WB_MAX_DIGITS];
     wb_index held;    /* the cluster's digit, counted within the block that holds the point */
     wb_value present; /* false where the tile reaches past the data */
+    bool located;     /* a copy has found it from `point`, its index along dim 0 in memory */
+    wb_index point;
 } wb_site;
 
 /* A point of a port: its index along each transformed dim, and whether to touch it. */
@@ -61,7 +63,9 @@ enum {
     WB_NAME_TILE_STRIDE = 4 << 8,
     WB_NAME_TILES = 5 << 8,
     WB_NAME_CHUNKS = 8 << 8,
-    WB_NAME_NEXT = 1 << 8 /* a divisor, as the last two are, takes three names this far apart */
+    WB_NAME_COUNT = 11 << 8,
+    WB_NAME_NEXT = 1 << 8 /* a divisor, as the numbers of tiles and chunks are, takes three names
+                             this far apart */
 };
 
 /* The array is -1 for what belongs to none. */
@@ -74,6 +78,9 @@ wb_value wb_wide_constant(wb_builder *b, int array, int name, int64_t value);
 
 /* Entry i of a row. The table is made as long as the range of i. */
 wb_complex wb_look_up(wb_builder *b, wb_table table, int row, wb_index i);
+
+/* The same for a table of indices. */
+wb_value wb_look_up_index(wb_builder *b, wb_table table, wb_index i);
 
 /* The same for a table of roots, which is kept as two short ones if it would be long. */
 wb_complex wb_look_up_root(wb_builder *b, wb_table table, int row, wb_index i);
@@ -103,6 +110,10 @@ wb_complex wb_run_program(wb_builder *b, const wb_place *place, wb_value upright
 
 wb_complex wb_load(wb_builder *b, const wb_site *site);
 void wb_store(wb_builder *b, const wb_site *site, wb_complex z);
+
+/* The same for a point of the transform itself, whatever holds it in an embedding. */
+wb_complex wb_load_point(wb_builder *b, wb_place place);
+void wb_store_point(wb_builder *b, wb_place place, wb_complex z);
 
 /* A bin, after what the pass does to it at the turn. */
 wb_complex wb_turn(wb_builder *b, const wb_site *site, wb_complex z);

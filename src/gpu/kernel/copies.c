@@ -1,7 +1,7 @@
 /* Copies in the order of memory. Some maps leave neighbours in the tile apart in memory, so that a
  * warp would touch many sectors in part. A copy then counts through memory instead, and runs the
  * map backwards to find each element in the tile. */
-#include "gpu/kernel/builder.h"
+#include "gpu/kernel/embedding.h"
 
 static wb_index index_along(wb_builder *b, const wb_site *site, int dim, bool in_time) {
     const wb_tile *tile = &b->pass->tile;
@@ -58,6 +58,15 @@ static void unfold(wb_builder *b, wb_site *site) {
     }
 }
 
+static void unpermute(wb_builder *b, wb_site *site, int port) {
+    const wb_index j = index_along(b, site, 0, true);
+    site->located = true;
+    spell(b, site, 0, true, wb_maps_of(b)->index_of(b, port, j, &site->point));
+}
+
 void wb_follow_memory(wb_builder *b, wb_site *site, int port) {
-    (wb_is_shuffled(b->pass, port) ? unshuffle : unfold)(b, site);
+    if (b->pass->ports[port].map.permuted)
+        unpermute(b, site, port);
+    else
+        (wb_is_shuffled(b->pass, port) ? unshuffle : unfold)(b, site);
 }

@@ -93,8 +93,10 @@ static void do_phase(wb_builder *b, int phase, wb_index group, wb_value tile) {
     }
     wb_chunk_origins chunk = {0};
     const wb_value inside = enter_group(b, group, chunk);
-    /* A slot is free again once it has been read, which the first barrier of a tile confirms. */
-    const bool early = ring && phase == last && b->pass->tile.stage_count > 1;
+    /* A slot is free again once it has been read, which the first barrier of a tile confirms,
+     * unless the turn reads more. */
+    const bool early = ring && phase == last && b->pass->tile.stage_count > 1 &&
+                       !b->pass->ports[WB_SOURCE].map.permuted;
     if (early) {
         b->block.slot_read = counter_of(b, number, 0, phase);
         b->block.slot_signaller = is_leader(ir);

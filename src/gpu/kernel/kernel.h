@@ -19,6 +19,7 @@
 typedef struct wb_table {
     void (*fill)(const struct wb_table *table, const wb_circle *roots, double *values);
     bool transformed, wide;
+    bool indices; /* it keeps only the real parts, as 32-bit integers */
     int radix, split;
     int64_t count, n, step, first;
     wb_embedding embedding; /* if `fill` needs it */
@@ -80,6 +81,10 @@ bool wb_tables_agree(const wb_table *a, const wb_table *b);
 
 static inline int wb_table_rows(const wb_table *table) {
     return table->fill ? 1 : wb_twiddle_rows(table->radix, table->split);
+}
+
+static inline int wb_entry_bytes(const wb_table *table) {
+    return table->indices ? 4 : table->wide ? 16 : 8;
 }
 
 /* The power of w in row i of a table of roots. */

@@ -5,7 +5,6 @@
  * The two classes k mod h = 0 and h/2 are their own mirror images, so only their lower halves cross
  * the port. On the way in these count twice, and the real part of the result is then right. */
 #include "gpu/kernel/embedding.h"
-#include "gpu/plan/algorithm.h"
 
 static const wb_map *map_of(const wb_builder *b, int port) { return &b->pass->ports[port].map; }
 
@@ -17,10 +16,6 @@ static wb_index length_of(wb_builder *b, int port) {
     const int64_t most = map->half ? 2 * map->bound - 1 : map->bound;
     const wb_type type = most <= UINT32_MAX ? WB_I32 : WB_I64;
     return wb_index_of(wb_constant(b, type, port, WB_NAME_LENGTH, map->n), 0, most);
-}
-
-static const wb_embedding_maps *embedding_of(const wb_builder *b) {
-    return b->pass->embedding.algorithm->maps;
 }
 
 /* ---- Mirror images --------------------------------------------------------------------------- */
@@ -78,7 +73,7 @@ static wb_complex unfolded(wb_builder *b, bin at, wb_complex z) {
     return z;
 }
 
-static wb_complex weighted(wb_builder *b, bin at, wb_complex z) {
+static wb_complex doubled(wb_builder *b, bin at, wb_complex z) {
     wb_ir *ir = b->ir;
     if (wb_is_false(ir, at.lower))
         return z;
@@ -101,30 +96,40 @@ static bin confine(wb_builder *b, wb_place *place, wb_index n) {
 
 /* ---- Ports ----------------------------------------------------------------------------------- */
 
-wb_complex wb_load(wb_builder *b, const wb_site *site) {
+static wb_place point_at(wb_builder *b, const wb_site *site, int port) {
+    wb_place place = wb_place_of(b, site, port);
+    if (map_of(b, port)->permuted)
+        place.along[0] =
+            site->located ? site->point : wb_maps_of(b)->point_of(b, port, place.along[0]);
+    return place;
+}
+
+static wb_complex weighed(wb_builder *b, const wb_place *place, wb_complex z) {
+    const bool weighs = map_of(b, place->port)->embedded && wb_maps_of(b)->weigh;
+    return weighs ? wb_maps_of(b)->weigh(b, place->along[0], z) : z;
+}
+
+wb_complex wb_load_point(wb_builder *b, wb_place place) {
     const wb_map *map = map_of(b, WB_SOURCE);
     const wb_index n = length_of(b, WB_SOURCE);
-    wb_place place = wb_place_of(b, site, WB_SOURCE);
     const bin at = confine(b, &place, n);
     if (wb_is_false(b->ir, place.guard))
         return (wb_complex){wb_real(b->ir, b->real, 0), wb_real(b->ir, b->real, 0)};
     wb_complex z = map->r2r ? wb_read_r2r(b, place, n) : wb_read(b, place);
     if (map->half)
-        z = weighted(b, at, unfolded(b, at, z));
+        z = doubled(b, at, unfolded(b, at, z));
     if (map->conjugate)
         z = wb_conjugate(z);
-    return map->bound ? embedding_of(b)->weigh(b, place.along[0], z) : z;
+    return weighed(b, &place, z);
 }
 
-void wb_store(wb_builder *b, const wb_site *site, wb_complex z) {
+void wb_store_point(wb_builder *b, wb_place place, wb_complex z) {
     const wb_map *map = map_of(b, WB_TARGET);
     const wb_index n = length_of(b, WB_TARGET);
-    wb_place place = wb_place_of(b, site, WB_TARGET);
     const bin at = confine(b, &place, n);
     if (wb_is_false(b->ir, place.guard))
         return;
-    if (map->bound)
-        z = embedding_of(b)->weigh(b, place.along[0], z);
+    z = weighed(b, &place, z);
     if (map->conjugate)
         z = wb_conjugate(z);
     if (map->half)
@@ -140,10 +145,18 @@ void wb_store(wb_builder *b, const wb_site *site, wb_complex z) {
         wb_write(b, place, z);
 }
 
+wb_complex wb_load(wb_builder *b, const wb_site *site) {
+    return wb_load_point(b, point_at(b, site, WB_SOURCE));
+}
+
+void wb_store(wb_builder *b, const wb_site *site, wb_complex z) {
+    wb_store_point(b, point_at(b, site, WB_TARGET), z);
+}
+
 wb_complex wb_turn(wb_builder *b, const wb_site *site, wb_complex z) {
     wb_place place = wb_place_of(b, site, WB_TURN);
     if (b->pass->embedding.algorithm)
-        return embedding_of(b)->turn(b, place.along[0], z);
+        return wb_maps_of(b)->turn(b, &place, z);
     wb_value lower = 0;
     if (map_of(b, WB_TURN)->half) {
         const wb_index n = length_of(b, WB_TURN);

@@ -82,6 +82,7 @@ static void deal(const stage *s, int round, task *t) {
         *at = wb_index_add(ir, *at, wb_held_extent(tile, tile->cluster_digit), s->b->block.member);
     }
     t->site.present = is_present(s->b, &t->site);
+    t->site.located = false;
     if (!s->digit && wb_copies_in_order(pass, s->plan->port))
         wb_follow_memory(s->b, &t->site, s->plan->port);
 }

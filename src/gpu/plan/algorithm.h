@@ -42,8 +42,9 @@ typedef struct wb_algorithm {
     /* The rest is for an algorithm that embeds. This gives the one embedding to use for a step that
      * is a pass among those of other axes, or false. */
     bool (*embed)(const wb_step *step, wb_embedding *embedding);
-    /* A bound on the indices at a port. It goes into the kernel, where the length does not. */
+    /* If set, the length is an argument of the kernel, and this is a bound on a port's indices. */
     int64_t (*bound)(const wb_embedding *embedding, const wb_step *step, int port);
+    bool permutes; /* the points, at each port; and it may touch either port at the turn */
     const struct wb_embedding_maps *maps; /* for the generator: see gpu/kernel/embedding.h */
 } wb_algorithm;
 

@@ -27,7 +27,9 @@ static double run_bytes(const wb_pass *pass, const wb_tile *tile, int port, int 
         if (range == 1)
             continue;
         const int64_t step = wb_abs(wb_digit_step(pass, digit, port));
-        if (step > run || (stage >= 0 && tile->stages[stage].digit == index))
+        const bool scattered = stage >= 0 && digit->dim == 0 && pass->ports[port].map.permuted &&
+                               !is_in_order(pass, tile, port, stage);
+        if (step > run || scattered || (stage >= 0 && tile->stages[stage].digit == index))
             break;
         run = wb_max(run, step * range);
     }
@@ -60,7 +62,7 @@ static double presence(const wb_pass *pass, int port) {
     for (int i = 0; i < pass->rank; i++) {
         const wb_link *link = &pass->dims[i].links[port];
         const double span = (double)pass->dims[i].n * (double)link->weight;
-        const double count = (double)(link->count ? link->count : i == 0 ? map->bound : 0);
+        const double count = (double)(link->count ? link->most : i == 0 ? map->bound : 0);
         share *= count > 0 ? wb_smaller(1, count / span) : 1;
     }
     return share;
@@ -116,7 +118,7 @@ static void add_port(const wb_machine *machine, const wb_pass *pass, const wb_ti
         moved * model->sector_cycles[port] + wb_smaller(lines, moved) * model->line_cycles[port];
 
     const wb_map *map = &pass->ports[port].map;
-    const double rotations = (map->bound != 0) + (map->r2r != 0);
+    const double rotations = map->embedded + (map->r2r != 0);
     const double table_bytes = rotations * points * wb_complex_bytes(pass);
     demand->issue +=
         points / machine->warp * (1 + 6 * rotations + 8 * pass->ports[port].array.callback);
@@ -168,6 +170,11 @@ typedef struct work {
     double arithmetic, other, wavefronts;
 } work;
 
+/* Whether a copy's neighbouring lanes reach unrelated places in shared memory. */
+static bool is_scattered(const wb_pass *pass, const wb_tile *tile, int port) {
+    return pass->ports[port].map.permuted && tile->digits[tile->orders[port][0]].dim == 0;
+}
+
 /* What one warp does for one butterfly of a stage. */
 static work butterfly_work(const wb_machine *machine, const wb_pass *pass, const wb_tile *tile,
                            int s) {
@@ -176,12 +183,13 @@ static work butterfly_work(const wb_machine *machine, const wb_pass *pass, const
     const double wavefronts = (double)machine->warp * wb_complex_bytes(pass) / machine->bank_bytes;
     const int exchanges = (s > 0) + (s < tile->stage_count - 1);
     if (stage->digit == WB_COPY)
-        return (work){0,
-                      2 + model->index_instructions +
-                          (is_in_order(pass, tile, stage->port, s)
-                               ? model->order_instructions * tile->digit_count
-                               : 0),
-                      wavefronts};
+        return (work){
+            0,
+            2 + model->index_instructions +
+                (is_in_order(pass, tile, stage->port, s)
+                     ? model->order_instructions * tile->digit_count
+                     : 0),
+            wavefronts * (is_scattered(pass, tile, stage->port) ? model->scattered_wavefronts : 1)};
 
     const wb_digit *digit = &tile->digits[stage->digit];
     const int ways = stage->flow == WB_ROUND ? 2 : 1;

@@ -1,6 +1,7 @@
 #include "gpu/plan/draft.h"
 
 #include "base/arith.h"
+#include "base/ladder.h"
 #include "base/loops.h"
 
 #include <string.h>
@@ -164,12 +165,19 @@ void wb_add_looped_dims(const wb_drafting *d, wb_pass *pass, unsigned axes, cons
         wb_add_dim(d, pass, loop->name, loop->n, 0)->variable = loop->mark ? loop->name : -1;
 }
 
+/* Padded inputs come in all lengths, so a kernel serves every count between two powers of two. It
+ * still leaves out the points beyond those, and tests none below. The counts that programs choose
+ * on purpose are compiled in. */
 static void set_window(wb_link *link, int64_t first, int64_t count, int64_t length) {
     if (first == 0 && count == length)
         return;
     link->first = first;
     link->count = count;
     link->period = first + count > length ? length : 0;
+    const int64_t power = wb_rung_length(0, count);
+    const bool chosen = first != 0 || count == power || 2 * count == length;
+    link->least = chosen ? count : power / 2;
+    link->most = chosen ? count : wb_min(power, length);
 }
 
 void wb_map_end(const wb_drafting *d, wb_pass *pass, int dim, int port, const wb_step *step) {
@@ -185,7 +193,10 @@ void wb_map_end(const wb_drafting *d, wb_pass *pass, int dim, int port, const wb
     wb_map *map = &pass->ports[port].map;
     *map = (wb_map){step->n, wb_is_half_side(step, port), .r2r = axis->r2r, .points = axis->n};
     if (pass->embedding.algorithm) {
-        map->bound = pass->embedding.algorithm->bound(&pass->embedding, step, port);
+        const wb_algorithm *algorithm = pass->embedding.algorithm;
+        map->embedded = true;
+        map->permuted = algorithm->permutes;
+        map->bound = algorithm->bound ? algorithm->bound(&pass->embedding, step, port) : 0;
         map->conjugate = step->flow == WB_BACKWARD;
     }
 }

@@ -12,6 +12,7 @@ const wb_model wb_h100_model = {
     .line_cycles = {1.4, 1.68},
     .l1_line_cycles = 0.909,
     .wavefront_cycles = 0.972,
+    .scattered_wavefronts = 2.8,
     .table_share = 0.414,
     .table_cycles = 0.604,
     .table_latency = 2140,

@@ -16,18 +16,19 @@ typedef struct wb_model {
     double line_cycles[2];   /* likewise */
     double l1_line_cycles;   /* for each 128-byte line that a warp's access touches */
     double wavefront_cycles; /* of shared memory */
-    double table_share;      /* of L1: tables of this size miss it half the time */
-    double table_cycles;     /* of L2, for each sector that they miss */
-    double table_latency;    /* for a block whose tables always miss */
-    double issue_cycles;     /* for each instruction of a warp */
-    double long_code;        /* their growth for each instruction of a thread, from fetching it */
-    double index_instructions;     /* for each digit of each butterfly */
-    double order_instructions;     /* and for each digit of a copy that is in order */
-    double spill_instructions;     /* for each register that a butterfly lacks */
-    double dispatch_cycles;        /* for each block, of the one unit that hands them all out */
-    double block_latency;          /* from a block's start to its first data, and its end */
-    double stage_latency;          /* a barrier and a round trip to shared memory */
-    double batch_latency;          /* each further wait for global memory */
+    double scattered_wavefronts; /* their growth when lanes meet in banks at random */
+    double table_share;          /* of L1: tables of this size miss it half the time */
+    double table_cycles;         /* of L2, for each sector that they miss */
+    double table_latency;        /* for a block whose tables always miss */
+    double issue_cycles;         /* for each instruction of a warp */
+    double long_code;          /* their growth for each instruction of a thread, from fetching it */
+    double index_instructions; /* for each digit of each butterfly */
+    double order_instructions; /* and for each digit of a copy that is in order */
+    double spill_instructions; /* for each register that a butterfly lacks */
+    double dispatch_cycles;    /* for each block, of the one unit that hands them all out */
+    double block_latency;      /* from a block's start to its first data, and its end */
+    double stage_latency;      /* a barrier and a round trip to shared memory */
+    double batch_latency;      /* each further wait for global memory */
     double instruction_latency[2]; /* for each instruction of one thread, in fp32 and fp64 */
     double serial_share;           /* of a block's use of its multiprocessor that is not hidden */
     double fused_latency;          /* a virtual block's number, its wait and its signal */

@@ -26,7 +26,8 @@ bool wb_is_shuffled(const wb_pass *pass, int port) {
 bool wb_copies_in_order(const wb_pass *pass, int port) {
     const wb_map *map = &pass->ports[port].map;
     const bool folded = port == WB_TARGET && map->half && pass->real;
-    return (folded || wb_is_shuffled(pass, port)) && !map->bound && map->n == pass->dims[0].n;
+    return map->permuted ||
+           ((folded || wb_is_shuffled(pass, port)) && !map->embedded && map->n == pass->dims[0].n);
 }
 
 int wb_digit_range(const wb_pass *pass, const wb_tile *tile, int stage, int digit) {

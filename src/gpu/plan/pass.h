@@ -72,12 +72,13 @@ typedef struct wb_array {
 
 /* What stands between memory and the transform along dim 0. */
 typedef struct wb_map {
-    int64_t n;        /* the length of the transform, before any embedding */
-    bool half;        /* memory has only bins 0 to n/2 */
-    bool conjugate;   /* makes an inverse transform of a forward one */
-    int64_t bound;    /* if not 0, the pass's embedding maps this port: no index is as high */
-    wingbeat_r2r r2r; /* if not 0, reorder and rotate as this kind needs */
-    int64_t points;   /* the length of the R2R transform */
+    int64_t n;               /* the length of the transform, before any embedding */
+    bool half;               /* memory has only bins 0 to n/2 */
+    bool conjugate;          /* makes an inverse transform of a forward one */
+    bool embedded, permuted; /* the pass's embedding maps this port, and moves its points */
+    int64_t bound;           /* if not 0, the length is an argument, and no index is as high */
+    wingbeat_r2r r2r;        /* if not 0, reorder and rotate as this kind needs */
+    int64_t points;          /* the length of the R2R transform */
 } wb_map;
 
 /* The first `outputs` bins of a transform of length n, from its first `inputs` points, done as a
@@ -101,6 +102,7 @@ typedef struct wb_port {
 typedef struct wb_link {
     int64_t stride, weight;
     int64_t first, count; /* the window, unless count is 0 */
+    int64_t least, most;  /* all that the kernel knows of the count; the rest is an argument */
     int64_t period;       /* the length around which the window wraps, if it does */
     bool fixed;           /* the kernel is compiled for this stride */
 } wb_link;
@@ -210,7 +212,7 @@ static inline bool wb_in_time(const wb_pass *pass, int port) {
 /* Whether the transform takes a port's even points first, and then its odd ones backwards. */
 bool wb_is_shuffled(const wb_pass *pass, int port);
 
-/* Whether a copy undoes that shuffle, or the folding of a half digit, to cross a port in order. */
+/* Whether a copy crosses a port in order, by undoing a shuffle, a permutation or a folding. */
 bool wb_copies_in_order(const wb_pass *pass, int port);
 
 static inline bool wb_spans_cluster(const wb_tile *tile, int digit) {

@@ -14,7 +14,7 @@ static wingbeat_status no_room(void) {
 
 static size_t bytes_of(const wb_table *table) {
     const int64_t entries = wb_table_rows(table) * table->count;
-    return (size_t)wb_round_up(entries * (table->wide ? 16 : 8), TABLE_ALIGNMENT);
+    return (size_t)wb_round_up(entries * wb_entry_bytes(table), TABLE_ALIGNMENT);
 }
 
 wingbeat_status wb_tables_add(wb_tables *tables, const wb_table *table, int64_t *offset) {
@@ -34,8 +34,10 @@ wingbeat_status wb_tables_add(wb_tables *tables, const wb_table *table, int64_t 
     return WINGBEAT_OK;
 }
 
-static void put(void *entries, bool wide, int64_t i, double re, double im) {
-    if (wide) {
+static void put(const wb_table *table, void *entries, int64_t i, double re, double im) {
+    if (table->indices) {
+        ((uint32_t *)entries)[i] = (uint32_t)re;
+    } else if (table->wide) {
         ((double *)entries)[2 * i] = re;
         ((double *)entries)[2 * i + 1] = im;
     } else {
@@ -52,7 +54,7 @@ static void fill_roots(const wb_table *table, void *entries) {
         int64_t k = power * table->first % n;
         for (int64_t i = 0; i < table->count; i++) {
             const wb_dd_complex w = wb_root_of_unity(k, n);
-            put(entries, table->wide, row * table->count + i, w.re.high, w.im.high);
+            put(table, entries, row * table->count + i, w.re.high, w.im.high);
             k += step - (k + step >= n ? n : 0);
         }
     }
@@ -92,7 +94,7 @@ static wingbeat_status fill_row(const wb_table *table, void *entries) {
     const int64_t n = table->transformed ? table->embedding.padded : 1;
     const wingbeat_status status = n > 1 ? transform_on_cpu(values, n) : WINGBEAT_OK;
     for (int64_t i = 0; i < table->count; i++)
-        put(entries, table->wide, i, values[2 * i] / (double)n, values[2 * i + 1] / (double)n);
+        put(table, entries, i, values[2 * i] / (double)n, values[2 * i + 1] / (double)n);
     free(values);
     return status;
 }
