@@ -58,4 +58,3 @@ set_tests_properties(cufft_lto_no_linker PROPERTIES
   ENVIRONMENT STANDIN_VERSION=12080 SKIP_RETURN_CODE 77)
 add_dependencies(test_cufft_handles cufft10 cufft11)
 add_dependencies(test_cufft_lto cufft11)
-wingbeat_test(cufft_link SOURCES test_link.c LIBRARIES wingbeat_internals LABELS unsanitized)

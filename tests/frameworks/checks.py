@@ -1,4 +1,4 @@
-"""What the three programs share: the cases, and a loop in which no failure stops the next check.
+"""What the programs share: the cases, and a loop in which no failure stops the next check.
 
 The programs know nothing of Wingbeat, and pass on NVIDIA's library too. `PROGRAM.py I N` runs every
 Nth check from the Ith on.

@@ -1,10 +1,12 @@
 #!/usr/bin/env python3
-"""Runs PyTorch, CuPy and JAX programs under `wingbeat run`, all at once. It needs a GPU.
+"""Runs programs of PyTorch, CuPy, JAX and nvmath-python under `wingbeat run`. It needs a GPU.
 
-A check counts only if its result is right and the log shows that Wingbeat's kernels made it.
+A check counts only if its result is right and the log shows that Wingbeat's kernels made it, with
+its callbacks inlined unless they are long.
 """
 
 import argparse
+import importlib.util
 import os
 import re
 import subprocess
@@ -13,7 +15,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-FRAMEWORKS = ["torch", "cupy", "jax"]
+FRAMEWORKS = ["torch", "cupy", "jax", "nvmath"]
 SHARES = 4  # processes for each framework: they plan in parallel, and a fault spoils only one
 ENVIRONMENT = {
     "WINGBEAT_LOG": "trace",
@@ -23,8 +25,8 @@ ENVIRONMENT = {
 }
 
 
-def fault_of(section):
-    """What is wrong with the output of one check, or None."""
+def fault_of(name, section, earlier):
+    """What is wrong with the output of one check, or None. Its kernels may be `earlier` ones."""
     refusal = re.search(r"^wingbeat: cufft.* = CUFFT_(?!SUCCESS).*", section, re.M)
     if refusal:
         return refusal[0]
@@ -34,6 +36,13 @@ def fault_of(section):
         return "right, but Wingbeat did not run it"
     if re.search(r"^wingbeat: plan \S+ on the CPU", section, re.M):
         return "right, but it ran on the CPU"
+    called = re.search(r"^wingbeat: callback .* not inlined.*", section, re.M)
+    if name.startswith("callbacks") and called:
+        return f"right, but {called[0]}"
+    if name.startswith("callbacks") and " is inlined" not in earlier + section:
+        return "right, but no callback was inlined"
+    if name.startswith("long callbacks") and " not inlined" not in earlier + section:
+        return "right, but no callback was called"
     return None
 
 
@@ -72,10 +81,11 @@ def run_share(options, framework, share):
     if options.log:
         with options.log.open("a") as log:
             log.write(f"==== {framework} {share}\n{process.stdout}")
-    passed, failures = 0, []
+    passed, failures, earlier = 0, [], ""
     for section in re.split("^BEGIN ", process.stdout, flags=re.M)[1:]:
         name, _, output = section.partition("\n")
-        fault = fault_of(output)
+        fault = fault_of(name, output, earlier)
+        earlier += output
         passed += fault is None
         if fault:
             failures.append(f"{name}: {fault[:220]}{excerpt(output)}")
@@ -94,11 +104,14 @@ def main():
     parser.add_argument("--seconds", type=int, default=60, help="the limit for each process")
     parser.add_argument("--log", type=Path, help="a file to which all output is added")
     options = parser.parse_args()
-    start, status = time.monotonic(), 0
+    frameworks = options.only or [name for name in FRAMEWORKS if importlib.util.find_spec(name)]
+    if not options.only and frameworks != FRAMEWORKS:
+        print("not installed:", *(name for name in FRAMEWORKS if name not in frameworks))
+    start, status = time.monotonic(), int(not frameworks)
     with ThreadPoolExecutor(len(FRAMEWORKS) * SHARES) as pool:
         runs = {
             framework: [pool.submit(run_share, options, framework, i) for i in range(SHARES)]
-            for framework in options.only or FRAMEWORKS
+            for framework in frameworks
         }
         for framework, shares in runs.items():
             passed = sum(share.result()[0] for share in shares)

@@ -44,6 +44,22 @@ def callbacks(function, dtype, shape):
     compare(found.get(), getattr(np.fft, function)(wide(x) * weights).conj())
 
 
+def callbacks_by_default_names():
+    """As in CuPy's examples, with the pointers that its legacy callbacks need."""
+    names = "cufftJITCallbackLoadComplex", "cufftJITCallbackStoreComplex"
+    load, store = LOAD.replace("weigh(", names[0] + "("), STORE.replace("conjugate", names[1])
+    x, weights = noise("c8", (7, 600)), noise("f4", (7, 600), 1)
+    device_weights = cp.asarray(weights)
+    with cp.fft.config.set_cufft_callbacks(
+        cb_load=f"{load}__device__ auto d_loadCallbackPtr = {names[0]};",
+        cb_load_data=device_weights.data,
+        cb_store=f"{store}__device__ auto d_storeCallbackPtr = {names[1]};",
+        cb_ver="jit",
+    ):
+        found = cp.fft.fft(cp.asarray(x))
+    compare(found.get(), np.fft.fft(wide(x) * weights).conj())
+
+
 def in_place():
     x = noise("c8", (40, 48, 56))
     compare(cupyx.scipy.fft.fftn(cp.asarray(x), overwrite_x=True).get(), np.fft.fftn(wide(x)))
@@ -96,5 +112,6 @@ checks.main(
         "callbacks, prime": partial(callbacks, "fft", "c8", (5, 127)),
         "callbacks, real": partial(callbacks, "rfft", "f4", (5, 1000)),
         "callbacks, 2-D": partial(callbacks, "fft2", "c8", (64, 96)),
+        "callbacks, default names": callbacks_by_default_names,
     }
 )

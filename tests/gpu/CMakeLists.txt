@@ -1,5 +1,7 @@
 add_library(gpu_variant OBJECT invariants.c variant.c)
 target_link_libraries(gpu_variant PUBLIC wingbeat_support wingbeat_internals)
+add_library(gpu_guest STATIC guest.c)
+target_link_libraries(gpu_guest PUBLIC wingbeat_support wingbeat_internals)
 set(libraries gpu_variant wingbeat_support wingbeat_internals)
 set(tiny WINGBEAT_DEVICE=cuda STANDIN_GPUS=tiny LD_LIBRARY_PATH=$<TARGET_FILE_DIR:standin>)
 
@@ -30,7 +32,9 @@ find_program(WINGBEAT_PTXAS ptxas HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFI
 if(WINGBEAT_PTXAS)
   set_property(TEST gpu_ptxas APPEND PROPERTY ENVIRONMENT PTXAS=${WINGBEAT_PTXAS})
 endif()
-on_standin(callbacks small standin_linker)
+on_standin(callbacks small standin_linker gpu_guest)
+wingbeat_test(gpu_link SOURCES test_link.c LIBRARIES gpu_guest LABELS unsanitized)
+target_link_options(test_gpu_link PRIVATE LINKER:--wrap=wb_open_nvrtc)
 on_standin(work h100)
 target_compile_definitions(test_gpu_work
   PRIVATE CUFFT_WORK="${CMAKE_CURRENT_SOURCE_DIR}/cufft-work.tsv")

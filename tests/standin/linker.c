@@ -20,7 +20,7 @@ typedef struct job {
 
 EXPORT(Create, job **j, uint32_t count, const char *const *options) {
     *j = calloc(1, sizeof **j);
-    return count == 2 && !strcmp(options[1], "-lto") ? 0 : INVALID_INPUT;
+    return count == 3 && !strcmp(options[2], "-lto") ? 0 : INVALID_INPUT;
 }
 
 EXPORT(Destroy, job **j) {

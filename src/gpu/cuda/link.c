@@ -1,9 +1,12 @@
-/* Callbacks are inlined where that can be done (see inline.c), and otherwise linked as calls. Only
- * the second way reports errors: whatever is wrong with an image fails there too. */
+/* The callbacks' LTO-IR is compiled to PTX, and the kernel is printed into that module with their
+ * bodies in place of the calls. Where that cannot be done, the kernel is linked with the images.
+ * That last way reports the errors: whatever is wrong with an image fails there too. */
 #include "gpu/cuda/link.h"
 
+#include "base/arith.h"
 #include "gpu/cuda/toolkit.h"
-#include "gpu/print/inline.h"
+#include "gpu/plan/occupancy.h"
+#include "gpu/print/ptx.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,15 +23,30 @@ typedef struct input {
     const char *name;
 } input;
 
-/* The first input is ours, and the rest are the callbacks' images. */
 typedef struct job {
     wb_nvjitlink linker;
-    int architecture;
-    input inputs[3];
-    int input_count;
-    char error[512];
-    bool out_of_memory;
+    const wb_machine *machine;
+    const wb_source *source;
+    wb_ptx_callbacks callbacks;
+    input inputs[1 + WB_CALLBACKS]; /* the first is ours, and the rest are the images */
+    int image_count;
+    char error[512];       /* why the latest step failed */
+    wingbeat_status final; /* set by a failure that leaves no other way to try */
 } job;
+
+static void *fail(job *j, const char *why) {
+    snprintf(j->error, sizeof j->error, "%s", why);
+    return NULL;
+}
+
+static void *give_up(job *j, wingbeat_status status, const char *why) {
+    j->final = status;
+    return fail(j, why);
+}
+
+static void *no_room(job *j) {
+    return give_up(j, WINGBEAT_ERROR_MEMORY, "the host has no room for a linked kernel");
+}
 
 static wingbeat_status add_callback(job *j, const wingbeat_callback *callback) {
     struct {
@@ -46,7 +64,7 @@ static wingbeat_status add_callback(job *j, const wingbeat_callback *callback) {
                    header.body_bytes > callback->image_bytes - header.header_bytes))
         return wb_fail(WINGBEAT_ERROR_LINK, "the fatbin of callback %s is cut short at %zu bytes",
                        callback->symbol, callback->image_bytes);
-    j->inputs[j->input_count++] = (input){fatbin ? INPUT_FATBIN : INPUT_LTOIR, callback->image,
+    j->inputs[++j->image_count] = (input){fatbin ? INPUT_FATBIN : INPUT_LTOIR, callback->image,
                                           callback->image_bytes, callback->symbol};
     return WINGBEAT_OK;
 }
@@ -58,7 +76,7 @@ static bool same_image(const wingbeat_callback *a, const wingbeat_callback *b) {
 /* Both libraries hand over a result in two calls. It comes back with a zero byte after it. */
 static char *fetch(void *owner, int (*measure)(void *, size_t *), int (*copy)(void *, char *),
                    size_t *bytes) {
-    char *result = measure(owner, bytes) == 0 ? calloc(*bytes + 1, 1) : NULL;
+    char *result = measure(owner, bytes) == 0 ? wb_allocate((int64_t)*bytes + 1, 1) : NULL;
     if (result && *bytes && copy(owner, result) != 0) {
         free(result);
         return NULL;
@@ -80,18 +98,20 @@ static bool succeeded(job *j, void *handle, int result, const char *what) {
 
 typedef enum product { CUBIN, PTX } product;
 
-/* Links `ours` with the first `images` images. Null means that j->error says why not. */
+/* Links `ours` with the first `images` images. */
 static char *run_linker(job *j, input ours, int images, product wanted) {
     const wb_nvjitlink *l = &j->linker;
-    char target[32];
-    snprintf(target, sizeof target, "-arch=sm_%d", j->architecture);
-    const char *const options[] = {target, "-lto", "-ptx"};
-    const uint32_t option_count = wanted == PTX ? 3 : images > 0 ? 2 : 1;
+    char target[32], registers[32];
+    snprintf(target, sizeof target, "-arch=sm_%d", j->machine->architecture);
+    /* A function that is called must be held to the kernel's registers, or the two do not link. */
+    const wb_signature *s = &j->source->signature;
+    snprintf(registers, sizeof registers, "-maxrregcount=%d",
+             wb_register_budget(j->machine, s->threads, s->blocks_per_processor));
+    const char *const options[] = {target, wanted == PTX ? "-ptx" : registers, "-lto"};
     j->inputs[0] = ours;
-    snprintf(j->error, sizeof j->error, "the host has no room for a linked kernel");
 
     void *handle = NULL;
-    int result = l->Create(&handle, option_count, options);
+    int result = l->Create(&handle, images > 0 ? 3 : 2, options);
     bool ok = succeeded(j, handle, result, "the GPU is not supported");
     for (const input *in = j->inputs; ok && in <= j->inputs + images; in++)
         ok = succeeded(j, handle, l->AddData(handle, in->type, in->data, in->bytes, in->name),
@@ -106,61 +126,140 @@ static char *run_linker(job *j, input ours, int images, product wanted) {
                    : wanted == PTX
                        ? fetch(handle, l->GetLinkedPtxSize, l->GetLinkedPtx, &bytes)
                        : fetch(handle, l->GetLinkedCubinSize, l->GetLinkedCubin, &bytes);
-    j->out_of_memory = ok && !linked;
     if (handle)
         l->Destroy(&handle);
-    return linked;
+    return ok && !linked ? no_room(j) : linked;
 }
 
-static input ptx_input(const char *ptx) {
-    return (input){INPUT_PTX, ptx, strlen(ptx) + 1, "wingbeat"};
-}
-
-/* The PTX of `source`, with the callbacks inlined into it. */
-static char *compile_wrappers(job *j, const char *source) {
-    wb_nvrtc compiler;
-    void *program;
-    snprintf(j->error, sizeof j->error, "libnvrtc.so.%d is missing, or failed", j->linker.major);
-    if (!wb_open_nvrtc(&compiler, j->linker.major) ||
-        compiler.CreateProgram(&program, source, "wrappers.cu", 0, NULL, NULL) != 0)
-        return NULL;
-    char target[32];
-    snprintf(target, sizeof target, "-arch=compute_%d", j->architecture);
-    const char *const options[] = {target, "-dlto", "-rdc=true"};
-    size_t bytes;
-    char *image = compiler.CompileProgram(program, 3, options) == 0
-                      ? fetch(program, compiler.GetLTOIRSize, compiler.GetLTOIR, &bytes)
-                      : NULL;
-    compiler.DestroyProgram(&program);
-    char *ptx = image ? run_linker(j, (input){INPUT_LTOIR, image, bytes, "wrappers"},
-                                   j->input_count - 1, PTX)
-                      : NULL;
-    free(image);
-    return ptx;
-}
-
-static char *link_inlined(job *j, const char *ptx, const wingbeat_callback *load,
-                          const wingbeat_callback *store) {
-    wb_text source = {0}, module = {0};
-    char *wrappers = NULL, *cubin = NULL;
-    snprintf(j->error, sizeof j->error, "a callback has an unusual type or name");
-    if (wb_print_wrappers(&source, ptx, load, store))
-        wrappers = compile_wrappers(j, source.data);
-    if (wrappers)
-        snprintf(j->error, sizeof j->error, "a callback is long, or declares shared memory");
-    if (wrappers && wb_print_inlined(&module, ptx, wrappers))
-        cubin = run_linker(j, ptx_input(module.data), 0, CUBIN);
-    free(wrappers);
-    wb_text_free(&source);
-    wb_text_free(&module);
+/* The kernel, as j->callbacks now has it. */
+static char *link_kernel(job *j) {
+    wb_text ptx = {0};
+    wb_print_ptx_with(&j->source->ir, &j->source->signature, j->machine->architecture,
+                      &j->callbacks, &ptx);
+    const input ours = {INPUT_PTX, ptx.data, ptx.length + 1, "wingbeat"};
+    char *cubin = ptx.failed ? no_room(j)
+                             : run_linker(j, ours, j->callbacks.module ? 0 : j->image_count, CUBIN);
+    wb_text_free(&ptx);
     return cubin;
 }
 
-wingbeat_status wb_link_callbacks(int architecture, int driver_version, const char *ptx,
-                                  const wingbeat_callback *load, const wingbeat_callback *store,
-                                  void **image) {
+/* ---- In one module --------------------------------------------------------------------------- */
+
+/* The linker drops a function that no LTO-IR refers to. Its address says nothing of its type. */
+static void print_anchor(const job *j, wb_text *source) {
+    for (int side = 0; side < WB_CALLBACKS; side++) {
+        const char *symbol = j->callbacks.functions[side].symbol;
+        if (symbol)
+            wb_print(source,
+                     "extern \"C\" __device__ void %s();\n"
+                     "__device__ void (*wingbeat_callback_%d)() = %s;\n",
+                     symbol, side, symbol);
+    }
+}
+
+static char *compile_anchor(job *j, size_t *bytes) {
+    wb_nvrtc compiler;
+    if (!wb_open_nvrtc(&compiler, j->linker.major))
+        return fail(j, "no libnvrtc of nvJitLink's major version was found");
+    char target[32], *image = NULL;
+    snprintf(target, sizeof target, "-arch=compute_%d", j->machine->architecture);
+    const char *const options[] = {target, "-dlto", "-rdc=true"};
+    wb_text source = {0};
+    print_anchor(j, &source);
+    void *program;
+    if (!source.failed &&
+        compiler.CreateProgram(&program, source.data, "anchor.cu", 0, NULL, NULL) == 0) {
+        if (compiler.CompileProgram(program, WB_COUNT(options), options) == 0)
+            image = fetch(program, compiler.GetLTOIRSize, compiler.GetLTOIR, bytes);
+        compiler.DestroyProgram(&program);
+    }
+    wb_text_free(&source);
+    return image ? image : fail(j, "NVRTC failed");
+}
+
+static char *compile_callbacks(job *j) {
+    if (!j->linker.GetLinkedPtx)
+        return fail(j, "this nvJitLink gives no PTX");
+    size_t bytes;
+    char *anchor = compile_anchor(j, &bytes);
+    if (!anchor)
+        return NULL;
+    char *module =
+        run_linker(j, (input){INPUT_LTOIR, anchor, bytes, "anchor"}, j->image_count, PTX);
+    free(anchor);
+    return module;
+}
+
+/* Frees the bodies, and gives those that were there `obstacle`. Tells whether there were any. */
+static bool drop_bodies(job *j, const char *obstacles[WB_CALLBACKS], const char *obstacle) {
+    bool any = false;
+    for (int side = 0; side < WB_CALLBACKS; side++) {
+        wb_text *body = &j->callbacks.functions[side].body;
+        any |= body->data != NULL;
+        obstacles[side] = body->data ? obstacle : obstacles[side];
+        wb_text_free(body);
+    }
+    return any;
+}
+
+/* For each callback that is called, `obstacles` says why. */
+static char *link_in_module(job *j, const char *obstacles[WB_CALLBACKS]) {
+    char *module = compile_callbacks(j), *cubin = NULL;
+    wb_reading reading = module ? WB_FUNCTION_READ : WB_FUNCTION_UNKNOWN;
+    for (int side = 0; reading == WB_FUNCTION_READ && side < WB_CALLBACKS; side++)
+        if (j->callbacks.functions[side].symbol)
+            reading = wb_read_function(module, &j->callbacks.functions[side], &obstacles[side]);
+    j->callbacks.module = module;
+    if (reading == WB_FUNCTION_READ)
+        cubin = link_kernel(j);
+    else if (reading == WB_FUNCTION_MISTYPED) /* which the linker would let pass */
+        give_up(j, WINGBEAT_ERROR_LINK,
+                "the load callback does not return the type of the input's elements");
+    else if (module)
+        fail(j, "a callback has unusual parameters");
+    if (drop_bodies(j, obstacles, cubin ? NULL : "the assembler refused a copy") && !cubin &&
+        reading == WB_FUNCTION_READ)
+        cubin = link_kernel(j);
+    j->callbacks.module = NULL;
+    free(module);
+    return cubin;
+}
+
+/* ---- With the images ------------------------------------------------------------------------- */
+
+/* Nothing here tells how an image expects to be called, but the linker refuses a guess that would
+ * put the arguments elsewhere. The error is that of the first guess. */
+static char *link_with_images(job *j) {
+    wb_ptx_function *functions = j->callbacks.functions;
+    char error[sizeof j->error] = "", *cubin = NULL;
+    for (int load = 0; load <= (functions[WB_LOAD_CALLBACK].symbol != NULL); load++)
+        for (int store = 0; store <= (functions[WB_STORE_CALLBACK].symbol != NULL); store++) {
+            wb_assume_convention(&functions[WB_LOAD_CALLBACK], load ? WB_AS_NUMBA : WB_AS_CPP);
+            wb_assume_convention(&functions[WB_STORE_CALLBACK], store ? WB_AS_NUMBA : WB_AS_CPP);
+            if ((cubin = link_kernel(j)) || j->final)
+                return cubin;
+            if (!error[0])
+                memcpy(error, j->error, sizeof error);
+        }
+    return fail(j, error);
+}
+
+static void log_outcome(const job *j, const char *const obstacles[WB_CALLBACKS]) {
+    for (int side = 0; side < WB_CALLBACKS; side++) {
+        const char *symbol = j->callbacks.functions[side].symbol;
+        if (symbol && obstacles[side])
+            wingbeat_log(WINGBEAT_LOG_PLAN, "callback %s is called, not inlined: %s", symbol,
+                         obstacles[side]);
+        else if (symbol)
+            wingbeat_log(WINGBEAT_LOG_PLAN, "callback %s is inlined", symbol);
+    }
+}
+
+wingbeat_status wb_link_callbacks(const wb_machine *machine, int driver_version,
+                                  const wb_source *source, void **image) {
+    const wingbeat_callback *load = source->load, *store = source->store;
     *image = NULL;
-    job j = {.architecture = architecture, .input_count = 1};
+    job j = {.machine = machine, .source = source};
     if (!wb_open_nvjitlink(&j.linker, driver_version / 1000))
         return wb_fail(WINGBEAT_ERROR_DEPENDENCY,
                        "callbacks on a GPU need libnvJitLink.so.%d from the CUDA toolkit, which "
@@ -170,13 +269,18 @@ wingbeat_status wb_link_callbacks(int architecture, int driver_version, const ch
         WB_TRY(add_callback(&j, load));
     if (store && !same_image(load, store))
         WB_TRY(add_callback(&j, store));
-    snprintf(j.error, sizeof j.error, "this nvJitLink gives no PTX");
-    *image = j.linker.GetLinkedPtx ? link_inlined(&j, ptx, load, store) : NULL;
-    if (*image)
-        return WINGBEAT_OK;
-    wingbeat_log(WINGBEAT_LOG_PLAN, "callbacks are called, not inlined: %s", j.error);
-    *image = run_linker(&j, ptx_input(ptx), j.input_count - 1, CUBIN);
-    if (*image)
-        return WINGBEAT_OK;
-    return wb_fail(j.out_of_memory ? WINGBEAT_ERROR_MEMORY : WINGBEAT_ERROR_LINK, "%s", j.error);
+    const char *const symbols[] = {load ? load->symbol : NULL, store ? store->symbol : NULL};
+    wb_find_callbacks(&source->ir, symbols, &j.callbacks);
+
+    const char *obstacles[WB_CALLBACKS] = {NULL};
+    char obstacle[sizeof j.error];
+    *image = link_in_module(&j, obstacles);
+    if (!*image && !j.final) {
+        obstacles[0] = obstacles[1] = memcpy(obstacle, j.error, sizeof obstacle);
+        *image = link_with_images(&j);
+    }
+    if (!*image)
+        return wb_fail(j.final ? j.final : WINGBEAT_ERROR_LINK, "%s", j.error);
+    log_outcome(&j, obstacles);
+    return WINGBEAT_OK;
 }

@@ -2,11 +2,11 @@
 #ifndef WB_GPU_CUDA_LINK_H
 #define WB_GPU_CUDA_LINK_H
 
-#include "base/status.h"
+#include "gpu/run/maker.h"
 
-/* *image is for cuModuleLoadDataEx, and then for free(). Either callback may be null. */
-wingbeat_status wb_link_callbacks(int architecture, int driver_version, const char *ptx,
-                                  const wingbeat_callback *load, const wingbeat_callback *store,
-                                  void **image);
+/* Prints and compiles a kernel that has a callback. *image is for cuModuleLoadDataEx, and then for
+ * free(). */
+wingbeat_status wb_link_callbacks(const wb_machine *machine, int driver_version,
+                                  const wb_source *source, void **image);
 
 #endif

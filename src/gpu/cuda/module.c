@@ -39,24 +39,30 @@ static wingbeat_status load_image(const wb_machine *machine, int carveout, const
     return allow_shared(machine, carveout, module->function);
 }
 
-static wingbeat_status load(wb_gpu *gpu, const wb_source *source, wb_module *module) {
-    wb_text ptx = {0};
-    void *linked = NULL;
+wingbeat_status wb_cuda_load_image(wb_gpu *gpu, int carveout, const void *image,
+                                   wb_module *module) {
     wb_visit visit;
-    print(&gpu->machine, source, &ptx);
-    wingbeat_status status = WINGBEAT_OK;
-    if (ptx.failed)
-        status = wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a kernel's text");
-    else if (source->load || source->store)
-        status = wb_link_callbacks(gpu->machine.architecture, wb_cuda.version, ptx.data,
-                                   source->load, source->store, &linked);
+    WB_TRY(wb_enter_to_make(&gpu->device, &visit));
+    return wb_leave(&visit, load_image(&gpu->machine, carveout, image, module));
+}
+
+static wingbeat_status make_image(const wb_machine *machine, const wb_source *source,
+                                  void **image) {
+    if (source->load || source->store)
+        return wb_link_callbacks(machine, wb_cuda.version, source, image);
+    wb_text ptx = {0};
+    print(machine, source, &ptx);
+    *image = ptx.data;
+    return ptx.failed ? wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a kernel's text")
+                      : WINGBEAT_OK;
+}
+
+static wingbeat_status load(wb_gpu *gpu, const wb_source *source, wb_module *module) {
+    void *image;
+    wingbeat_status status = make_image(&gpu->machine, source, &image);
     if (status == WINGBEAT_OK)
-        status = wb_enter_to_make(&gpu->device, &visit);
-    if (status == WINGBEAT_OK)
-        status = wb_leave(&visit, load_image(&gpu->machine, source->signature.carveout,
-                                             linked ? linked : ptx.data, module));
-    free(linked);
-    wb_text_free(&ptx);
+        status = wb_cuda_load_image(gpu, source->signature.carveout, image, module);
+    free(image);
     return status;
 }
 

@@ -3,55 +3,66 @@
  * which are on no search path: NVIDIA's cuFFT lies among them, and we do not. */
 #include "gpu/cuda/toolkit.h"
 
-#include <dlfcn.h>
-#include <limits.h>
-#include <link.h>
+#include "base/arith.h"
+#include "os/os.h"
+
 #include <stdio.h>
-#include <string.h>
 
 #define OLDEST_MAJOR 12
-#define FLAGS (RTLD_NOW | RTLD_NODELETE)
+#define NAME_BYTES 48
 
 typedef enum place { LOADED, BESIDE_LOADED, ON_SEARCH_PATH, PLACES } place;
 
-/* CUDA 13's wheels share one folder. CUDA 12's have one each, named `wheel`. */
-static void *open_beside(const char *loaded_stem, const char *name, const char *wheel, int major) {
-    char path[PATH_MAX + 64], folder[PATH_MAX];
-    snprintf(path, sizeof path, "lib%s.so.%d", loaded_stem, major);
-    void *loaded = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-    if (!loaded)
-        return NULL;
-    const bool found = dlinfo(loaded, RTLD_DI_ORIGIN, folder) == 0;
-    dlclose(loaded);
-    if (!found)
+typedef struct component {
+    const char *file;  /* a format for its major version */
+    const char *wheel; /* CUDA 13's wheels share one folder. CUDA 12's have one each. */
+} component;
+
+enum { NVRTC, NVJITLINK };
+
+#ifdef _WIN32
+#define LIBRARY_FOLDER "bin"
+static const component components[] = {[NVRTC] = {"nvrtc64_%d0_0.dll", "cuda_nvrtc"},
+                                       [NVJITLINK] = {"nvJitLink_%d0_0.dll", "nvjitlink"},
+                                       {"cudart64_%d.dll"}};
+#else
+#define LIBRARY_FOLDER "lib"
+static const component components[] = {[NVRTC] = {"libnvrtc.so.%d", "cuda_nvrtc"},
+                                       [NVJITLINK] = {"libnvJitLink.so.%d", "nvjitlink"},
+                                       {"libcudart.so.%d"}};
+#endif
+
+static wb_library *open_beside(const char *loaded, const char *name, const char *wheel) {
+    char path[WB_PATH_BYTES + 2 * NAME_BYTES], folder[WB_PATH_BYTES];
+    wb_library *companion = wb_library_if_loaded(loaded);
+    if (!companion || !wb_library_folder(companion, folder))
         return NULL;
     snprintf(path, sizeof path, "%s/%s", folder, name);
-    void *library = dlopen(path, FLAGS);
-    snprintf(path, sizeof path, "%s/../../%s/lib/%s", folder, wheel, name);
-    return library ? library : dlopen(path, FLAGS);
+    wb_library *library = wb_library_open(path);
+    snprintf(path, sizeof path, "%s/../../%s/" LIBRARY_FOLDER "/%s", folder, wheel, name);
+    return library ? library : wb_library_open(path);
 }
 
-/* What is opened stays loaded, so nothing closes it. */
-static void *open_library(const char *stem, const char *wheel, int major, place where) {
-    static const char *const companions[] = {"nvrtc", "nvJitLink", "cudart"};
-    char name[32];
-    snprintf(name, sizeof name, "lib%s.so.%d", stem, major);
+static wb_library *open_library(int wanted, int major, place where) {
+    char names[WB_COUNT(components)][NAME_BYTES];
+    for (int i = 0; i < WB_COUNT(components); i++)
+        snprintf(names[i], NAME_BYTES, components[i].file, major);
     if (where != BESIDE_LOADED)
-        return dlopen(name, where == LOADED ? FLAGS | RTLD_NOLOAD : FLAGS);
-    void *library = NULL;
-    for (size_t i = 0; !library && i < sizeof companions / sizeof *companions; i++)
-        library = open_beside(companions[i], name, wheel, major);
+        return (where == LOADED ? wb_library_if_loaded : wb_library_open)(names[wanted]);
+    wb_library *library = NULL;
+    for (int i = 0; !library && i < WB_COUNT(components); i++)
+        library = open_beside(names[i], names[wanted], components[wanted].wheel);
     return library;
 }
 
 /* Every release of one major version keeps the names of that version's first. */
-static void *versioned_function(void *library, const char *name, int major) {
+static void *versioned_function(wb_library *library, const char *name, int major) {
     char symbol[64];
     snprintf(symbol, sizeof symbol, "__nvJitLink%s_%d_0", name, major);
-    return dlsym(library, symbol);
+    return wb_library_symbol(library, symbol);
 }
 
-static bool read_nvjitlink(wb_nvjitlink *linker, void *library, int major) {
+static bool read_nvjitlink(wb_nvjitlink *linker, wb_library *library, int major) {
     if (!library)
         return false;
 #define FIND(name, parameters) *(void **)&linker->name = versioned_function(library, #name, major);
@@ -61,10 +72,11 @@ static bool read_nvjitlink(wb_nvjitlink *linker, void *library, int major) {
     return linker->Create != NULL;
 }
 
-static bool read_nvrtc(wb_nvrtc *compiler, void *library) {
+static bool read_nvrtc(wb_nvrtc *compiler, wb_library *library) {
     if (!library)
         return false;
-#define FIND(name, parameters) *(void **)&compiler->name = dlsym(library, "nvrtc" #name);
+#define FIND(name, parameters)                                                                     \
+    *(void **)&compiler->name = wb_library_symbol(library, "nvrtc" #name);
     WB_NVRTC_FUNCTIONS(FIND)
 #undef FIND
     return compiler->GetLTOIR != NULL;
@@ -73,14 +85,14 @@ static bool read_nvrtc(wb_nvrtc *compiler, void *library) {
 bool wb_open_nvjitlink(wb_nvjitlink *linker, int driver_major) {
     for (place where = 0; where < PLACES; where++)
         for (int major = driver_major; major >= OLDEST_MAJOR; major--)
-            if (read_nvjitlink(linker, open_library("nvJitLink", "nvjitlink", major, where), major))
+            if (read_nvjitlink(linker, open_library(NVJITLINK, major, where), major))
                 return true;
     return false;
 }
 
 bool wb_open_nvrtc(wb_nvrtc *compiler, int major) {
     for (place where = 0; where < PLACES; where++)
-        if (read_nvrtc(compiler, open_library("nvrtc", "cuda_nvrtc", major, where)))
+        if (read_nvrtc(compiler, open_library(NVRTC, major, where)))
             return true;
     return false;
 }

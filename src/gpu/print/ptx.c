@@ -1,6 +1,6 @@
 /* The IR as PTX. Rounding is explicit everywhere, so the driver's compiler schedules and allocates
- * but changes no result. */
-#include "gpu/print/ptx.h"
+ * but changes no result. The kernel's names begin with $ or %, so no callback can have them. */
+#include "gpu/print/ptx_printer.h"
 
 #include "base/arith.h"
 
@@ -9,35 +9,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+typedef wb_ptx_printer printer;
+typedef wb_ptx_word word;
+
 static const struct {
     const char *name, *bits, *prefix;
-    int bytes;
 } types[] = {
-    [WB_BOOL] = {"pred", "pred", "%p", 0}, [WB_I32] = {"u32", "b32", "%r", 4},
-    [WB_I64] = {"u64", "b64", "%a", 8},    [WB_F32] = {"f32", "f32", "%f", 4},
-    [WB_F64] = {"f64", "f64", "%d", 8},    [WB_F16] = {"f16", "b16", "%h", 2},
-    [WB_BF16] = {"bf16", "b16", "%b", 2},
+    [WB_BOOL] = {"pred", "pred", "%p"}, [WB_I32] = {"u32", "b32", "%r"},
+    [WB_I64] = {"u64", "b64", "%a"},    [WB_F32] = {"f32", "f32", "%f"},
+    [WB_F64] = {"f64", "f64", "%d"},    [WB_F16] = {"f16", "b16", "%h"},
+    [WB_BF16] = {"bf16", "b16", "%b"},
 };
-
-/* A node has a register. The next one holds its negation, if that is used. */
-typedef struct allocation {
-    int32_t number, second; /* the latter for a load of a pair */
-    bool negated;
-} allocation;
-
-typedef struct printer {
-    const wb_ir *ir;
-    const wb_signature *signature;
-    int architecture;
-    const char *const *callbacks;
-    wb_text *text;
-    allocation *registers;
-    int32_t counts[WB_COUNT(types)];
-} printer;
-
-typedef struct word {
-    char text[56];
-} word;
 
 static word name_of(wb_type type, int32_t number) {
     word w;
@@ -62,14 +44,14 @@ static word literal(const wb_node *node, bool negative) {
     return w;
 }
 
-static word operand(const printer *p, wb_value value) {
+word wb_ptx_operand(const printer *p, wb_value value) {
     const wb_node *node = wb_node_of(p->ir, value);
     if (node->op == WB_OP_CONSTANT && node->type != WB_BOOL)
         return literal(node, value < 0);
     return name_of(node->type, p->registers[abs(value)].number + (value < 0));
 }
 
-#define ARGUMENT(i) operand(p, node->arguments[i]).text
+#define ARGUMENT(i) wb_ptx_operand(p, node->arguments[i]).text
 
 static word guard_of(const printer *p, const wb_node *node) {
     word w = {""};
@@ -113,7 +95,7 @@ static wb_value narrow_form(const printer *p, wb_value value) {
 
 static void print_conversion(const printer *p, const wb_node *node, const char *result) {
     const wb_type from = wb_type_of(p->ir, node->arguments[0]);
-    const bool rounds = from >= WB_F32 && types[node->type].bytes < types[from].bytes;
+    const bool rounds = from >= WB_F32 && wb_bytes_of(node->type) < wb_bytes_of(from);
     if (from == WB_BF16) /* only the newest targets have an instruction for this */
         wb_print(p->text, "mov.b32 %s, {%%zero, %s};\n", result, ARGUMENT(0));
     else
@@ -145,8 +127,8 @@ static void print_operation(const printer *p, const wb_node *node, const char *r
     const wb_value narrow[2] = {narrow_form(p, node->arguments[0]),
                                 narrow_form(p, node->arguments[1])};
     if (node->op == WB_OP_MUL && type == WB_I64 && narrow[0] && narrow[1]) {
-        wb_print(p->text, "mul.wide.u32 %s, %s, %s;\n", result, operand(p, narrow[0]).text,
-                 operand(p, narrow[1]).text);
+        wb_print(p->text, "mul.wide.u32 %s, %s, %s;\n", result, wb_ptx_operand(p, narrow[0]).text,
+                 wb_ptx_operand(p, narrow[1]).text);
         return;
     }
     const bool rounds = node->type >= WB_F32 && node->op != WB_OP_ABSOLUTE;
@@ -198,95 +180,26 @@ static word values_of(const wb_node *node, word first, word second) {
     return w;
 }
 
-/* Where a load puts its values, which are cleared first if it has a guard. */
-static word results_of(const printer *p, int32_t i) {
+void wb_ptx_results(const printer *p, int32_t i, word parts[2]) {
     const wb_node *node = &p->ir->nodes[i];
-    const word both[2] = {name_of(node->type, p->registers[i].number),
-                          name_of(node->type, p->registers[i].second)};
+    parts[0] = name_of(node->type, p->registers[i].number);
+    parts[1] = name_of(node->type, p->registers[i].second);
     for (int k = 0; node->arguments[1] && k <= node->pair; k++)
-        wb_print(p->text, "mov.%s %s, %s;\n", types[node->type].bits, both[k].text,
+        wb_print(p->text, "mov.%s %s, %s;\n", types[node->type].bits, parts[k].text,
                  literal(&(wb_node){.type = node->type}, false).text);
-    return values_of(node, both[0], both[1]);
 }
 
 static void print_access(const printer *p, int32_t i) {
     const wb_node *node = &p->ir->nodes[i];
     const bool load = node->op == WB_OP_LOAD;
     const word address = address_of(p, node);
-    const word values =
-        load ? results_of(p, i)
-             : values_of(node, operand(p, node->arguments[2]), operand(p, node->arguments[3]));
+    word parts[2] = {wb_ptx_operand(p, node->arguments[2]), wb_ptx_operand(p, node->arguments[3])};
+    if (load)
+        wb_ptx_results(p, i, parts);
+    const word values = values_of(node, parts[0], parts[1]);
     wb_print(p->text, "%s%s.%s%s.%s %s, %s;\n", guard_of(p, node).text, load ? "ld" : "st",
              space_of(p, node), node->pair ? ".v2" : "", types[node->type].bits,
              load ? values.text : address.text, load ? address.text : values.text);
-}
-
-/* ---- Callbacks ------------------------------------------------------------------------------- */
-
-static word element_parameter(const wb_node *node, const char *name) {
-    word w;
-    const int bytes = types[node->type].bytes;
-    if (node->pair)
-        snprintf(w.text, sizeof w.text, ".param .align %d .b8 %s[%d]", 2 * bytes, name, 2 * bytes);
-    else
-        snprintf(w.text, sizeof w.text, ".param .b%d %s", 8 * bytes, name);
-    return w;
-}
-
-static void declare_callback(const printer *p, wb_op op) {
-    const wb_node *node = p->ir->nodes, *end = node + p->ir->count;
-    while (node < end && !(node->live && node->op == op))
-        node++;
-    if (node == end)
-        return;
-    const word element = element_parameter(node, "element");
-    if (op == WB_OP_CALL_LOAD)
-        wb_print(p->text, ".extern .func (%s) %s(.param .b64 buffer, .param .b64 offset, ",
-                 element.text, p->callbacks[0]);
-    else
-        wb_print(p->text, ".extern .func %s(.param .b64 buffer, .param .b64 offset, %s, ",
-                 p->callbacks[1], element.text);
-    wb_print(p->text, ".param .b64 info, .param .b64 common);\n");
-}
-
-static void print_mark(const printer *p, int32_t i) {
-    const wb_node *node = &p->ir->nodes[i];
-    const bool load = node->op == WB_OP_CALL_LOAD;
-    const word x = load ? operand(p, i) : operand(p, node->arguments[5]);
-    const word y =
-        load ? name_of(node->type, p->registers[i].second) : operand(p, node->arguments[6]);
-    wb_print(p->text, WB_CALLBACK_MARK "%s %s %d %s %s %s %s %s %s %s\n", load ? "load" : "store",
-             types[node->type].name, 1 + node->pair, node->arguments[1] ? ARGUMENT(1) : "-",
-             ARGUMENT(2), ARGUMENT(0), ARGUMENT(3), ARGUMENT(4), x.text, node->pair ? y.text : "-");
-}
-
-static void print_call(const printer *p, int32_t i) {
-    static const char *const pointers[] = {"offset", NULL, "buffer", "info", "common"};
-    const wb_node *node = &p->ir->nodes[i];
-    const bool load = node->op == WB_OP_CALL_LOAD;
-    const char *vector = node->pair ? ".v2" : "", *type = types[node->type].bits;
-    const word values =
-        load ? results_of(p, i)
-             : values_of(node, operand(p, node->arguments[5]), operand(p, node->arguments[6]));
-    print_mark(p, i);
-    wb_print(p->text, "%s;\n", element_parameter(node, "element").text);
-    if (node->arguments[1])
-        wb_print(p->text, "@!%s bra past%d;\n", ARGUMENT(1), i);
-    for (int a = 0; a < WB_COUNT(pointers); a++)
-        if (pointers[a])
-            wb_print(p->text, ".param .b64 %s;\nst.param.b64 [%s], %s;\n", pointers[a], pointers[a],
-                     ARGUMENT(a));
-    if (load)
-        wb_print(p->text,
-                 "call (element), %s, (buffer, offset, info, common);\n"
-                 "ld.param%s.%s %s, [element];\n",
-                 p->callbacks[0], vector, type, values.text);
-    else
-        wb_print(p->text,
-                 "st.param%s.%s [element], %s;\n"
-                 "call %s, (buffer, offset, element, info, common);\n",
-                 vector, type, values.text, p->callbacks[1]);
-    wb_print(p->text, node->arguments[1] ? "past%d:\n}\n" : "}\n", i);
 }
 
 /* ---- Kernels --------------------------------------------------------------------------------- */
@@ -312,17 +225,17 @@ static void print_block_number(const printer *p, const char *result) {
 static void print_wait(const printer *p, int32_t i) {
     const wb_node *node = &p->ir->nodes[i];
     if (node->arguments[1])
-        wb_print(p->text, "@!%s bra past%d;\n", ARGUMENT(1), i);
+        wb_print(p->text, "@!%s bra $past%d;\n", ARGUMENT(1), i);
     wb_print(p->text,
-             "mov.u32 %%other, %d;\npoll%d:\n.pragma \"nounroll\";\n"
+             "mov.u32 %%other, %d;\n$poll%d:\n.pragma \"nounroll\";\n"
              "ld.acquire.gpu.global.u32 %%word, [%s];\n"
-             "setp.ge.u32 %%test, %%word, %s;\n@%%test bra past%d;\n"
-             "sub.u32 %%other, %%other, 1;\nsetp.ne.u32 %%test, %%other, 0;\n@%%test bra poll%d;\n"
-             "trap;\npast%d:\n",
+             "setp.ge.u32 %%test, %%word, %s;\n@%%test bra $past%d;\n"
+             "sub.u32 %%other, %%other, 1;\nsetp.ne.u32 %%test, %%other, 0;\n@%%test bra $poll%d;\n"
+             "trap;\n$past%d:\n",
              MAX_POLLS, i, ARGUMENT(0), ARGUMENT(2), i, i, i);
 }
 
-static void print_node(const printer *p, int32_t i) {
+void wb_ptx_print_node(const printer *p, int32_t i) {
     wb_text *text = p->text;
     const wb_node *node = &p->ir->nodes[i];
     const word own = name_of(node->type, p->registers[i].number);
@@ -333,7 +246,7 @@ static void print_node(const printer *p, int32_t i) {
             wb_print(text, "setp.ne.u32 %s, 0, 0;\n", result);
         return;
     case WB_OP_INPUT:
-        wb_print(text, "ld.param.%s %s, [arguments+%d];\n", bits, result, 8 * (int)node->integer);
+        wb_print(text, "ld.param.%s %s, [$arguments+%d];\n", bits, result, 8 * (int)node->integer);
         break;
     case WB_OP_THREAD: wb_print(text, "mov.u32 %s, %%tid.x;\n", result); break;
     case WB_OP_BLOCK: print_block_number(p, result); break;
@@ -354,7 +267,7 @@ static void print_node(const printer *p, int32_t i) {
     case WB_OP_LOAD:
     case WB_OP_STORE: print_access(p, i); break;
     case WB_OP_CALL_LOAD:
-    case WB_OP_CALL_STORE: print_call(p, i); break;
+    case WB_OP_CALL_STORE:
     case WB_OP_SECOND: break;
     case WB_OP_BARRIER: wb_print(text, "bar.sync 0;\n"); break;
     case WB_OP_ARRIVE:
@@ -370,8 +283,8 @@ static void print_node(const printer *p, int32_t i) {
                  ARGUMENT(0));
         break;
     case WB_OP_AWAIT: print_wait(p, i); break;
-    case WB_OP_IF: wb_print(text, "@!%s bra past%d;\n", ARGUMENT(0), i); break;
-    case WB_OP_END: wb_print(text, "past%d:\n", (int)node->integer); break;
+    case WB_OP_IF: wb_print(text, "@!%s bra $past%d;\n", ARGUMENT(0), i); break;
+    case WB_OP_END: wb_print(text, "$past%d:\n", (int)node->integer); break;
     case WB_OP_LET_NEXT_START:
         wb_print(text, "%sgriddepcontrol.launch_dependents;\n", guard_of(p, node).text);
         break;
@@ -379,7 +292,7 @@ static void print_node(const printer *p, int32_t i) {
     default: print_operation(p, node, result); break;
     }
     if (p->registers[i].negated)
-        wb_print(text, "neg.%s %s, %s;\n", bits, operand(p, -i).text, result);
+        wb_print(text, "neg.%s %s, %s;\n", bits, wb_ptx_operand(p, -i).text, result);
 }
 
 /* The latest that PTX 8.0 can name and the GPU can run. The driver compiles it for later ones. */
@@ -393,15 +306,18 @@ static int target_of(int architecture) {
 
 static void print_heading(const printer *p) {
     const wb_signature *signature = p->signature;
-    wb_print(p->text, ".version 8.0\n.target sm_%d\n.address_size 64\n",
-             target_of(p->architecture));
+    if (p->callbacks->module) { /* whose version is never older than ours */
+        wb_print(p->text, "%s\n", p->callbacks->module);
+    } else {
+        wb_print(p->text, ".version 8.0\n.target sm_%d\n.address_size 64\n",
+                 target_of(p->architecture));
+        wb_ptx_declare_callbacks(p);
+    }
     /* Plans that share a text share a kernel, and a kernel has one carve-out. */
     wb_print(p->text, "// carve-out %d\n", signature->carveout);
-    declare_callback(p, WB_OP_CALL_LOAD);
-    declare_callback(p, WB_OP_CALL_STORE);
     wb_print(p->text,
-             ".extern .shared .align 16 .b8 tile[];\n"
-             ".visible .entry " WB_KERNEL_NAME "(.param .align 8 .b8 arguments[%d])\n"
+             ".extern .shared .align 16 .b8 $tile[];\n"
+             ".visible .entry " WB_KERNEL_NAME "(.param .align 8 .b8 $arguments[%d])\n"
              ".maxntid %d, 1, 1\n.minnctapersm %d\n",
              8 * signature->argument_count, signature->threads, signature->blocks_per_processor);
     const int cluster = p->signature->cluster;
@@ -411,14 +327,13 @@ static void print_heading(const printer *p) {
             wb_print(p->text, ".reg .%s %s<%d>;\n", types[type].bits, types[type].prefix,
                      p->counts[type]);
     wb_print(p->text, ".reg .pred %%test;\n.reg .b16 %%zero;\n.reg .b32 %%tile, %%word, %%other;\n"
-                      ".reg .b64 %%far;\nmov.b16 %%zero, 0;\nmov.u32 %%tile, tile;\n");
+                      ".reg .b64 %%far;\nmov.b16 %%zero, 0;\nmov.u32 %%tile, $tile;\n");
 }
 
-void wb_print_ptx(const wb_ir *ir, const wb_signature *signature, int architecture,
-                  const char *const callbacks[2], wb_text *text) {
+void wb_print_ptx_with(const wb_ir *ir, const wb_signature *signature, int architecture,
+                       const wb_ptx_callbacks *callbacks, wb_text *text) {
     printer p = {ir,        signature, architecture,
-                 callbacks, text,      calloc((size_t)ir->count, sizeof *p.registers),
-                 {0}};
+                 callbacks, text,      .registers = wb_allocate(ir->count, sizeof *p.registers)};
     if (!p.registers) {
         text->failed = true;
         return;
@@ -426,8 +341,17 @@ void wb_print_ptx(const wb_ir *ir, const wb_signature *signature, int architectu
     allocate(&p);
     print_heading(&p);
     for (int32_t i = 1; i < ir->count; i++)
-        if (ir->nodes[i].live)
-            print_node(&p, i);
+        if (ir->nodes[i].live && wb_is_callback(&ir->nodes[i]))
+            i = wb_ptx_print_callbacks(&p, i);
+        else if (ir->nodes[i].live)
+            wb_ptx_print_node(&p, i);
     wb_print(p.text, "ret;\n}\n");
     free(p.registers);
+}
+
+void wb_print_ptx(const wb_ir *ir, const wb_signature *signature, int architecture,
+                  const char *const symbols[WB_CALLBACKS], wb_text *text) {
+    wb_ptx_callbacks callbacks;
+    wb_find_callbacks(ir, symbols, &callbacks);
+    wb_print_ptx_with(ir, signature, architecture, &callbacks, text);
 }

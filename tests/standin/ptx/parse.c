@@ -76,7 +76,7 @@ static void skip_past(parser *p, const char *token) {
 symbol *find_symbol(parser *p, int *index) {
     for (int i = p->symbol_count; i-- > 0;) {
         symbol *s = &p->symbols[i];
-        if (strncmp(p->token, s->name, (size_t)s->length) != 0)
+        if (s->hidden || strncmp(p->token, s->name, (size_t)s->length) != 0)
             continue;
         char *end = p->token + s->length;
         const bool numbered = isdigit((unsigned char)*end);
@@ -194,12 +194,12 @@ static void parse_signature(parser *p, kernel *k) {
     }
 }
 
-static void parse_body(parser *p, kernel *k) {
-    for (int depth = 1; depth > 0;) {
+/* After its opening brace. A label that it names but does not place is one of an outer block. */
+static void parse_block(parser *p, kernel *k) {
+    const int outer_symbols = p->symbol_count;
+    while (!take(p, "}")) {
         if (take(p, "{"))
-            depth++;
-        else if (take(p, "}"))
-            depth--;
+            parse_block(p, k);
         else if (take(p, ".reg"))
             parse_registers(p);
         else if (take(p, ".shared"))
@@ -214,6 +214,15 @@ static void parse_body(parser *p, kernel *k) {
         } else
             decode_instruction(p);
     }
+    for (int i = outer_symbols; i < p->symbol_count; i++)
+        p->symbols[i].hidden = p->symbols[i].kind != LABEL || p->symbols[i].value >= 0;
+}
+
+/* Only a copy of its body can run. */
+static void skip_function(parser *p) {
+    skip_past(p, "{");
+    for (int depth = 1; depth > 0 && p->token[0]; advance(p))
+        depth += (p->token[0] == '{') - (p->token[0] == '}');
 }
 
 static void parse_kernel(parser *p) {
@@ -228,7 +237,7 @@ static void parse_kernel(parser *p) {
     p->program->kernels = k;
     const int outer_symbols = p->symbol_count;
     parse_signature(p, k);
-    parse_body(p, k);
+    parse_block(p, k);
     k->code = grow(k->code, k->length, sizeof *k->code);
     k->code[k->length++] = (instruction){.op = OP_EXIT, .line = p->last_line};
     for (instruction *in = k->code; in < k->code + k->length; in++)
@@ -260,6 +269,8 @@ static void parse_module(parser *p) {
                 skip_past(p, ";");
         } else if (take(p, ".shared"))
             parse_shared(p, SHARED, &p->fixed_shared_bytes);
+        else if (take(p, ".func"))
+            skip_function(p);
         else {
             take(p, ".visible");
             expect(p, ".entry");

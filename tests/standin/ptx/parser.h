@@ -16,6 +16,7 @@ typedef struct symbol {
     int value; /* the first register, an address, or an instruction; -1 for a label not yet met */
     int count; /* of registers in a range, or 0 for a single one */
     bool wide;
+    bool hidden; /* its block has ended */
 } symbol;
 
 typedef struct parser {
