@@ -38,6 +38,11 @@ target_link_options(test_gpu_link PRIVATE LINKER:--wrap=wb_open_nvrtc)
 on_standin(work h100)
 target_compile_definitions(test_gpu_work
   PRIVATE CUFFT_WORK="${CMAKE_CURRENT_SOURCE_DIR}/cufft-work.tsv")
+foreach(gpu nowait warp64 rtx5090)
+  add_test(NAME gpu_work_${gpu} COMMAND test_gpu_work nor_does*)
+  set_property(TEST gpu_work_${gpu} PROPERTY ENVIRONMENT
+    STANDIN_GPUS=${gpu} LD_LIBRARY_PATH=$<TARGET_FILE_DIR:standin>)
+endforeach()
 
 # It opens the stand-in by name: under ASan, linking it would wrap its allocations too.
 wingbeat_test(gpu_faults SOURCES test_faults.c ${PROJECT_SOURCE_DIR}/src/compat/cufft/release.c

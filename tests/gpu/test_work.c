@@ -88,7 +88,9 @@ TEST(the_benchmark_needs_at_most_64_mib_more_than_cufft) {
     assert_true(cases > 100);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_batch_needs_more_than_64_mib_or_two_transforms),
         cmocka_unit_test(nor_does_any_layout),

@@ -21,3 +21,27 @@ target_link_libraries(wingbeat_large
   PRIVATE wingbeat_support wingbeat $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_C>)
 add_test(NAME large COMMAND wingbeat_large "c2c f32 1x1x33554432 1" "c2c f32 1020 1000")
 set_tests_properties(large PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1)
+
+# What drivers do at the edges. The test uses only the public API, so any release can be put under it.
+wingbeat_test(drivers SOURCES test_drivers.c LIBRARIES wingbeat ${CMAKE_DL_LIBS})
+target_include_directories(test_drivers PRIVATE ${PROJECT_SOURCE_DIR}/src)
+wingbeat_also_on_standin(drivers tiny)
+set(standin LD_LIBRARY_PATH=$<TARGET_FILE_DIR:standin>)
+add_test(NAME drivers_old COMMAND test_drivers)
+set_property(TEST drivers_old PROPERTY ENVIRONMENT ${standin} STANDIN_VERSION=11080)
+add_test(NAME drivers_pageable COMMAND test_drivers *pageable*)
+set_property(TEST drivers_pageable PROPERTY ENVIRONMENT ${standin} STANDIN_GPUS=pageable)
+
+wingbeat_test(overlap SOURCES test_overlap.c LIBRARIES wingbeat)
+
+# The same edges as a program for cuFFT meets them, on a real GPU.
+if(WINGBEAT_NVCC AND NOT CMAKE_C_FLAGS MATCHES sanitize AND NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(OUTPUT runtime.o DEPENDS test_runtime.cu
+    COMMAND ${WINGBEAT_NVCC} -c -arch=sm_90 -Xcompiler=-fPIC -o runtime.o
+      ${CMAKE_CURRENT_SOURCE_DIR}/test_runtime.cu)
+  get_filename_component(tools ${WINGBEAT_NVCC} DIRECTORY)
+  find_library(WINGBEAT_CUDART cudart_static HINTS ${tools}/../lib64 ${tools}/../lib)
+  wingbeat_test(cuda_runtime SOURCES ${CMAKE_CURRENT_BINARY_DIR}/runtime.o
+    LIBRARIES cufft12 ${WINGBEAT_CUDART} stdc++ rt ${CMAKE_DL_LIBS})
+  set_property(TARGET test_cuda_runtime PROPERTY LINKER_LANGUAGE C)
+endif()

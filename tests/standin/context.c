@@ -9,10 +9,15 @@ static _Thread_local context *stack[MAX_DEPTH];
 static _Thread_local int depth;
 static context *created;
 
-context *current_context(void) { return depth ? stack[depth - 1] : NULL; }
+static context *top(void) { return depth ? stack[depth - 1] : NULL; }
+
+const context *current_green(void) { return top() && top()->primary ? top() : NULL; }
+
+context *current_context(void) { return current_green() ? top()->primary : top(); }
+
+static unsigned long long last_id;
 
 static void start(context *c) {
-    static unsigned long long last_id;
     c->id = ++last_id;
     c->peers = 0;
     c->default_stream = (stream){.context = c, .blocking = true};
@@ -100,7 +105,7 @@ int cuCtxSetCurrent(void *handle) {
 
 int cuCtxGetCurrent(void **handle) {
     BEGIN(NEEDS_INIT);
-    *handle = current_context();
+    *handle = top();
     return SUCCESS;
 }
 
@@ -113,7 +118,7 @@ int cuCtxGetDevice(int *ordinal) {
 /* It fails only for a context that is gone, and what is in such a context need not be freed. */
 int cuCtxGetId(void *handle, unsigned long long *id) {
     BEGIN(NEEDS_INIT | NEVER_FAILED);
-    const context *c = handle ? handle : current_context();
+    const context *c = handle ? handle : top();
     if (!c)
         return INVALID_CONTEXT;
     *id = c->id;
@@ -133,11 +138,65 @@ int cuCtxEnablePeerAccess(void *peer, unsigned flags) {
 }
 
 bool can_reach(const context *c, const allocation *a) {
+    if (a->pageable)
+        return devices[c->device].model->oddities & PAGEABLE;
     return a->mapped || a->context->device == c->device || c->peers >> a->context->device & 1;
 }
 
+/* ---- Green contexts: each is split with no regard to clusters, and so can launch none -------- */
+
+int cuDeviceGetDevResource(int ordinal, standin_resource *resource, int type) {
+    *resource = (standin_resource){.type = type};
+    return cuDeviceGet(&ordinal, ordinal);
+}
+
+int cuDevSmResourceSplitByCount(standin_resource *parts, unsigned *count,
+                                const standin_resource *whole, standin_resource *rest,
+                                unsigned flags, unsigned least) {
+    (void)least;
+    if (*count != 1 || rest || flags != IGNORE_SM_COSCHEDULING)
+        return complain(INVALID_VALUE, "the stand-in splits off one part, without co-scheduling");
+    *parts = *whole;
+    return SUCCESS;
+}
+
+int cuDevResourceGenerateDesc(void **description, standin_resource *resources, unsigned count) {
+    *description = resources;
+    return count == 1 ? SUCCESS : INVALID_VALUE;
+}
+
+int cuGreenCtxCreate(void **handle, void *description, int ordinal, unsigned flags) {
+    LOCK();
+    void *primary;
+    if (!description || flags != GREEN_CTX_DEFAULT_STREAM)
+        return INVALID_VALUE;
+    TRY(cuDevicePrimaryCtxRetain(&primary, ordinal));
+    context *c = *handle = malloc(sizeof *c);
+    *c = (context){.next = created, .id = ++last_id, .device = ordinal, .primary = primary};
+    created = c;
+    TRY(cuCtxPushCurrent_v2(c));
+    TRY(cuStreamCreate(&c->green_stream, WB_CU_STREAM_NON_BLOCKING));
+    return cuCtxPopCurrent_v2(NULL);
+}
+
+int cuCtxFromGreenCtx(void **handle, void *green) {
+    *handle = green;
+    return SUCCESS;
+}
+
+int cuGreenCtxDestroy(void *green) {
+    LOCK();
+    context *c = green;
+    drain(NULL);
+    c->id = 0;
+    TRY(cuStreamDestroy_v2(c->green_stream));
+    return cuDevicePrimaryCtxRelease_v2(c->device);
+}
+
 int cuStreamGetGreenCtx(void *handle, void **green) {
-    (void)handle;
-    *green = NULL;
+    BEGIN(NEEDS_CONTEXT | NEVER_FAILED);
+    stream *s;
+    TRY(find_stream(handle, &s));
+    *green = (void *)s->green;
     return SUCCESS;
 }

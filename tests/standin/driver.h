@@ -27,6 +27,7 @@
     X(STREAM_CAPTURE_ISOLATION, 905)                                                               \
     X(STREAM_CAPTURE_IMPLICIT, 906)                                                                \
     X(INVALID_CLUSTER_SIZE, 912)                                                                   \
+    X(LOSSY_QUERY, 913)                                                                            \
     X(UNKNOWN, 999)
 /* clang-format on */
 
@@ -47,15 +48,16 @@ typedef struct model {
 typedef struct stream {
     struct stream *next;
     struct context *context;
-    bool blocking;          /* it is ordered with its context's default stream */
-    struct graph *capture;  /* null unless it is being captured */
-    int branch;             /* of that capture */
-    struct stream **handle; /* null once it is destroyed */
-    unsigned long long id;  /* 0 until it is asked for */
-    uint64_t thread;        /* whose default stream it is, or 0 */
-    size_t tasks;           /* how many are queued */
-    bool needed;            /* scratch for the search of what a wait depends on */
-    uint64_t turn;          /* that of its latest task */
+    bool blocking;               /* it is ordered with its context's default stream */
+    struct graph *capture;       /* null unless it is being captured */
+    int branch;                  /* of that capture */
+    struct stream **handle;      /* null once it is destroyed */
+    unsigned long long id;       /* 0 until it is asked for */
+    uint64_t thread;             /* whose default stream it is, or 0 */
+    size_t tasks;                /* how many are queued */
+    bool needed;                 /* scratch for the search of what a wait depends on */
+    uint64_t turn;               /* that of its latest task */
+    const struct context *green; /* the green context that it was made in, or null */
 } stream;
 
 /* Never freed, so a stale handle is always safe to ask about. */
@@ -65,6 +67,8 @@ typedef struct context {
     int device, references;
     unsigned peers; /* a bit for each device whose memory it may reach */
     stream default_stream;
+    struct context *primary; /* of a green context, which only has a stream of its own */
+    void *green_stream;
 } context;
 
 typedef struct device {
@@ -103,7 +107,9 @@ int admit_call(int needs);
 /* Prints a misuse or a fault, keeps it for standin_take_fault, and returns `result`. */
 int complain(int result, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* In a green context, the first gives its primary context. The second is null in any other. */
 context *current_context(void);
+const context *current_green(void);
 
 /* ---- Work on streams ------------------------------------------------------------------------- */
 

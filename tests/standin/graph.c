@@ -192,6 +192,17 @@ int cuGraphLaunch(void *executable, void *on) {
     return SUCCESS;
 }
 
+/* An early launch hangs on an edge with data, which this old call has no way to give. */
+int cuGraphGetEdges(void *handle, void **from, void **to, size_t *count) {
+    BEGIN(NEEDS_INIT);
+    const graph *g = handle;
+    for (size_t i = 0; from && to && i < g->count; i++)
+        if (g->tasks[i].kind == TASK_LAUNCH && g->tasks[i].launch.early)
+            return LOSSY_QUERY;
+    *count = g->count > 0 ? g->count - 1 : 0;
+    return SUCCESS;
+}
+
 void release_graph(graph *g) {
     if (--g->references > 0)
         return;

@@ -45,7 +45,8 @@ static size_t capacity(const device *d) {
 
 static int allocate(void **pointer, allocation a) {
     BEGIN(NEEDS_CONTEXT);
-    TRY(check_unsafe_call());
+    if (!a.hidden)
+        TRY(check_unsafe_call());
     a.context = current_context();
     device *d = &devices[a.context->device];
     if (a.bytes == 0)
@@ -54,7 +55,7 @@ static int allocate(void **pointer, allocation a) {
         return OUT_OF_MEMORY;
     a.shift = COARSE;
     a.cells = calloc(cell_count(a.bytes, COARSE), sizeof *a.cells);
-    if (!a.cells || posix_memalign((void **)&a.data, ALIGNMENT, a.bytes) != 0) {
+    if (!a.cells || (!a.pageable && posix_memalign((void **)&a.data, ALIGNMENT, a.bytes) != 0)) {
         free(a.cells);
         return OUT_OF_MEMORY;
     }
@@ -71,6 +72,14 @@ static int allocate(void **pointer, allocation a) {
 
 int cuMemAlloc_v2(void **pointer, size_t bytes) {
     return allocate(pointer, (allocation){.bytes = bytes});
+}
+
+/* What a graph allocates has its address at once, but is not there until the graph runs. */
+int cuMemAllocAsync(void **pointer, size_t bytes, void *handle) {
+    BEGIN(NEEDS_CONTEXT);
+    stream *s;
+    TRY(find_stream(handle, &s));
+    return allocate(pointer, (allocation){.bytes = bytes, .hidden = s->capture != NULL});
 }
 
 int cuMemAllocHost_v2(void **pointer, size_t bytes) {
@@ -93,7 +102,8 @@ static void destroy(allocation **link) {
     devices[a->context->device].used_bytes -= a->mapped ? 0 : a->bytes;
     live.allocations--;
     live.bytes -= (int64_t)a->bytes;
-    free(a->data);
+    if (!a->pageable)
+        free(a->data);
     free(a->cells);
     free(a);
 }
@@ -132,6 +142,7 @@ int cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes) {
 int cuPointerGetAttributes(unsigned count, int *attributes, void **values, const void *at) {
     BEGIN(NEEDS_INIT | NEVER_FAILED);
     const allocation *a = find_allocation((uintptr_t)at);
+    a = a && a->hidden ? NULL : a;
     for (unsigned i = 0; i < count; i++)
         switch (attributes[i]) {
         case WB_CU_POINTER_ATTRIBUTE_CONTEXT: *(void **)values[i] = a ? a->context : NULL; break;
@@ -261,6 +272,13 @@ int cuMemsetD8_v2(void *to, unsigned char value, size_t bytes) {
 }
 
 /* ---- For tests ------------------------------------------------------------------------------- */
+
+int standin_lend_pageable(void *pointer, size_t bytes) {
+    return allocate(
+        &pointer,
+        (allocation){
+            .bytes = bytes, .data = pointer, .mapped = true, .pageable = true, .hidden = true});
+}
 
 void standin_limit_memory(size_t bytes) {
     LOCK();

@@ -16,6 +16,23 @@ WB_CUDA_FUNCTIONS(STANDIN_DECLARE)
 
 enum { CAPTURE_GLOBAL, CAPTURE_THREAD_LOCAL, CAPTURE_RELAXED };
 
+enum { RESOURCE_TYPE_SM = 1, IGNORE_SM_COSCHEDULING = 1, GREEN_CTX_DEFAULT_STREAM = 1 };
+
+/* A CUdevResource, with room to spare. */
+typedef struct standin_resource {
+    int type;
+    uint64_t rest[31];
+} standin_resource;
+
+int cuDeviceGetDevResource(int device, standin_resource *resource, int type);
+int cuDevSmResourceSplitByCount(standin_resource *parts, unsigned *count,
+                                const standin_resource *whole, standin_resource *rest,
+                                unsigned flags, unsigned least);
+int cuDevResourceGenerateDesc(void **description, standin_resource *resources, unsigned count);
+int cuGreenCtxCreate(void **green, void *description, int device, unsigned flags);
+int cuCtxFromGreenCtx(void **context, void *green);
+int cuGreenCtxDestroy(void *green);
+
 int cuGetErrorName(int result, const char **name);
 int cuDeviceGet(int *device, int ordinal);
 int cuDeviceCanAccessPeer(int *can, int device, int peer);
@@ -26,6 +43,7 @@ int cuCtxSetCurrent(void *context);
 int cuCtxSynchronize(void);
 int cuMemGetInfo_v2(size_t *free_bytes, size_t *total_bytes);
 int cuMemAllocManaged(void **pointer, size_t bytes, unsigned flags);
+int cuMemAllocAsync(void **pointer, size_t bytes, void *stream);
 int cuMemAllocHost_v2(void **pointer, size_t bytes);
 int cuMemcpy(void *to, const void *from, size_t bytes);
 int cuMemsetD8_v2(void *to, unsigned char value, size_t bytes);
@@ -33,6 +51,7 @@ int cuStreamBeginCapture_v2(void *stream, int mode);
 int cuStreamEndCapture(void *stream, void **graph);
 int cuGraphInstantiateWithFlags(void **executable, void *graph, unsigned long long flags);
 int cuGraphLaunch(void *executable, void *stream);
+int cuGraphGetEdges(void *graph, void **from, void **to, size_t *count);
 int cuGraphDestroy(void *graph);
 int cuGraphExecDestroy(void *executable);
 int cuEventSynchronize(void *event);
@@ -86,6 +105,10 @@ STANDIN_ONLY void standin_define(const char *symbol, standin_callback *function)
 
 /* An image that the stand-in's nvJitLink accepts: the first bytes of LTO-IR, and no code. */
 #define STANDIN_IMAGE "\xed\x43\x4e\x7f stand-in image"
+
+/* Shows the interpreter some pageable memory, until cuMemFree. Only the GPU `pageable` reaches it.
+ */
+STANDIN_ONLY int standin_lend_pageable(void *pointer, size_t bytes);
 
 /* Where the host can reach device memory, all of whose allocation then counts as set. Any other
  * pointer comes back as it is. */

@@ -63,6 +63,8 @@ static stream *stream_of_handle(const void *handle) {
 }
 
 int find_stream(void *handle, stream **s) {
+    if ((uintptr_t)handle <= PER_THREAD_HANDLE && current_green())
+        handle = current_green()->green_stream;
     *s = (uintptr_t)handle < PER_THREAD_HANDLE    ? &current_context()->default_stream
          : (uintptr_t)handle == PER_THREAD_HANDLE ? stream_of_thread(current_context())
                                                   : stream_of_handle(handle);
@@ -73,6 +75,8 @@ static int add_task(void *handle, task *t) {
     TRY(find_stream(handle, &t->stream));
     if (t->kind == TASK_LAUNCH && t->stream->context != t->launch.context)
         return INVALID_HANDLE;
+    if (t->kind == TASK_LAUNCH && t->stream->green && t->launch.kernel->cluster_size > 1)
+        return INVALID_CLUSTER_SIZE;
     TRY(check_implicit_capture(t->stream));
     if (t->stream->capture)
         return capture_task(t);
@@ -96,6 +100,7 @@ int cuStreamCreate(void **handle, unsigned flags) {
             return OUT_OF_MEMORY;
     stream *s = *entry = new_stream(current_context());
     s->blocking = !(flags & WB_CU_STREAM_NON_BLOCKING);
+    s->green = current_green();
     s->handle = entry;
     *handle = (void *)entry;
     live.streams++;
@@ -114,7 +119,7 @@ int cuStreamGetCtx(void *handle, void **owner) {
     BEGIN(NEEDS_CONTEXT);
     stream *s;
     TRY(find_stream(handle, &s));
-    *owner = s->context;
+    *owner = s->green ? (void *)s->green : s->context;
     return SUCCESS;
 }
 

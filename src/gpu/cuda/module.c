@@ -96,7 +96,13 @@ static wingbeat_status launch(wb_gpu *gpu, wb_module module, wb_grid grid, uint6
                                  .attributes = &early,
                                  .attribute_count = grid.early && runs_at_once(stream)};
     void *parameters[] = {arguments};
-    return wb_leave(&visit, WB_CUDA(cuLaunchKernelEx, &config, module.function, parameters, NULL));
+    const int result = wb_cuda.cuLaunchKernelEx(&config, module.function, parameters, NULL);
+    wb_leave(&visit, WINGBEAT_OK);
+    if (result == WB_CU_ERROR_INVALID_CLUSTER_SIZE)
+        return wb_fail(WINGBEAT_ERROR_DRIVER,
+                       "the stream's part of the GPU cannot hold this plan's clusters of blocks: "
+                       "make the plan while the stream's green context is current");
+    return wb_cuda_status(result, "cuLaunchKernelEx");
 }
 
 static wingbeat_status clear(wb_gpu *gpu, void *words, size_t count, wingbeat_stream stream) {

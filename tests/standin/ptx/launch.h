@@ -27,6 +27,8 @@ typedef struct allocation {
     int shift;
     bool mapped, managed; /* the host reaches mapped memory, unwatched, so it is never unset */
     bool exposed;         /* standin_expose has marked it all as set */
+    bool pageable;        /* the data is the test's own */
+    bool hidden;          /* the driver does not know the address */
     struct context *context;
     standin_traffic traffic;
 } allocation;
