@@ -32,7 +32,7 @@ function(add_kernels name vector_bytes)
     target_sources(wb_cpu PRIVATE ${source})
     # GCC would give each address in a butterfly an induction variable of its own.
     set_property(SOURCE ${source} PROPERTY COMPILE_OPTIONS
-      ${ARGN} $<$<C_COMPILER_ID:GNU>:-fno-ivopts>)
+      ${ARGN} -fno-math-errno $<$<C_COMPILER_ID:GNU>:-fno-ivopts>)
     if(WINGBEAT_SANITIZE STREQUAL fuzzer) # these two take Clang minutes on straight-line code
       set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS
         -fno-sanitize=fuzzer-no-link,undefined)

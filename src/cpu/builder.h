@@ -12,22 +12,22 @@
 #define WB_L2_BYTES ((int64_t)1 << 20)
 
 /* Where data is likely to be, if so many bytes have passed since it was last used. */
-typedef enum wb_distance { WB_NEAR, WB_IN_OTHER_CORES, WB_IN_LAST_CACHE, WB_IN_MEMORY } wb_distance;
+typedef enum wb_locality { WB_NEAR, WB_IN_OTHER_CORES, WB_IN_LAST_CACHE, WB_IN_MEMORY } wb_locality;
 
-static inline wb_distance wb_distance_of(int64_t bytes) {
+static inline wb_locality wb_locality_of(int64_t bytes) {
     return bytes <= 3 * WB_L2_BYTES   ? WB_NEAR
            : bytes < 15 * WB_L2_BYTES ? WB_IN_LAST_CACHE
                                       : WB_IN_MEMORY;
 }
 
 /* Of data that so many threads hand on to each other. */
-static inline wb_distance wb_distance_if_shared(wb_distance distance, int threads) {
-    return threads > 1 && distance == WB_NEAR ? WB_IN_OTHER_CORES : distance;
+static inline wb_locality wb_locality_if_shared(wb_locality locality, int threads) {
+    return threads > 1 && locality == WB_NEAR ? WB_IN_OTHER_CORES : locality;
 }
 
 /* Whether they gain by wb_claim. Beyond the caches, it would only add to the traffic. */
-static inline bool wb_should_claim(wb_distance distance, int threads) {
-    return threads > 1 && distance != WB_IN_MEMORY;
+static inline bool wb_should_claim(wb_locality locality, int threads) {
+    return threads > 1 && locality != WB_IN_MEMORY;
 }
 
 /* Costs count vector operations. This is the cost of what cannot be done. */
@@ -72,9 +72,9 @@ wb_cpu_choice wb_ask(wb_cpu_builder *builder, wb_question question, int64_t n,
 
 typedef enum wb_cpu_table_kind {
     WB_TABLE_TWIDDLES = 1,
-    WB_TABLE_TURNED,
-    WB_TABLE_HELD,
-    WB_TABLE_SUMMED,
+    WB_TABLE_TRANSPOSING,
+    WB_TABLE_CODELET,
+    WB_TABLE_GENERIC,
     WB_TABLE_FINE,
     WB_TABLE_COARSE,
     WB_TABLE_ODD_FINE,

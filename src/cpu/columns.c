@@ -138,17 +138,17 @@ static void add_twiddles(wb_cpu_builder *builder, wb_cpu_stage *stage) {
     wb_use_twiddles(stage, &table);
 }
 
-static const void *summed_roots(wb_cpu_builder *builder, int p) {
+static const void *generic_roots(wb_cpu_builder *builder, int p) {
     const int half = p / 2;
     wb_cpu_table table = {
-        .key = {WB_TABLE_SUMMED, p},
-        .count = wb_round_up(half, WB_CPU_PRIME_BLOCK) * half,
+        .key = {WB_TABLE_GENERIC, p},
+        .count = wb_round_up(half, WB_CPU_PRIME_PAIRS) * half,
         .modulus = p,
     };
     if (wb_table_open(builder, &table)) {
-        for (int block = 1; block <= half; block += WB_CPU_PRIME_BLOCK)
+        for (int first = 1; first <= half; first += WB_CPU_PRIME_PAIRS)
             for (int j = 1; j <= half; j++)
-                for (int k = block; k < block + WB_CPU_PRIME_BLOCK; k++)
+                for (int k = first; k < first + WB_CPU_PRIME_PAIRS; k++)
                     wb_table_put(&table, j * k % p);
         wb_table_close(&table);
     }
@@ -161,8 +161,8 @@ static void choose_kernel(wb_cpu_builder *builder, wb_cpu_stage *stage, bool lea
         const wb_butterfly *butterfly = &kernels->butterflies[stage->radix];
         stage->run = leaf ? butterfly->leaf : butterfly->twiddled;
     } else {
-        stage->run = kernels->summed;
-        stage->roots = summed_roots(builder, stage->radix);
+        stage->run = kernels->generic;
+        stage->roots = generic_roots(builder, stage->radix);
     }
     if (!leaf)
         add_twiddles(builder, stage);
@@ -174,8 +174,8 @@ void wb_columns_plan(wb_cpu_builder *builder, wb_columns *columns, int64_t n, in
         .kernels = builder->kernels,
         .ends_in_tile = out_stride == WB_IN_TILE,
     };
-    int64_t out_step = columns->ends_in_tile ? 0 : out_stride;
-    const ends e = choose_ends(builder, n, in_stride == WB_IN_TILE ? pitch : in_stride, out_step);
+    int64_t out_dist = columns->ends_in_tile ? 0 : out_stride;
+    const ends e = choose_ends(builder, n, in_stride == WB_IN_TILE ? pitch : in_stride, out_dist);
     for (int64_t left = n; left > 1; columns->count++) {
         wb_cpu_stage *stage = &columns->stages[columns->count];
         const bool first = left == n, outside = first && in_stride != WB_IN_TILE;
@@ -191,44 +191,44 @@ void wb_columns_plan(wb_cpu_builder *builder, wb_columns *columns, int64_t n, in
             .reads_tile = !outside,
             .count = left,
             .in_stride = left * step,
-            .in_step = step,
+            .in_dist = step,
             .out_stride = left * pitch + (padded ? WB_CACHE_LINE : 0),
-            .out_step = pitch,
+            .out_dist = pitch,
         };
         choose_kernel(builder, stage, left == 1);
         if (first)
             columns->tile_bytes = wb_round_up(radix * stage->out_stride, WB_CACHE_LINE);
         if (left == 1 && !columns->ends_in_tile)
-            stage->out_stride = out_step;
+            stage->out_stride = out_dist;
         if (left == 1 && !first) {
             /* One call finishes all that the stage before it left. */
             stage->count = stage[-1].radix;
-            stage->in_step = stage[-1].out_stride;
-            stage->out_step =
-                columns->ends_in_tile ? stage->in_step : columns->out_steps[columns->count - 1];
+            stage->in_dist = stage[-1].out_stride;
+            stage->out_dist =
+                columns->ends_in_tile ? stage->in_dist : columns->out_dists[columns->count - 1];
         }
-        columns->out_steps[columns->count] = out_step;
-        out_step *= radix;
+        columns->out_dists[columns->count] = out_dist;
+        out_dist *= radix;
     }
 }
 
 /* A butterfly or two ahead hides the last cache and other cores. From memory, fetching the next
  * tile's part of each row is better (1.7 times at 2^20 points in fp64), since its page is open. */
-static int64_t ahead(wb_distance distance, int64_t step, int64_t pitch, bool alone) {
-    if (distance == WB_NEAR)
+static int64_t ahead(wb_locality locality, int64_t step, int64_t pitch, bool alone) {
+    if (locality == WB_NEAR)
         return 0;
-    return distance == WB_IN_MEMORY || alone ? pitch
-           : distance == WB_IN_LAST_CACHE    ? 2 * step
+    return locality == WB_IN_MEMORY || alone ? pitch
+           : locality == WB_IN_LAST_CACHE    ? 2 * step
                                              : step;
 }
 
-void wb_columns_prefetch(wb_columns *columns, int64_t pitch, wb_distance input,
-                         wb_distance output) {
+void wb_columns_prefetch(wb_columns *columns, int64_t pitch, wb_locality input,
+                         wb_locality output) {
     wb_cpu_stage *first = columns->stages, *last = first + columns->count - 1;
-    const int64_t out_step =
-        columns->count > 2 ? columns->out_steps[columns->count - 3] : last->out_step;
-    first->in_ahead = ahead(input, first->in_step, pitch, first == last);
-    last->out_ahead = ahead(output, out_step, pitch, first == last);
+    const int64_t out_dist =
+        columns->count > 2 ? columns->out_dists[columns->count - 3] : last->out_dist;
+    first->in_ahead = ahead(input, first->in_dist, pitch, first == last);
+    last->out_ahead = ahead(output, out_dist, pitch, first == last);
     first->owning = input == WB_IN_OTHER_CORES;
     last->owning |= output == WB_IN_OTHER_CORES;
 }
@@ -266,7 +266,7 @@ static void finish(const descent *d, int level, char *tile, char *out) {
     for (int k = 0; k < done->radix; k++) {
         char *piece = tile + k * done->out_stride;
         next->run(next, piece, piece, d->width, d->inverse);
-        finish(d, level + 1, piece, out + k * columns->out_steps[level]);
+        finish(d, level + 1, piece, out + k * columns->out_dists[level]);
     }
 }
 

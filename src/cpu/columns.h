@@ -18,7 +18,7 @@ typedef struct wb_columns {
     bool ends_in_tile;
     wb_cpu_stage stages[WB_CPU_MAX_STAGES];
     int64_t
-        out_steps[WB_CPU_MAX_STAGES]; /* between the transforms that a stage leaves to the next */
+        out_dists[WB_CPU_MAX_STAGES]; /* between the transforms that a stage leaves to the next */
 } wb_columns;
 
 /* For each point of a vector of lines. */
@@ -39,7 +39,7 @@ void wb_columns_plan(wb_cpu_builder *builder, wb_columns *columns, int64_t n, in
                      int64_t in_stride, int64_t out_stride);
 
 /* No processor foresees the many short streams of a tile by itself. */
-void wb_columns_prefetch(wb_columns *columns, int64_t pitch, wb_distance input, wb_distance output);
+void wb_columns_prefetch(wb_columns *columns, int64_t pitch, wb_locality input, wb_locality output);
 
 int64_t wb_columns_row(const wb_columns *columns, int64_t k);
 void wb_columns_describe(const wb_columns *columns, wb_text *text);

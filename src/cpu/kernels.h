@@ -16,14 +16,14 @@
 #include <stdbool.h>
 
 #define WB_CACHE_LINE 64
-#define WB_STRIP WB_CACHE_LINE /* a turned stage cuts its rows into pieces of this size */
+#define WB_STRIP WB_CACHE_LINE /* a transposing stage cuts its rows into pieces of this size */
 
 #define WB_CPU_MATRIX_VECTORS 4
 #define WB_CPU_MATRIX_ROWS 16
 
 #define WB_CPU_MAX_RADIX 32  /* of a generated butterfly */
 #define WB_CPU_MAX_PRIME 127 /* of the butterfly that is summed from a table */
-#define WB_CPU_PRIME_BLOCK 4 /* how many pairs of results that butterfly sums at once */
+#define WB_CPU_PRIME_PAIRS 4 /* how many pairs of results that butterfly sums at once */
 
 /* Runs `count` butterflies on rows of `width` bytes, which is at least one vector. A width that is
  * no multiple of a vector needs no masks: outside the tile, the last vector steps back to overlap
@@ -39,8 +39,8 @@ struct wb_cpu_stage {
     bool owning; /* it prefetches in order to write, so other cores must give up their copies */
     int64_t count;
     int64_t in_stride, out_stride; /* between the points of a butterfly */
-    int64_t in_step, out_step;     /* between butterflies */
-    int64_t pitch;                 /* between the rows that a turned stage writes */
+    int64_t in_dist, out_dist;     /* between butterflies */
+    int64_t pitch;                 /* between the rows that a transposing stage writes */
     int64_t skipped;               /* real numbers after the first that a matrix passes over */
     int64_t in_ahead, out_ahead;   /* if not 0, how far ahead to prefetch */
     const void *twiddles[2];       /* forward and inverse: radix - 1 for each butterfly */
@@ -54,15 +54,15 @@ typedef struct wb_butterfly {
      * lanes. It twiddles, then transposes: each butterfly's results become one row of the tile,
      * whose strips are `out_stride` apart.
      * Its width is a number of lines, and its steps are between them. */
-    wb_stage_kernel *turned;
+    wb_stage_kernel *transposing;
     /* The whole of some contiguous lines, called likewise. It transposes them into the lanes. */
     wb_stage_kernel *across;
     int operations;
 } wb_butterfly;
 
-/* Both steps of a line of 2^e points that stays in registers, called as a turned stage is. Its
+/* Both steps of a line of 2^e points that stays in registers, called as a transposing stage is. Its
  * first radix is 2^(e/2), and its twiddles hold each part twice, so that they need no shuffle. */
-#define WB_CPU_MAX_HELD_EXPONENT 8
+#define WB_CPU_MAX_CODELET_EXPONENT 8
 
 /* The middle of a long transform. Point k of column m = WB_FINE_PERIOD a + b is multiplied by
  * coarse[a][k] fine[k][b], and the column becomes row m of the output. The fine table has a spare
@@ -70,33 +70,33 @@ typedef struct wb_butterfly {
 #define WB_FINE_PERIOD 16
 #define WB_FINE_COLUMNS(lanes) (WB_FINE_PERIOD + (lanes))
 
-typedef struct wb_twist {
+typedef struct wb_twiddling {
     int64_t n, out_stride;
     int64_t ahead;       /* if not 0, how far ahead to prefetch the output */
     const int64_t *rows; /* where the tile holds each point */
     const char *fine, *coarse;
-} wb_twist;
+} wb_twiddling;
 
 /* The middle array of a real line of odd length: n2 rows, each with `kept` bins of one column. */
-typedef struct wb_tangle {
+typedef struct wb_odd_middle {
     int64_t kept, n2, pitch;
     const int64_t *rows; /* where the tile holds each bin, and then its mirror image */
     const char *fine;
-} wb_tangle;
+} wb_odd_middle;
 
-/* Real number to + j to_step becomes factor times real number from + j from_step, for j < count.
- * A factor of 0 reads nothing. */
+/* Real number to + j to_stride becomes factor times real number from + j from_stride, for j <
+ * count. A factor of 0 reads nothing. */
 typedef struct wb_run {
-    int64_t to, to_step, from, from_step, count;
+    int64_t to, to_stride, from, from_stride, count;
     int factor;
 } wb_run;
 
-/* For a cosine or sine transform of 2 `half` reals. `folds` is the table of a fold, and `turns` has
- * a phase for each bin up to `half`. */
+/* For a cosine or sine transform of 2 `half` reals. `folds` is the table of a fold, and `rotations`
+ * has a phase for each bin up to `half`. */
 typedef struct wb_cosine {
     int64_t half, pitch;
     bool sine;
-    const char *folds, *turns;
+    const char *folds, *rotations;
 } wb_cosine;
 
 typedef void wb_cosine_sweep(const wb_cosine *cosine, const char *in, char *out, int64_t begin,
@@ -112,6 +112,26 @@ typedef struct wb_move {
 
 typedef void wb_mover(const wb_move *move);
 
+/* Rows of contiguous elements. */
+typedef struct wb_rows {
+    char *data;
+    int64_t stride;
+} wb_rows;
+
+/* What pointwise programs are made of: each with the parts of its result and of its two arguments.
+ * Those up to NEGATIVE serve complex values too. */
+#define WB_EACH_PRIMITIVE(X)                                                                       \
+    X(SUM, 1, 1, 1)                                                                                \
+    X(DIFFERENCE, 1, 1, 1) X(NEGATIVE, 1, 1, 0) X(PRODUCT, 1, 1, 1) X(QUOTIENT, 1, 1, 1)           \
+        X(ABSOLUTE, 1, 1, 0) X(JOINED, 2, 1, 1) X(PROMOTED, 2, 1, 0) X(REAL_PART, 1, 2, 0)         \
+            X(IMAGINARY_PART, 1, 2, 0) X(MAGNITUDE, 1, 2, 0) X(SQUARED_MAGNITUDE, 1, 2, 0)         \
+                X(CONJUGATE, 2, 2, 0) X(MIXED_PRODUCT, 2, 2, 1) X(MIXED_QUOTIENT, 2, 2, 1)         \
+                    X(COMPLEX_PRODUCT, 2, 2, 2) X(CONJUGATE_PRODUCT, 2, 2, 2)                      \
+                        X(COMPLEX_QUOTIENT, 2, 2, 2)
+
+#define WB_NAME_PRIMITIVE(name, ...) WB_##name,
+typedef enum wb_primitive { WB_EACH_PRIMITIVE(WB_NAME_PRIMITIVE) WB_PRIMITIVES } wb_primitive;
+
 enum { WB_CONJUGATE_BEFORE = 1, WB_CONJUGATE_AFTER = 2 };
 
 typedef struct wb_kernels {
@@ -119,21 +139,21 @@ typedef struct wb_kernels {
     int lanes, registers;
     int point_bytes, vector_bytes;
     double slowness; /* the time of an operation, relative to the other sets */
-    wb_butterfly butterflies[WB_CPU_MAX_RADIX + 1];      /* null where there is none */
-    wb_stage_kernel *held[WB_CPU_MAX_HELD_EXPONENT + 1]; /* likewise */
-    wb_stage_kernel *summed;
-    void (*twist)(const wb_twist *twist, const char *tile, int64_t first_column, char *out,
-                  int64_t width, bool inverse);
+    wb_butterfly butterflies[WB_CPU_MAX_RADIX + 1];            /* null where there is none */
+    wb_stage_kernel *codelet[WB_CPU_MAX_CODELET_EXPONENT + 1]; /* likewise */
+    wb_stage_kernel *generic;
+    void (*twiddle_transpose)(const wb_twiddling *twiddling, const char *tile, int64_t first_column,
+                              char *out, int64_t width, bool inverse);
 
     /* Forward, then back: from one vector of a tile to the middle array, and from that to some rows
      * of the spectrum. */
-    void (*untangle[2])(const wb_tangle *tangle, char *tile, const char *coarse, char *middle);
-    void (*unfold[2])(const wb_tangle *tangle, char *middle, char *spectrum, int64_t begin,
+    void (*separate[2])(const wb_odd_middle *layout, char *tile, const char *coarse, char *middle);
+    void (*unfold[2])(const wb_odd_middle *layout, char *middle, char *spectrum, int64_t begin,
                       int64_t end);
 
     /* Products with a matrix of `radix` terms and `count` results, all real, held as the roots.
-     * Along lines: by the vectors of results, and called as a turned stage is. Across real lines:
-     * by the fours of results, at any width. */
+     * Along lines: by the vectors of results, and called as a transposing stage is. Across real
+     * lines: by the fours of results, at any width. */
     wb_stage_kernel *matrix_along[WB_CPU_MATRIX_VECTORS], *matrix_across[WB_CPU_MATRIX_ROWS / 4];
 
     /* Maps from buffer to buffer. A pitch of one point means a single line. */
@@ -155,7 +175,11 @@ typedef struct wb_kernels {
     wb_mover *copy[2];      /* complex lines side by side, with `stride` between points */
     wb_mover *transpose[2]; /* contiguous lines, with `stride` between them */
     wb_mover *zip[2];       /* as copy, with the two halves of a point at data and second */
-    void (*convert[2])(float *floats, uint16_t *numbers, int64_t count, bool half); /* in fp32 */
+    /* Of real numbers that are stored in any precision but the kernels' own. */
+    void (*convert[2])(void *ours, void *theirs, int64_t count, wingbeat_precision stored);
+
+    /* The result, then the two arguments. It may lie where one of as many parts does. */
+    void (*primitives[WB_PRIMITIVES])(const wb_rows rows[3], int64_t height, int64_t count);
 } wb_kernels;
 
 #define WB_CPU_MAX_SETS 3

@@ -1,68 +1,64 @@
 #include "cpu/line.h"
 
+#include "cpu/copy.h"
 #include "cpu/matrix.h"
-#include "cpu/side.h"
+#include "cpu/sweep.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The points in a thread's piece of a step. */
+/* The points in a thread's piece of an action. */
 #define PIECE 4096
 
 /* ---- Running --------------------------------------------------------------------------------- */
 
 typedef struct job {
     const wb_line *line;
-    const wb_action *action;
+    const wb_ready_action *action;
     const wb_line_call *call;
     wb_pieces pieces;
 } job;
 
-static bool is_cosine(const wb_cpu_step *step) {
-    return step->kind == WB_STEP_COSINE_ORDER || step->kind == WB_STEP_COSINE_FOLD;
+static bool is_cosine(const wb_action *what) {
+    return what->kind == WB_ACTION_COSINE_ORDER || what->kind == WB_ACTION_COSINE_FOLD;
 }
 
-/* The things that a step can be cut into. */
-static int64_t extent(const wb_cpu_step *step) {
-    return step->kind == WB_STEP_FOLD || is_cosine(step) ? step->n / 2 : step->n;
+/* The things that an action can be cut into. */
+static int64_t extent(const wb_action *what) {
+    return what->kind == WB_ACTION_FOLD || is_cosine(what) ? what->n / 2 : what->n;
 }
 
-static inline void run_part(const wb_line *line, const wb_action *action, const wb_line_call *call,
-                            int64_t member, int64_t begin, int64_t end) {
+static inline void run_part(const wb_line *line, const wb_ready_action *action,
+                            const wb_line_call *call, int64_t member, int64_t begin, int64_t end) {
     const wb_kernels *kernels = line->kernels;
-    const wb_cpu_step *step = &action->step;
-    char *in = call->places[action->from] + member * line->steps[action->from];
-    char *out = call->places[action->to] + member * line->steps[action->to];
+    const wb_action *what = &action->what;
+    char *in = call->places[action->from] + member * line->dists[action->from];
+    char *out = call->places[action->to] + member * line->dists[action->to];
     const int64_t pitch = line->pitch, at = begin * pitch, point = kernels->point_bytes;
-    const int mode = step->mode[call->inverse];
-    switch (step->kind) {
-    case WB_STEP_DFT:
-    case WB_STEP_MATRIX: break; /* wb_line_run does these */
-    case WB_STEP_ODD: wb_odd_run(action->odd, in, out, call->scratch); break;
-    case WB_STEP_FOLD:
-        kernels->fold(in, out, action->table, step->n, begin, end, pitch, mode);
+    const int mode = what->mode[call->inverse];
+    switch (what->kind) {
+    case WB_ACTION_DFT:
+    case WB_ACTION_MATRIX:
+    case WB_ACTION_TURN: break; /* which take a whole group at once */
+    case WB_ACTION_ODD: wb_odd_run(action->odd, in, out, call->scratch); break;
+    case WB_ACTION_FOLD:
+        kernels->fold(in, out, action->table, what->n, begin, end, pitch, mode);
         break;
-    case WB_STEP_COSINE_ORDER:
+    case WB_ACTION_COSINE_ORDER:
         kernels->cosine_order[mode](action->cosine, in, out, begin, end);
         break;
-    case WB_STEP_COSINE_FOLD:
+    case WB_ACTION_COSINE_FOLD:
         kernels->cosine_fold[mode](action->cosine, in, out, begin, end);
         break;
-    case WB_STEP_MULTIPLY:
-    case WB_STEP_CONVOLVE:
+    case WB_ACTION_MULTIPLY:
+    case WB_ACTION_CONVOLVE:
         kernels->multiply(in + at, out + at, action->table + begin * point, end - begin, pitch,
                           mode);
         break;
-    case WB_STEP_FILTER:
-        kernels->multiply(in + at, out + at,
-                          call->places[WB_AT_SPECTRUM] + member * line->steps[WB_AT_SPECTRUM] + at,
-                          (end - begin) * pitch / point, point,
-                          call->conjugate ? WB_CONJUGATE_BEFORE | WB_CONJUGATE_AFTER : 0);
-        break;
-    case WB_STEP_REORDER:
-    case WB_STEP_CLEAR:
-        wb_runs_run(kernels, action->runs, in, out, pitch, begin, end, step->n);
+    case WB_ACTION_REORDER:
+    case WB_ACTION_CLEAR:
+        wb_runs_run(kernels, action->runs, in, out, pitch, begin, end, what->n);
         break;
     }
 }
@@ -74,14 +70,20 @@ static void run_pieces(const void *given, int64_t begin, int64_t end, char *scra
              wb_piece_start(&j->pieces, end));
 }
 
-void wb_run_action(const wb_line *line, const wb_action *action, const wb_line_call *call) {
+void wb_run_action(const wb_line *line, const wb_ready_action *action, const wb_line_call *call) {
+    if (action->what.kind == WB_ACTION_TURN) {
+        wb_transfer transfer = *call->transfer;
+        transfer.buffer = call->places[action->from];
+        wb_sweep_run(call->turn, &transfer);
+        return;
+    }
     if (action->threads == 1) {
         for (int64_t member = 0; member < call->group; member++)
-            run_part(line, action, call, member, 0, extent(&action->step));
+            run_part(line, action, call, member, 0, extent(&action->what));
         return;
     }
     const int64_t least = (int64_t)2 * line->kernels->lanes; /* as a cosine sweep needs */
-    const job j = {line, action, call, wb_cut(extent(&action->step), PIECE, least)};
+    const job j = {line, action, call, wb_cut(extent(&action->what), PIECE, least)};
     wb_share((wb_sharing){action->threads, 0}, run_pieces, &j, j.pieces.count, call->scratch);
 }
 
@@ -116,10 +118,10 @@ static const char *phase_table(wb_cpu_builder *builder, const wb_phases *p) {
     return table.data;
 }
 
-/* Transforms the chirp's conjugate with `dft`, the step before the convolution, in lane 0. */
+/* Transforms the chirp's conjugate with `dft`, the action before the convolution, in lane 0. */
 static const char *chirp_spectrum(wb_cpu_builder *builder, const wb_line *line,
-                                  const wb_action *dft, wb_phases chirp) {
-    const int64_t n = dft->step.n, pitch = line->pitch;
+                                  const wb_ready_action *dft, wb_phases chirp) {
+    const int64_t n = dft->what.n, pitch = line->pitch;
     const int point = line->kernels->point_bytes;
     wb_cpu_table table = {
         .key = {WB_TABLE_BLUESTEIN, chirp.count, n},
@@ -153,7 +155,7 @@ static const char *chirp_spectrum(wb_cpu_builder *builder, const wb_line *line,
     wb_copy_elements(in + (n - 1) * pitch, -pitch, table.data + point, point, chirp.count - 1,
                      point);
     wb_line alone = *line;
-    alone.actions = (wb_action *)dft;
+    alone.actions = (wb_ready_action *)dft;
     alone.count = 1;
     wb_line_run(&alone, &call);
     if (!into_table)
@@ -165,46 +167,48 @@ static const char *chirp_spectrum(wb_cpu_builder *builder, const wb_line *line,
 /* ---- Planning -------------------------------------------------------------------------------- */
 
 bool wb_can_be_direct(const wb_recipe *recipe, bool target) {
-    const wb_step_kind kind = recipe->steps[target ? recipe->count - 1 : 0].kind;
-    return recipe->single ? kind != WB_STEP_CLEAR : kind == WB_STEP_DFT || kind == WB_STEP_MATRIX;
+    const wb_action_kind kind = recipe->actions[target ? recipe->count - 1 : 0].kind;
+    return recipe->single ? kind != WB_ACTION_CLEAR && kind != WB_ACTION_TURN
+                          : kind == WB_ACTION_DFT || kind == WB_ACTION_MATRIX;
 }
 
 static wb_cpu_place other_than(wb_cpu_place place) {
     return place == WB_AT_FIRST ? WB_AT_SECOND : WB_AT_FIRST;
 }
 
-/* Steps work in place where they can, which keeps their data in the nearest cache. */
-static void choose_places(wb_action *action, const wb_recipe *recipe, int i, const wb_ends *ends) {
-    const wb_cpu_step *step = &action->step;
+/* Actions work in place where they can, which keeps their data in the nearest cache. */
+static void choose_places(wb_ready_action *action, const wb_recipe *recipe, int i,
+                          const wb_ends *ends) {
+    const wb_action *what = &action->what;
     const wb_cpu_place from = action->from;
-    const bool is_long = step->kind == WB_STEP_DFT && recipe->single &&
-                         wb_row_is_long(recipe->builder, step->n, recipe->group);
+    const bool is_long = what->kind == WB_ACTION_DFT && recipe->single &&
+                         wb_row_is_long(recipe->builder, what->n, recipe->group);
     const bool aliased = from == WB_AT_SOURCE && ends->in_place;
     const bool before_last_fold = i == recipe->count - 2 &&
-                                  recipe->steps[i + 1].kind == WB_STEP_FOLD &&
-                                  !recipe->steps[i + 1].mode[0];
+                                  recipe->actions[i + 1].kind == WB_ACTION_FOLD &&
+                                  !recipe->actions[i + 1].mode[0];
     if (ends->direct_target &&
         (i == recipe->count - 1 || (is_long && before_last_fold && !aliased)))
         action->to = WB_AT_TARGET;
-    else if (from == WB_AT_SOURCE || is_long || step->kind == WB_STEP_REORDER || is_cosine(step))
+    else if (from == WB_AT_SOURCE || is_long || what->kind == WB_ACTION_REORDER || is_cosine(what))
         action->to = other_than(from);
     else
         action->to = from;
     action->middle = is_long && aliased ? WB_AT_FIRST : action->to;
 }
 
-static void prepare_dft(wb_cpu_builder *builder, wb_line *line, wb_action *action,
+static void prepare_dft(wb_cpu_builder *builder, wb_line *line, wb_ready_action *action,
                         const wb_ends *ends, bool single, int threads) {
-    const int64_t n = action->step.n;
-    const wb_distance from = action->from == WB_AT_SOURCE ? ends->source_distance : WB_NEAR;
-    const wb_distance to = action->to == WB_AT_TARGET ? ends->target_distance : WB_NEAR;
+    const int64_t n = action->what.n;
+    const wb_locality from = action->from == WB_AT_SOURCE ? ends->source_locality : WB_NEAR;
+    const wb_locality to = action->to == WB_AT_TARGET ? ends->target_locality : WB_NEAR;
     if (single && (action->row = wb_plan_bytes(builder, sizeof *action->row))) {
         const wb_group group = {
             .lines = line->group,
-            .in_step = line->steps[action->from],
-            .out_step = line->steps[action->to],
-            .in_distance = from,
-            .out_distance = to,
+            .in_dist = line->dists[action->from],
+            .out_dist = line->dists[action->to],
+            .in_locality = from,
+            .out_locality = to,
             .may_spoil_input = action->from != WB_AT_SOURCE,
         };
         wb_row_plan(builder, action->row, n, group, threads);
@@ -219,44 +223,44 @@ static void prepare_dft(wb_cpu_builder *builder, wb_line *line, wb_action *actio
     }
 }
 
-static void prepare_odd(wb_cpu_builder *builder, wb_line *line, wb_action *action, int threads) {
+static void prepare_odd(wb_cpu_builder *builder, wb_line *line, wb_ready_action *action,
+                        int threads) {
     wb_odd *odd = action->odd = wb_plan_bytes(builder, sizeof *odd);
     if (!odd)
         return;
-    wb_odd_plan(builder, odd, 2 * action->step.n - 1, action->step.mode[0], threads);
+    wb_odd_plan(builder, odd, 2 * action->what.n - 1, action->what.mode[0], threads);
     line->scratch = wb_max(line->scratch, odd->middle_bytes + wb_total_scratch(odd->sharing));
 }
 
-static void prepare_matrix(wb_cpu_builder *builder, const wb_line *line, wb_action *action,
+static void prepare_matrix(wb_cpu_builder *builder, const wb_line *line, wb_ready_action *action,
                            const wb_ends *ends, bool single) {
     wb_cpu_stage *stage = action->matrix = wb_plan_bytes(builder, sizeof *stage);
     if (!stage)
         return;
-    *stage = wb_matrix_plan(builder, action->step.transform, single);
+    *stage = wb_matrix_plan(builder, action->what.transform, single);
     if (single) {
-        stage->in_step = line->steps[action->from];
-        stage->out_step = line->steps[action->to];
+        stage->in_dist = line->dists[action->from];
+        stage->out_dist = line->dists[action->to];
     } else {
         stage->in_stride = ends->source_stride;
         stage->out_stride = ends->target_stride;
     }
 }
 
-static void prepare_cosine(wb_cpu_builder *builder, const wb_line *line, wb_action *action) {
-    const wb_cpu_step *step = &action->step;
+static void prepare_cosine(wb_cpu_builder *builder, const wb_line *line, wb_ready_action *action) {
+    const wb_action *what = &action->what;
     action->cosine = wb_plan_bytes(builder, sizeof *action->cosine);
     if (action->cosine)
         *action->cosine =
-            (wb_cosine){step->n, line->pitch, step->sine, phase_table(builder, &step->folds),
-                        phase_table(builder, &step->turns)};
+            (wb_cosine){what->n, line->pitch, what->sine, phase_table(builder, &what->folds),
+                        phase_table(builder, &what->rotations)};
 }
 
 void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int threads) {
     wb_cpu_builder *builder = recipe->builder;
     const int64_t bytes = wb_round_up(recipe->points * ends.pitch, WB_CACHE_LINE);
     *line = (wb_line){
-        .steps = {ends.steps[WB_AT_SOURCE], ends.steps[WB_AT_TARGET], bytes, bytes,
-                  ends.direct_spectrum ? ends.steps[WB_AT_SPECTRUM] : bytes},
+        .dists = {ends.dists[WB_AT_SOURCE], ends.dists[WB_AT_TARGET], bytes, bytes},
         .kernels = builder->kernels,
         .single = recipe->single,
         .pitch = ends.pitch,
@@ -264,46 +268,46 @@ void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int thre
         .buffers = !ends.direct_source,
         .buffer_bytes = recipe->group * bytes,
         .start = ends.direct_source ? WB_AT_SOURCE : WB_AT_FIRST,
-        .actions = wb_plan_bytes(builder, recipe->count * (int64_t)sizeof(wb_action)),
+        .actions = wb_plan_bytes(builder, recipe->count * (int64_t)sizeof(wb_ready_action)),
     };
     line->end = line->start;
     for (; line->count < recipe->count && !builder->failed; line->count++) {
-        wb_action *action = &line->actions[line->count];
-        const wb_cpu_step *step = &recipe->steps[line->count];
-        *action = (wb_action){.step = *step, .from = line->end, .threads = 1};
+        wb_ready_action *action = &line->actions[line->count];
+        const wb_action *what = &recipe->actions[line->count];
+        *action = (wb_ready_action){.what = *what, .from = line->end, .threads = 1};
         choose_places(action, recipe, line->count, &ends);
         line->end = action->to;
         line->buffers = (int)wb_max(line->buffers, (int)action->middle - WB_AT_TARGET);
-        if (step->kind == WB_STEP_DFT)
+        if (what->kind == WB_ACTION_DFT)
             prepare_dft(builder, line, action, &ends, recipe->single, threads);
-        else if (step->kind == WB_STEP_ODD)
+        else if (what->kind == WB_ACTION_ODD)
             prepare_odd(builder, line, action, threads);
-        else if (step->kind == WB_STEP_MATRIX)
+        else if (what->kind == WB_ACTION_MATRIX)
             prepare_matrix(builder, line, action, &ends, recipe->single);
         else if (recipe->single)
-            action->threads = wb_threads_for(threads, step->n, extent(step) / PIECE);
-        if (step->kind == WB_STEP_FOLD || step->kind == WB_STEP_MULTIPLY)
-            action->table = phase_table(builder, &step->phases);
-        if ((step->kind == WB_STEP_REORDER || step->kind == WB_STEP_CLEAR) &&
+            action->threads = wb_threads_for(threads, what->n, extent(what) / PIECE);
+        if (what->kind == WB_ACTION_FOLD || what->kind == WB_ACTION_MULTIPLY)
+            action->table = phase_table(builder, &what->phases);
+        if ((what->kind == WB_ACTION_REORDER || what->kind == WB_ACTION_CLEAR) &&
             (action->runs = wb_plan_bytes(builder, sizeof *action->runs)))
-            wb_runs_plan(action->runs, step->runs);
-        if (is_cosine(step))
+            wb_runs_plan(action->runs, what->runs);
+        if (is_cosine(what))
             prepare_cosine(builder, line, action);
-        if (step->kind == WB_STEP_CONVOLVE)
-            action->table = chirp_spectrum(builder, line, action - 1, step->phases);
+        if (what->kind == WB_ACTION_CONVOLVE)
+            action->table = chirp_spectrum(builder, line, action - 1, what->phases);
     }
 }
 
 void wb_line_describe(const wb_line *line, wb_text *text) {
     static const char *const names[] = {
         "transform",        "real fold",   "real transform", "phases",
-        "chirp's spectrum", "the filter",  "reorder",        "zeros",
+        "chirp's spectrum", "turn",        "reorder",        "zeros",
         "cosine order",     "cosine fold", "matrix"};
-    for (const wb_action *a = line->actions; a < line->actions + line->count; a++) {
-        wb_print(text, "%s%s", a == line->actions ? "" : ", ", names[a->step.kind]);
-        if (a->step.kind != WB_STEP_DFT && !a->odd)
+    for (const wb_ready_action *a = line->actions; a < line->actions + line->count; a++) {
+        wb_print(text, "%s%s", a == line->actions ? "" : ", ", names[a->what.kind]);
+        if (a->what.kind != WB_ACTION_DFT && !a->odd)
             continue;
-        wb_print(text, " %" PRId64 " (", a->odd ? a->odd->n1 * a->odd->n2 : a->step.n);
+        wb_print(text, " %" PRId64 " (", a->odd ? a->odd->n1 * a->odd->n2 : a->what.n);
         if (a->odd)
             wb_odd_describe(a->odd, text);
         else if (a->row)

@@ -6,6 +6,7 @@
 #include "cpu/recipe.h"
 #include "cpu/row.h"
 #include "cpu/runs.h"
+#include "cpu/side.h"
 
 /* Where a step reads or writes. */
 typedef enum wb_cpu_place {
@@ -13,7 +14,6 @@ typedef enum wb_cpu_place {
     WB_AT_TARGET,
     WB_AT_FIRST,
     WB_AT_SECOND,
-    WB_AT_SPECTRUM,
     WB_PLACES
 } wb_cpu_place;
 
@@ -22,14 +22,13 @@ typedef struct wb_ends {
     int64_t pitch;
     bool direct_source, direct_target;
     int64_t source_stride, target_stride; /* between the points of a direct side, in bytes */
-    int64_t steps[WB_PLACES]; /* between the lines of a group; the buffers' are worked out */
-    wb_distance source_distance, target_distance;
-    bool direct_spectrum;
+    int64_t dists[WB_PLACES]; /* between the lines of a group; the buffers' are worked out */
+    wb_locality source_locality, target_locality;
     bool in_place;
 } wb_ends;
 
-typedef struct wb_action {
-    wb_cpu_step step;
+typedef struct wb_ready_action {
+    wb_action what;
     wb_cpu_place from, middle, to;
     const char *table;
     wb_row *row;
@@ -39,18 +38,18 @@ typedef struct wb_action {
     wb_runs *runs;
     wb_cosine *cosine;
     int threads;
-} wb_action;
+} wb_ready_action;
 
 typedef struct wb_line {
     const wb_kernels *kernels;
     bool single;
     int64_t pitch, group;
-    int64_t steps[WB_PLACES];
+    int64_t dists[WB_PLACES];
     int buffers; /* how many of WB_AT_FIRST and WB_AT_SECOND it uses */
     int64_t buffer_bytes, scratch;
     wb_cpu_place start, end;
     int count;
-    wb_action *actions;
+    wb_ready_action *actions;
 } wb_line;
 
 /* A group of single lines, or one tile of `width` bytes, which counts as a group of 1. */
@@ -58,7 +57,9 @@ typedef struct wb_line_call {
     char *places[WB_PLACES];
     char *scratch;
     int64_t group, width;
-    bool inverse, conjugate;
+    bool inverse;
+    const wb_side *turn; /* a filter's, with the lines that the tile holds */
+    const wb_transfer *transfer;
 } wb_line_call;
 
 /* Whether the first step can read an array itself, or the last write one. */
@@ -66,12 +67,12 @@ bool wb_can_be_direct(const wb_recipe *recipe, bool target);
 
 void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int threads);
 void wb_line_describe(const wb_line *line, wb_text *text);
-void wb_run_action(const wb_line *line, const wb_action *action, const wb_line_call *call);
+void wb_run_action(const wb_line *line, const wb_ready_action *action, const wb_line_call *call);
 
 static inline void wb_line_run(const wb_line *line, const wb_line_call *call) {
-    for (const wb_action *a = line->actions; a < line->actions + line->count; a++) {
+    for (const wb_ready_action *a = line->actions; a < line->actions + line->count; a++) {
         char *in = call->places[a->from], *out = call->places[a->to];
-        const bool inverse = a->step.mode[call->inverse];
+        const bool inverse = a->what.mode[call->inverse];
         if (a->row) {
             wb_row_run(a->row, in, call->places[a->middle], out, call->group, call->scratch,
                        inverse);

@@ -18,8 +18,8 @@ static double split_cost(wb_cpu_builder *builder, int64_t n1, int64_t n2) {
     if (n1 / 2 < lanes || n2 < 2 * lanes)
         return WB_NEVER;
     const double kept = (double)kept_vectors(kernels, n1);
-    const double untangling = 2 * kept * (double)lanes * (10 + log2((double)lanes));
-    const double outer = (double)n1 * wb_columns_cost(builder, n1) + untangling;
+    const double separating = 2 * kept * (double)lanes * (10 + log2((double)lanes));
+    const double outer = (double)n1 * wb_columns_cost(builder, n1) + separating;
     const double inner = kept * (wb_columns_cost(builder, n2) + 4) + 8;
     return 300 + (double)wb_ceil_div(n2, 2 * lanes) * outer + (double)n2 * inner;
 }
@@ -120,25 +120,25 @@ void wb_odd_plan(wb_cpu_builder *builder, wb_odd *odd, int64_t n, bool inverse, 
             wb_cut(stride, wb_columns_pitch(kernels, n1, n2 / 2 + 1, bytes), kernels->vector_bytes),
         .inner_tiles =
             wb_cut(pitch, wb_columns_pitch(kernels, n2, bins, bytes), kernels->vector_bytes),
-        .coarse_step = 2 * pitch,
+        .coarse_dist = 2 * pitch,
         .middle_bytes = wb_round_up(n2 * pitch, WB_CACHE_LINE),
     };
-    const wb_distance own = wb_distance_of(bytes);
+    const wb_locality own = wb_locality_of(bytes);
     wb_columns_plan(builder, &odd->outer, n1, odd->outer_tiles.size, inverse ? WB_IN_TILE : stride,
                     inverse ? stride : WB_IN_TILE);
     wb_columns_plan(builder, &odd->inner, n2, odd->inner_tiles.size, pitch, pitch);
     wb_columns_prefetch(&odd->outer, odd->outer_tiles.size, inverse ? WB_NEAR : own,
                         inverse ? own : WB_NEAR);
 
-    odd->tangle = (wb_tangle){n1 / 2 + 1, n2, pitch, tile_rows(builder, odd, bins),
-                              fine_table(builder, odd, bins)};
+    odd->layout = (wb_odd_middle){n1 / 2 + 1, n2, pitch, tile_rows(builder, odd, bins),
+                                  fine_table(builder, odd, bins)};
     odd->coarse = coarse_table(builder, odd, bins);
     odd->sharing = (wb_sharing){
         wb_threads_for(threads, n / 2, wb_max(odd->outer_tiles.count, odd->inner_tiles.count)),
         wb_max(odd->outer.tile_bytes, odd->inner.tile_bytes),
     };
     wb_columns_prefetch(&odd->inner, odd->inner_tiles.size,
-                        wb_distance_if_shared(own, odd->sharing.threads), own);
+                        wb_locality_if_shared(own, odd->sharing.threads), own);
 }
 
 void wb_odd_describe(const wb_odd *odd, wb_text *text) {
@@ -156,28 +156,28 @@ typedef struct job {
     char *reals, *middle, *spectrum;
 } job;
 
-static void outer_step(const void *given, int64_t begin, int64_t end, char *tile) {
+static void outer_columns(const void *given, int64_t begin, int64_t end, char *tile) {
     const job *j = given;
     const wb_odd *odd = j->odd;
     const wb_kernels *kernels = odd->kernels;
     /* A column's bytes in a row of the input, times this, are the middle's bytes before its row. */
-    const int64_t scale = odd->tangle.pitch / (kernels->point_bytes / 2);
-    const int64_t tile_step = odd->outer_tiles.size / kernels->vector_bytes * odd->coarse_step;
+    const int64_t scale = odd->layout.pitch / (kernels->point_bytes / 2);
+    const int64_t tile_dist = odd->outer_tiles.size / kernels->vector_bytes * odd->coarse_dist;
     for (int64_t i = begin; i < end; i++) {
         const int64_t start = wb_piece_start(&odd->outer_tiles, i);
         const int64_t width = wb_piece_start(&odd->outer_tiles, i + 1) - start;
-        const char *coarse = odd->coarse + i * tile_step;
+        const char *coarse = odd->coarse + i * tile_dist;
         if (!odd->inverse)
             wb_columns_run(&odd->outer, j->reals + start, tile, width, tile, false);
-        for (int64_t at = 0; at < width; at += kernels->vector_bytes, coarse += odd->coarse_step)
-            kernels->untangle[odd->inverse](&odd->tangle, tile + at, coarse,
+        for (int64_t at = 0; at < width; at += kernels->vector_bytes, coarse += odd->coarse_dist)
+            kernels->separate[odd->inverse](&odd->layout, tile + at, coarse,
                                             j->middle + vector_start(odd, i, at) * scale);
         if (odd->inverse)
             wb_columns_run(&odd->outer, tile, j->reals + start, width, tile, true);
     }
 }
 
-static void inner_step(const void *given, int64_t begin, int64_t end, char *tile) {
+static void inner_columns(const void *given, int64_t begin, int64_t end, char *tile) {
     const job *j = given;
     const wb_odd *odd = j->odd;
     for (int64_t i = begin; i < end; i++) {
@@ -188,15 +188,15 @@ static void inner_step(const void *given, int64_t begin, int64_t end, char *tile
     }
 }
 
-static void mirror_step(const void *given, int64_t begin, int64_t end, char *tile) {
+static void mirror_rows(const void *given, int64_t begin, int64_t end, char *tile) {
     const job *j = given;
     (void)tile;
-    j->odd->kernels->unfold[j->odd->inverse](&j->odd->tangle, j->middle, j->spectrum, begin, end);
+    j->odd->kernels->unfold[j->odd->inverse](&j->odd->layout, j->middle, j->spectrum, begin, end);
 }
 
 void wb_odd_run(const wb_odd *odd, char *in, char *out, char *scratch) {
     const job j = {odd, odd->inverse ? out : in, scratch, odd->inverse ? in : out};
-    wb_task *const tasks[] = {outer_step, inner_step, mirror_step};
+    wb_task *const tasks[] = {outer_columns, inner_columns, mirror_rows};
     const int64_t items[] = {odd->outer_tiles.count, odd->inner_tiles.count, odd->n2 / 2 + 1};
     for (int i = 0; i < WB_COUNT(tasks); i++) {
         const int step = odd->inverse ? WB_COUNT(tasks) - 1 - i : i;

@@ -11,9 +11,9 @@ typedef struct wb_odd {
     bool inverse;
     wb_columns outer, inner; /* of lengths n1 and n2 */
     wb_pieces outer_tiles, inner_tiles;
-    wb_tangle tangle;
+    wb_odd_middle layout;
     const char *coarse;
-    int64_t coarse_step;  /* between vectors of columns */
+    int64_t coarse_dist;  /* between vectors of columns */
     int64_t middle_bytes; /* which come before the threads' scratch */
     wb_sharing sharing;
 } wb_odd;

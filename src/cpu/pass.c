@@ -3,6 +3,8 @@
  * instruction set: a narrower one wins where a wide vector cannot be filled. */
 #include "cpu/pass.h"
 
+#include "cpu/sweep.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -29,41 +31,23 @@ typedef struct way {
     int loop;
 } way;
 
-static bool continues(const wb_cpu_pass *pass, const wb_cpu_loop *outer, const wb_cpu_loop *inner) {
+/* Arrays that the pass never touches must not keep its loops from merging. */
+static void merge_loops(wb_cpu_pass *pass) {
+    unsigned arrays = 0;
     for (const wb_side *side = pass->sides; side < pass->sides + WB_SIDES; side++)
-        if (side->length && outer->strides[side->array] != inner->n * inner->strides[side->array])
-            return false;
-    return !outer->is_slab && !inner->is_slab;
-}
-
-/* Sorts the loops by falling stride in the target, and merges those that continue one another. */
-static void tidy_loops(wb_cpu_pass *pass) {
-    const wb_cpu_array target = pass->sides[WB_STORE].array;
-    wb_cpu_loop *loops = pass->loops;
-    for (int i = 1; i < pass->loop_count; i++)
-        for (int j = i;
-             j > 0 && wb_abs(loops[j - 1].strides[target]) < wb_abs(loops[j].strides[target]);
-             j--) {
-            const wb_cpu_loop moved = loops[j];
-            loops[j] = loops[j - 1];
-            loops[j - 1] = moved;
-        }
-    int kept = 0;
-    for (int i = 0; i < pass->loop_count; i++) {
-        wb_cpu_loop loop = loops[i];
-        if (loop.n == 1)
-            continue;
-        if (kept > 0 && continues(pass, &loops[kept - 1], &loop))
-            loop.n *= loops[--kept].n;
-        loops[kept++] = loop;
+        arrays |= wb_side_arrays(side);
+    for (int a = 0; a < WB_ARRAYS; a++) {
+        pass->arrays = arrays >> a & 1 ? a + 1 : pass->arrays;
+        for (int i = 0; i < pass->loop_count; i++)
+            pass->loops[i].strides[a] *= arrays >> a & 1;
     }
-    if (kept == 0)
-        loops[kept++] = (wb_cpu_loop){.n = 1};
-    pass->loop_count = kept;
+    pass->loop_count = wb_merge_loops(pass->loops, pass->loop_count, pass->sides[WB_STORE].array);
+    if (pass->loop_count == 0)
+        pass->loops[pass->loop_count++] = (wb_loop){.n = 1};
 }
 
 static int64_t group_size(const wb_cpu_pass *pass, const wb_kernels *kernels,
-                          const wb_cpu_loop *lines) {
+                          const wb_loop *lines) {
     const int64_t size = GROUP_BYTES / (pass->transform.n * kernels->point_bytes);
     return wb_min(pass->transform.n <= 2 * WB_CPU_MAX_RADIX ? wb_round_up(size, kernels->lanes)
                                                             : wb_max(size, 1),
@@ -72,39 +56,39 @@ static int64_t group_size(const wb_cpu_pass *pass, const wb_kernels *kernels,
 
 /* Real lines side by side, a number of each in every row. */
 static bool is_unpaired(const wb_recipe *recipe) {
-    return !recipe->single && recipe->steps[0].kind == WB_STEP_MATRIX;
+    return !recipe->single && recipe->actions[0].kind == WB_ACTION_MATRIX;
 }
 
 /* They have no buffers, so both arrays must hold them just so. */
-static double route_unpaired(wb_cpu_pass *pass, const wb_recipe *recipe, const wb_cpu_loop *lines) {
+static double access_unpaired(wb_cpu_pass *pass, const wb_recipe *recipe, const wb_loop *lines) {
     for (wb_side *side = &pass->sides[WB_LOAD]; side <= &pass->sides[WB_STORE]; side++) {
         side->line_stride = lines->strides[side->array];
-        side->route = WB_ROUTE_DIRECT;
-        if (side->line_stride != 1 || wb_needs_conversion(side) || side->count < side->length)
+        side->access = WB_ACCESS_DIRECT;
+        if (side->line_stride != 1 || side->sweep || side->first || side->count < side->length)
             return WB_NEVER;
     }
     const int64_t vectors = wb_ceil_div(lines->n, (int64_t)2 * recipe->builder->kernels->lanes);
     return (recipe->cost * (double)vectors + TILE_COST) / (double)lines->n;
 }
 
-/* Routes the sides for tiles cut from `lines`, and returns the cost of one line. */
-static double route(wb_cpu_pass *pass, const wb_recipe *recipe, const wb_cpu_loop *lines) {
+/* Chooses each side's access for tiles cut from `lines`, and returns the cost of one line. */
+static double choose_accesses(wb_cpu_pass *pass, const wb_recipe *recipe, const wb_loop *lines) {
     if (is_unpaired(recipe))
-        return route_unpaired(pass, recipe, lines);
+        return access_unpaired(pass, recipe, lines);
     const wb_kernels *kernels = recipe->builder->kernels;
-    const int64_t fewest = lines->is_slab ? pass->shortest_slab : lines->n;
+    const int64_t fewest = lines->mark ? pass->shortest_slab : lines->n;
     double cost = recipe->cost;
     for (int i = 0; i < WB_SIDES && pass->sides[i].length; i++) {
         wb_side *side = &pass->sides[i];
-        const bool may_be_direct = i == WB_LOAD_SPECTRUM
-                                       ? recipe->single
-                                       : wb_can_be_direct(recipe, i == WB_STORE) &&
-                                             (recipe->single || fewest >= kernels->lanes);
+        const bool may_be_direct =
+            wb_can_be_direct(recipe, i == WB_STORE) && (recipe->single || fewest >= kernels->lanes);
         side->line_stride = lines->strides[side->array];
-        side->route = wb_choose_route(side, recipe->single, may_be_direct);
+        side->access = wb_choose_access(side, recipe->single, may_be_direct);
         /* So few lines move in parts of vectors, which takes about twice as long. */
         const bool ragged = !recipe->single && lines->n < kernels->lanes * (side->real ? 2 : 1);
-        cost += wb_route_cost(kernels, side, recipe->single) * (ragged ? 2 : 1);
+        cost += (side->sweep ? wb_sweep_orient(kernels, side, recipe->single, lines)
+                             : wb_access_cost(kernels, side, recipe->single)) *
+                (ragged ? 2 : 1);
     }
     if (recipe->single)
         return cost + 100.0 / (double)recipe->group;
@@ -133,7 +117,7 @@ static way choose_way(wb_cpu_builder *builder, wb_cpu_pass *pass) {
         wb_recipe recipe;
         write_recipe(builder, &recipe, pass, w);
         for (; recipe.cost < WB_NEVER && w.loop >= (w.single ? last : 0); w.loop--) {
-            w.cost = route(pass, &recipe, &pass->loops[w.loop]) * w.kernels->slowness;
+            w.cost = choose_accesses(pass, &recipe, &pass->loops[w.loop]) * w.kernels->slowness;
             pass->costs[w.single] = fmin(pass->costs[w.single], w.cost);
             if (w.cost < best.cost)
                 best = w;
@@ -143,10 +127,14 @@ static way choose_way(wb_cpu_builder *builder, wb_cpu_pass *pass) {
 }
 
 static bool is_direct(const wb_cpu_pass *pass, int side) {
-    return pass->sides[side].route == WB_ROUTE_DIRECT;
+    return pass->sides[side].access == WB_ACCESS_DIRECT;
 }
 
-static int64_t line_step(const wb_side *side) { return side->line_stride * side->element_bytes; }
+static int64_t line_dist(const wb_side *side) { return side->line_stride * side->format.bytes; }
+
+static bool moves_by_rows(const wb_side *side) {
+    return side->sweep ? side->sweep->across : side->access <= WB_ACCESS_ZIP;
+}
 
 static int64_t choose_pitch(const wb_cpu_pass *pass, const wb_recipe *recipe, int threads) {
     const wb_kernels *kernels = recipe->builder->kernels;
@@ -159,7 +147,7 @@ static int64_t choose_pitch(const wb_cpu_pass *pass, const wb_recipe *recipe, in
         return wb_columns_shared_pitch(
             pitch, pass->outer * pass->lines.n * kernels->point_bytes, pass->footprint,
             wb_threads_for(threads, recipe->points * pass->outer * pass->lines.n, threads));
-    if (pass->sides[WB_LOAD].route <= WB_ROUTE_ZIP || pass->sides[WB_STORE].route <= WB_ROUTE_ZIP)
+    if (moves_by_rows(&pass->sides[WB_LOAD]) || moves_by_rows(&pass->sides[WB_STORE]))
         return pitch;
     /* Lines that are read one by one gain nothing from a wide tile but fewer calls. */
     const int64_t vectors = WB_L1_BYTES / 8 / recipe->points / kernels->vector_bytes;
@@ -171,7 +159,7 @@ static wb_pieces cut_tiles(const wb_cpu_pass *pass, int64_t lines) {
 }
 
 void wb_pass_plan(wb_cpu_builder *builder, wb_cpu_pass *pass, int threads) {
-    tidy_loops(pass);
+    merge_loops(pass);
     const way best = choose_way(builder, pass);
     const wb_kernels *kernels = best.kernels;
     wb_recipe recipe;
@@ -179,8 +167,8 @@ void wb_pass_plan(wb_cpu_builder *builder, wb_cpu_pass *pass, int threads) {
     pass->single = best.single;
     pass->lines = pass->loops[best.loop];
     memmove(&pass->loops[best.loop], &pass->loops[best.loop + 1],
-            (size_t)(--pass->loop_count - best.loop) * sizeof(wb_cpu_loop));
-    route(pass, &recipe, &pass->lines);
+            (size_t)(--pass->loop_count - best.loop) * sizeof(wb_loop));
+    choose_accesses(pass, &recipe, &pass->lines);
     pass->outer = 1;
     for (int i = 0; i < pass->loop_count; i++)
         pass->outer *= pass->loops[i].n;
@@ -190,14 +178,11 @@ void wb_pass_plan(wb_cpu_builder *builder, wb_cpu_pass *pass, int threads) {
         .pitch = choose_pitch(pass, &recipe, threads),
         .direct_source = is_direct(pass, WB_LOAD),
         .direct_target = is_direct(pass, WB_STORE),
-        .source_stride = load->stride * load->element_bytes,
-        .target_stride = store->stride * store->element_bytes,
-        .steps = {[WB_AT_SOURCE] = line_step(load),
-                  [WB_AT_TARGET] = line_step(store),
-                  [WB_AT_SPECTRUM] = line_step(&pass->sides[WB_LOAD_SPECTRUM])},
-        .direct_spectrum = is_direct(pass, WB_LOAD_SPECTRUM),
-        .source_distance = load->distance,
-        .target_distance = store->distance,
+        .source_stride = load->stride * load->format.bytes,
+        .target_stride = store->stride * store->format.bytes,
+        .dists = {[WB_AT_SOURCE] = line_dist(load), [WB_AT_TARGET] = line_dist(store)},
+        .source_locality = load->locality,
+        .target_locality = store->locality,
         .in_place = pass->in_place,
     };
     const bool needs_vector =
@@ -210,18 +195,21 @@ void wb_pass_plan(wb_cpu_builder *builder, wb_cpu_pass *pass, int threads) {
     const bool within_lines =
         pass->single && recipe.points >= LONGEST_FOR_ONE_THREAD / (items >= threads ? 1 : 4);
     wb_line_plan(&pass->line, &recipe, ends, within_lines ? threads : 1);
-    if (pass->sides[WB_LOAD_SPECTRUM].length && !is_direct(pass, WB_LOAD_SPECTRUM))
-        pass->spectrum_bytes = pass->line.buffer_bytes;
+    for (wb_side *side = pass->sides; side < pass->sides + WB_SIDES; side++)
+        if (side->sweep) {
+            wb_sweep_plan(kernels, side, pass->single, wb_min(pass->tiles.size, pass->lines.n),
+                          within_lines ? threads : 1);
+            pass->line.scratch = wb_max(pass->line.scratch, wb_total_scratch(side->sweep->sharing));
+        }
     const int64_t points = recipe.points * pass->outer * pass->lines.n;
     pass->sharing = (wb_sharing){
         within_lines ? 1 : wb_threads_for(threads, points, items),
-        pass->line.scratch + pass->line.buffers * pass->line.buffer_bytes + pass->spectrum_bytes,
+        pass->line.scratch + pass->line.buffers * pass->line.buffer_bytes,
     };
 }
 
 static bool is_plain(const wb_cpu_pass *pass) {
-    return is_direct(pass, WB_LOAD) && is_direct(pass, WB_STORE) &&
-           !pass->sides[WB_LOAD_SPECTRUM].length;
+    return is_direct(pass, WB_LOAD) && is_direct(pass, WB_STORE) && !pass->sides[WB_TURN].length;
 }
 
 bool wb_pass_is_bare(const wb_cpu_pass *pass) {
@@ -238,10 +226,10 @@ void wb_pass_describe(const wb_cpu_pass *pass, wb_text *text) {
         wb_print(text, "%" PRId64 " lines side by side", wb_min(pass->tiles.size, pass->lines.n));
     if (pass->sharing.threads > 1)
         wb_print(text, ", %d threads", pass->sharing.threads);
-    wb_print(text, ": %s (%s) > ", arrays[load->array], wb_route_name(load->route));
+    wb_print(text, ": %s (%s) > ", arrays[load->array], wb_access_name(load->access));
     wb_line_describe(&pass->line, text);
     wb_print(text, " > %s (%s); about %" PRId64 " vector operations a line", arrays[store->array],
-             wb_route_name(store->route), (int64_t)pass->costs[pass->single]);
+             wb_access_name(store->access), (int64_t)pass->costs[pass->single]);
     if (pass->costs[!pass->single] < (double)INT64_MAX)
         wb_print(text, ", against %" PRId64 " %s", (int64_t)pass->costs[!pass->single],
                  pass->single ? "side by side" : "along each");
@@ -250,46 +238,33 @@ void wb_pass_describe(const wb_cpu_pass *pass, wb_text *text) {
 
 /* ---- Running --------------------------------------------------------------------------------- */
 
-void wb_locate_step(const wb_cpu_loop *loops, int count, int64_t index,
-                    int64_t offsets[WB_ARRAYS]) {
+void wb_locate_iteration(const wb_loop *loops, int count, int64_t index, int arrays,
+                         wb_position *position) {
     for (int i = count - 1; index > 0; i--) {
-        const int64_t rest = i > 0 ? index / loops[i].n : 0, step = index - rest * loops[i].n;
-        for (int a = 0; a < WB_ARRAYS; a++)
-            offsets[a] += step * loops[i].strides[a];
+        const int64_t n = loops[i].mark ? position->slab : loops[i].n;
+        const int64_t rest = i > 0 ? index / n : 0, own = index - rest * n;
+        for (int a = 0; a < arrays; a++)
+            position->offsets[a] += own * loops[i].strides[a];
         index = rest;
     }
 }
 
 typedef struct job {
     const wb_cpu_pass *pass;
-    const wb_frame *frame;
-    const wb_cpu_loop *loops;
+    const wb_position *position;
     wb_pieces tiles;
-    char *data[WB_ARRAYS], *imaginary[WB_ARRAYS];
 } job;
 
-static void transfer(const job *j, int which, int64_t offset, int64_t lines, char *buffer) {
-    const wb_cpu_pass *pass = j->pass;
-    const wb_side *side = &pass->sides[which];
-    wb_transfer t = {
-        .data = j->data[side->array],
-        .imaginary = j->imaginary[side->array],
-        .offset = offset,
-        .lines = pass->single ? 1 : lines,
-        .buffer = buffer,
-        .pitch = pass->line.pitch,
-        .single = pass->single,
-        .storing = which == WB_STORE,
-        .shares = j->frame->call->callback_shared_bytes > 0,
-    };
-    for (; lines > 0; lines -= t.lines) {
-        wb_transfer_lines(pass->line.kernels, side, &t);
-        t.offset += side->line_stride;
-        t.buffer += pass->line.steps[WB_AT_FIRST];
-    }
+static void transfer(const wb_side *side, wb_transfer *t, char *buffer, bool storing) {
+    t->buffer = buffer;
+    t->storing = storing;
+    if (!storing)
+        wb_clear_padding(side, t);
+    (side->sweep ? wb_sweep_run : wb_move_lines)(side, t);
+    t->storing = false;
 }
 
-static bool must_scale(const job *j) { return j->pass->scales && j->frame->call->scale != 1; }
+static bool must_scale(const job *j) { return j->pass->scales && j->position->call->scale != 1; }
 
 static void scale(const wb_cpu_pass *pass, const wb_line_call *call, double factor) {
     const wb_line *line = &pass->line;
@@ -297,60 +272,58 @@ static void scale(const wb_cpu_pass *pass, const wb_line_call *call, double fact
     const int64_t reals = side->real ? side->length : 2 * side->length;
     char *data = call->places[line->end];
     if (pass->single)
-        line->kernels->scale(data, line->steps[line->end], call->group, reals * line->pitch / 2,
+        line->kernels->scale(data, line->dists[line->end], call->group, reals * line->pitch / 2,
                              factor);
     else if (line->end == WB_AT_TARGET)
-        line->kernels->scale(data, side->stride * side->element_bytes, side->length, call->width,
+        line->kernels->scale(data, side->stride * side->format.bytes, side->length, call->width,
                              factor);
     else
         line->kernels->scale(data, 0, 1, (reals + 1) / 2 * line->pitch, factor);
 }
 
-static inline void run_tile(const job *j, const int64_t offsets[WB_ARRAYS], int64_t first,
-                            int64_t lines, wb_line_call *call) {
-    static const wb_cpu_place direct_places[WB_SIDES] = {WB_AT_SOURCE, WB_AT_TARGET,
-                                                         WB_AT_SPECTRUM};
-    const wb_cpu_pass *pass = j->pass;
-    const wb_line *line = &pass->line;
-    call->group = pass->single ? lines : 1;
-    call->width = lines * pass->lane_bytes;
-    /* Idle lanes are computed too, and must not hold subnormal numbers, which are slow. */
-    if (call->width < line->pitch && (line->buffers || pass->spectrum_bytes))
-        memset(call->places[WB_AT_FIRST], 0,
-               (size_t)(line->buffers * line->buffer_bytes + pass->spectrum_bytes));
-    int64_t at[WB_SIDES] = {0};
-    for (int i = 0; i < WB_SIDES && pass->sides[i].length; i++) {
-        const wb_side *side = &pass->sides[i];
-        at[i] = offsets[side->array] + side->offset + first * side->line_stride;
-        if (side->route == WB_ROUTE_DIRECT)
-            call->places[direct_places[i]] = j->data[side->array] + at[i] * side->element_bytes;
-        else if (i != WB_STORE)
-            transfer(j, i, at[i], lines, call->places[i == WB_LOAD ? WB_AT_FIRST : WB_AT_SPECTRUM]);
-    }
-    wb_line_run(line, call);
-    if (pass->claims_source && pass->single && is_direct(pass, WB_LOAD))
-        wb_claim(call->places[WB_AT_SOURCE], line->steps[WB_AT_SOURCE], lines,
-                 pass->sides[WB_LOAD].length * pass->sides[WB_LOAD].element_bytes);
-    if (must_scale(j))
-        scale(pass, call, j->frame->call->scale);
-    if (line->end != WB_AT_TARGET)
-        transfer(j, WB_STORE, at[WB_STORE], lines, call->places[line->end]);
+static char *line_start(const wb_side *side, const wb_transfer *t) {
+    return wb_array_start(t->position, side->array) +
+           (t->position->offsets[side->array] + t->line * side->line_stride) * side->format.bytes;
 }
 
-/* Many small transforms: each step of the innermost loop is one tile, from array to array. Returns
- * how many steps it has done, which are at most `most`. */
-static int64_t run_plain(const job *j, const int64_t offsets[WB_ARRAYS], int64_t step, int64_t most,
-                         wb_line_call *call) {
+static inline void run_tile(const job *j, wb_transfer *t, wb_line_call *call) {
     const wb_cpu_pass *pass = j->pass;
-    const wb_cpu_loop *loop = &j->loops[pass->loop_count - 1];
+    const wb_line *line = &pass->line;
     const wb_side *load = &pass->sides[WB_LOAD], *store = &pass->sides[WB_STORE];
-    const int64_t count = wb_min(most, loop->n - step % loop->n);
-    const int64_t in_step = loop->strides[load->array] * load->element_bytes;
-    const int64_t out_step = loop->strides[store->array] * store->element_bytes;
-    run_tile(j, offsets, 0, j->tiles.total, call);
-    for (int64_t i = 1; i < count; i++) {
-        call->places[WB_AT_SOURCE] += in_step;
-        call->places[WB_AT_TARGET] += out_step;
+    call->group = pass->single ? t->lines : 1;
+    call->width = t->lines * pass->lane_bytes;
+    /* Idle lanes are computed too. What an earlier tile left there could overflow, or be slow. */
+    if (call->width < line->pitch && line->buffers)
+        memset(call->places[WB_AT_FIRST], 0, (size_t)(line->buffers * line->buffer_bytes));
+    if (is_direct(pass, WB_LOAD))
+        call->places[WB_AT_SOURCE] = line_start(load, t);
+    else
+        transfer(load, t, call->places[WB_AT_FIRST], false);
+    if (is_direct(pass, WB_STORE))
+        call->places[WB_AT_TARGET] = line_start(store, t);
+    wb_line_run(line, call);
+    if (pass->claims_source && pass->single && is_direct(pass, WB_LOAD))
+        wb_claim(call->places[WB_AT_SOURCE], line->dists[WB_AT_SOURCE], t->lines,
+                 load->length * load->format.bytes);
+    if (must_scale(j))
+        scale(pass, call, j->position->call->scale);
+    if (line->end != WB_AT_TARGET)
+        transfer(store, t, call->places[line->end], true);
+}
+
+/* Many small transforms: each iteration of the innermost loop is one tile, from array to array.
+ * After one of them, does up to `most` of those that follow, and returns how many. */
+static int64_t run_plain(const job *j, int64_t done, int64_t most, wb_line_call *call) {
+    const wb_cpu_pass *pass = j->pass;
+    const wb_loop *loop = &pass->loops[pass->loop_count - 1];
+    const wb_side *load = &pass->sides[WB_LOAD], *store = &pass->sides[WB_STORE];
+    const int64_t n = loop->mark ? j->position->slab : loop->n;
+    const int64_t count = wb_min(most, n - 1 - done % n);
+    const int64_t in_dist = loop->strides[load->array] * load->format.bytes;
+    const int64_t out_dist = loop->strides[store->array] * store->format.bytes;
+    for (int64_t i = 0; i < count; i++) {
+        call->places[WB_AT_SOURCE] += in_dist;
+        call->places[WB_AT_TARGET] += out_dist;
         wb_line_run(&pass->line, call);
     }
     return count;
@@ -359,47 +332,41 @@ static int64_t run_plain(const job *j, const int64_t offsets[WB_ARRAYS], int64_t
 static void run_tiles(const void *given, int64_t begin, int64_t end, char *scratch) {
     const job *j = given;
     const wb_cpu_pass *pass = j->pass;
-    wb_line_call call = {.inverse = j->frame->call->inverse,
-                         .conjugate = j->frame->call->conjugate};
+    const wb_line *line = &pass->line;
+    wb_position position;
+    wb_transfer t = {
+        .kernels = line->kernels,
+        .position = &position,
+        .scratch = scratch,
+        .pitch = line->pitch,
+        .dist = pass->single ? line->dists[WB_AT_FIRST] : line->kernels->point_bytes,
+        .single = pass->single,
+    };
+    wb_line_call call = {
+        .inverse = j->position->call->inverse, .turn = &pass->sides[WB_TURN], .transfer = &t};
     wb_pass_lay_out(pass, &call, scratch);
-    int64_t step = begin ? begin / j->tiles.count : 0, tile = begin - step * j->tiles.count;
+    int64_t outer = begin ? begin / j->tiles.count : 0, tile = begin - outer * j->tiles.count;
     const bool plain =
         pass->loop_count > 0 && j->tiles.count == 1 && is_plain(pass) && !must_scale(j);
-    for (int64_t left = end - begin; left > 0; step++, tile = 0) {
-        int64_t offsets[WB_ARRAYS];
-        memcpy(offsets, j->frame->offsets, sizeof offsets);
-        wb_locate_step(j->loops, pass->loop_count, step, offsets);
-        if (plain) {
-            const int64_t done = run_plain(j, offsets, step, left, &call);
-            left -= done;
-            step += done - 1;
-            continue;
-        }
+    for (int64_t left = end - begin; left > 0; outer++, tile = 0) {
+        position = *j->position;
+        wb_locate_iteration(pass->loops, pass->loop_count, outer, pass->arrays, &position);
         for (; tile < j->tiles.count && left > 0; tile++, left--) {
-            const int64_t first = wb_piece_start(&j->tiles, tile);
-            run_tile(j, offsets, first, wb_piece_start(&j->tiles, tile + 1) - first, &call);
+            t.line = wb_piece_start(&j->tiles, tile);
+            t.lines = wb_piece_start(&j->tiles, tile + 1) - t.line;
+            run_tile(j, &t, &call);
         }
+        const int64_t more = plain ? run_plain(j, outer, left, &call) : 0;
+        left -= more;
+        outer += more;
     }
 }
 
-void wb_pass_run(const wb_cpu_pass *pass, const wb_frame *frame, char *scratch) {
-    const wb_call *call = frame->call;
-    wb_cpu_loop loops[WB_MAX_LOOPS];
-    int64_t outer = 1;
-    for (int i = 0; i < pass->loop_count; i++) {
-        loops[i] = pass->loops[i];
-        if (loops[i].is_slab)
-            loops[i].n = frame->slab;
-        outer *= loops[i].n;
-    }
-    /* With every member named, the compiler does not clear it first. */
-    const job j = {
-        .pass = pass,
-        .frame = frame,
-        .loops = loops,
-        .tiles = pass->lines.is_slab ? cut_tiles(pass, frame->slab) : pass->tiles,
-        .data = {call->in, call->out, frame->middle, (char *)call->spectrum},
-        .imaginary = {call->in_imaginary, call->out_imaginary, NULL, NULL},
-    };
-    wb_share(pass->sharing, run_tiles, &j, outer * j.tiles.count, scratch);
+void wb_pass_run(const wb_cpu_pass *pass, const wb_position *position, char *scratch) {
+    const job j = {pass, position,
+                   pass->lines.mark ? cut_tiles(pass, position->slab) : pass->tiles};
+    int64_t items = j.tiles.count;
+    for (const wb_loop *loop = pass->loops; loop < pass->loops + pass->loop_count; loop++)
+        items *= loop->mark ? position->slab : loop->n;
+    wb_share(pass->sharing, run_tiles, &j, items, scratch);
 }

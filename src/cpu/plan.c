@@ -1,14 +1,14 @@
-/* A plan for the CPU: a block for each placement, and the memory that they hold. */
-#include "cpu/block.h"
+/* A plan for the CPU: a schedule for each placement, and the memory that they hold. */
 #include "cpu/cpu.h"
+#include "cpu/schedule.h"
 
 /* Up to this much scratch lies on the caller's stack, and needs no work area. */
 #define STACK_BYTES 16384
 
 typedef struct placement {
-    const wb_cpu_block *block;
-    const wb_cpu_pass *bare;  /* the whole of a plan that is a single plain line */
-    const wb_cpu_stage *held; /* the whole of that, if it stays in registers */
+    const wb_schedule *schedule;
+    const wb_cpu_pass *bare;     /* the whole of a plan that is a single plain line */
+    const wb_cpu_stage *codelet; /* the whole of that, if it stays in registers */
 } placement;
 
 struct wb_cpu_plan {
@@ -21,18 +21,19 @@ struct wb_cpu_plan {
 
 static void plan_placement(wb_cpu_builder *builder, wb_cpu_plan *plan, const wb_request *request,
                            const wb_problem *problem) {
-    const wb_cpu_block *block = problem ? wb_block_plan(builder, request, problem) : NULL;
-    if (!block || builder->failed)
+    const wb_schedule *schedule = problem ? wb_schedule_plan(builder, request, problem) : NULL;
+    if (!schedule || builder->failed)
         return;
-    const wb_cpu_pass *first = block->parts[0].pass;
+    const wb_cpu_pass *first = schedule->parts[0].pass;
     const bool bare = problem->rank == 1 && wb_pass_is_bare(first);
-    const wb_action *only = bare && first->line.count == 1 ? first->line.actions : NULL;
-    const wb_cpu_stage *held = !only                                         ? NULL
-                               : only->row && only->row->form <= WB_ROW_HELD ? &only->row->turned
-                                                                             : only->matrix;
-    plan->placements[problem->in_place] = (placement){block, bare ? first : NULL, held};
+    const wb_ready_action *only = bare && first->line.count == 1 ? first->line.actions : NULL;
+    const wb_cpu_stage *codelet = !only ? NULL
+                                  : only->row && only->row->form <= WB_ROW_CODELET
+                                      ? &only->row->transposing
+                                      : only->matrix;
+    plan->placements[problem->in_place] = (placement){schedule, bare ? first : NULL, codelet};
     plan->problems[problem->in_place] = *problem;
-    plan->scratch = wb_max(plan->scratch, wb_total_scratch(block->sharing));
+    plan->scratch = wb_max(plan->scratch, wb_total_scratch(schedule->sharing));
 }
 
 static int64_t points_of(const wb_problem *problem) {
@@ -45,8 +46,6 @@ static int64_t points_of(const wb_problem *problem) {
 /* Without `result`, it only finds the work size. */
 static wingbeat_status build(const wb_request *request, wb_cpu_plan **result, size_t *work_size) {
     const wb_problem *either = request->out_of_place ? request->out_of_place : request->in_place;
-    if (wb_is_fused(either))
-        return wb_fail(WINGBEAT_ERROR_UNSUPPORTED, "the CPU has no programs, frames or types yet");
     wb_cpu_builder builder = {.measuring = !result};
     builder.set_count = wb_usable_kernels(either->precision == WINGBEAT_F64, builder.sets);
     wb_cpu_plan *plan = wb_plan_bytes(&builder, sizeof *plan);
@@ -92,14 +91,14 @@ wingbeat_status wb_cpu_request_work_size(const wb_request *request, size_t *byte
 
 void wb_cpu_plan_describe(const wb_cpu_plan *plan, wb_text *text) {
     for (int i = 0; i < 2; i++)
-        if (plan->placements[i].block) {
+        if (plan->placements[i].schedule) {
             wb_problem_print(&plan->problems[i], text);
             wb_print(text, "\n");
-            wb_block_describe(plan->placements[i].block, 1, text);
+            wb_schedule_describe(plan->placements[i].schedule, 1, text);
         }
 }
 
-/* Apart from its caller, which then needs no frame. */
+/* Apart from its caller, which then needs no position. */
 __attribute__((noinline)) static void run_with_scratch(const wb_cpu_plan *plan, const placement *p,
                                                        const wb_call *call) {
     _Alignas(WB_CACHE_LINE) char stack[STACK_BYTES];
@@ -111,14 +110,15 @@ __attribute__((noinline)) static void run_with_scratch(const wb_cpu_plan *plan, 
         wb_pass_lay_out(p->bare, &line, scratch);
         wb_line_run(&p->bare->line, &line);
     } else {
-        wb_block_run(p->block, &(wb_frame){.call = call}, scratch);
+        wb_schedule_run(p->schedule, &(wb_position){.call = call}, scratch);
     }
 }
 
 void wb_cpu_execute(const wb_cpu_plan *plan, const wb_call *call) {
-    const placement *p = &plan->placements[plan->placements[true].block && call->in == call->out];
-    if (p->held && call->scale == 1)
-        p->held->run(p->held, call->in, call->out, 1, call->inverse);
+    const placement *p =
+        &plan->placements[plan->placements[true].schedule && call->in == call->out];
+    if (p->codelet && call->scale == 1)
+        p->codelet->run(p->codelet, call->in, call->out, 1, call->inverse);
     else
         run_with_scratch(plan, p, call);
 }

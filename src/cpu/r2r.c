@@ -16,7 +16,7 @@ typedef enum alteration { PLAIN, REVERSED, ALTERNATED } alteration;
 static void add_altered(wb_recipe *recipe, wb_run *runs, int64_t n, alteration how, bool output) {
     for (wb_run *run = runs; run < runs + WB_MAX_RUNS; run++) {
         int64_t *first = output ? &run->to : &run->from;
-        int64_t *step = output ? &run->to_step : &run->from_step;
+        int64_t *step = output ? &run->to_stride : &run->from_stride;
         if (how == ALTERNATED && *first % 2)
             run->factor = -run->factor;
         if (how == REVERSED) {
@@ -42,22 +42,22 @@ static void add_from_half_complex(wb_recipe *recipe, int64_t n, int sign, altera
 
 /* Makhoul's order: the even points rising, then the odd ones falling. */
 static void add_type_2(wb_recipe *recipe, int64_t n, bool sine) {
-    const wb_phases turns = {n / 2 + 1, 4 * n, .slope = 1, .size = 2};
-    if (wb_add_cosine(recipe, n, WB_ALWAYS_FORWARD, turns, sine))
+    const wb_phases rotations = {n / 2 + 1, 4 * n, .slope = 1, .size = 2};
+    if (wb_add_cosine(recipe, n, WB_ALWAYS_FORWARD, rotations, sine))
         return;
     add_altered(recipe, RUNS({0, 1, 0, 2, (n + 1) / 2, 1}, {n - 1, -1, 1, 2, n / 2, 1}), n,
                 sine ? ALTERNATED : PLAIN, false);
     wb_add_from_real(recipe, n);
-    wb_add_phases(recipe, turns);
+    wb_add_phases(recipe, rotations);
     add_half_complex(recipe, n, -1, sine ? REVERSED : PLAIN);
 }
 
 static void add_type_3(wb_recipe *recipe, int64_t n, bool sine) {
-    const wb_phases turns = {n / 2 + 1, 4 * n, .slope = -1, .size = 1};
-    if (wb_add_cosine(recipe, n, WB_ALWAYS_INVERSE, turns, sine))
+    const wb_phases rotations = {n / 2 + 1, 4 * n, .slope = -1, .size = 1};
+    if (wb_add_cosine(recipe, n, WB_ALWAYS_INVERSE, rotations, sine))
         return;
     add_from_half_complex(recipe, n, -1, sine ? REVERSED : PLAIN);
-    wb_add_phases(recipe, turns);
+    wb_add_phases(recipe, rotations);
     wb_add_to_real(recipe, n);
     add_altered(recipe, RUNS({0, 2, 0, 1, (n + 1) / 2, 1}, {1, 2, n - 1, -1, n / 2, 1}), n,
                 sine ? ALTERNATED : PLAIN, true);

@@ -1,14 +1,15 @@
-/* Recipes for complex and real transforms, and what their steps cost. */
+/* Recipes for complex and real transforms, and what their actions cost. */
 #include "cpu/recipe.h"
 
 #include "base/arith.h"
+#include "base/ladder.h"
 #include "cpu/matrix.h"
 #include "cpu/odd.h"
 #include "cpu/row.h"
 
 #include <string.h>
 
-#define STEP_COST 40 /* to start one */
+#define ACTION_COST 40 /* to start one */
 
 /* Bluestein's convolution has about twice the error, so it must be clearly faster to be chosen. */
 #define BLUESTEIN_HANDICAP 1.3
@@ -22,64 +23,62 @@ static double dft_cost(const wb_recipe *recipe, int64_t n) {
                           : (double)n * wb_columns_cost(recipe->builder, n);
 }
 
-static wb_cpu_step *add(wb_recipe *recipe, wb_step_kind kind, int64_t n, double cost) {
-    wb_cpu_step *step = &recipe->steps[recipe->count++];
-    *step = (wb_cpu_step){.kind = kind, .n = n};
-    recipe->points = wb_max(recipe->points, n + (kind == WB_STEP_FOLD));
-    recipe->cost += cost + (kind == WB_STEP_DFT ? STEP_COST / (double)recipe->group : STEP_COST);
-    return step;
+static wb_action *add(wb_recipe *recipe, wb_action_kind kind, int64_t n, double cost) {
+    wb_action *action = &recipe->actions[recipe->count++];
+    *action = (wb_action){.kind = kind, .n = n};
+    recipe->points = wb_max(recipe->points, n + (kind == WB_ACTION_FOLD));
+    recipe->cost +=
+        cost + (kind == WB_ACTION_DFT ? ACTION_COST / (double)recipe->group : ACTION_COST);
+    return action;
 }
 
-static void set_mode(wb_cpu_step *step, wb_sense sense, int forward, int inverse) {
-    step->mode[false] = sense == WB_ALWAYS_INVERSE ? inverse : forward;
-    step->mode[true] = sense == WB_ALWAYS_FORWARD ? forward : inverse;
+static void set_mode(wb_action *action, wb_sense sense, int forward, int inverse) {
+    action->mode[false] = sense == WB_ALWAYS_INVERSE ? inverse : forward;
+    action->mode[true] = sense == WB_ALWAYS_FORWARD ? forward : inverse;
 }
 
-static wb_cpu_step *add_product(wb_recipe *recipe, wb_step_kind kind, int64_t n, wb_phases phases) {
-    wb_cpu_step *step = add(recipe, kind, n, sweep_cost(recipe, n, 7));
-    step->phases = phases;
-    return step;
+static wb_action *add_product(wb_recipe *recipe, wb_action_kind kind, int64_t n, wb_phases phases) {
+    wb_action *action = add(recipe, kind, n, sweep_cost(recipe, n, 7));
+    action->phases = phases;
+    return action;
 }
 
 void wb_add_phases(wb_recipe *recipe, wb_phases phases) {
-    add_product(recipe, WB_STEP_MULTIPLY, phases.count, phases);
+    add_product(recipe, WB_ACTION_MULTIPLY, phases.count, phases);
 }
 
 void wb_add_runs(wb_recipe *recipe, const wb_run runs[WB_MAX_RUNS]) {
     int64_t reals = 0, moved = 0;
     for (const wb_run *run = runs; run < runs + WB_MAX_RUNS; run++)
         if (run->count > 0) {
-            reals = wb_max(reals, wb_max(run->to, run->to + (run->count - 1) * run->to_step) + 1);
+            reals = wb_max(reals, wb_max(run->to, run->to + (run->count - 1) * run->to_stride) + 1);
             moved += run->count;
         }
     const bool in_vectors = moved >= (int64_t)4 * recipe->builder->kernels->lanes;
     const double cost =
         in_vectors || !recipe->single ? sweep_cost(recipe, moved, 5) : 2.5 * (double)moved;
-    memcpy(add(recipe, WB_STEP_REORDER, (reals + 1) / 2, cost)->runs, runs,
+    memcpy(add(recipe, WB_ACTION_REORDER, (reals + 1) / 2, cost)->runs, runs,
            WB_MAX_RUNS * sizeof *runs);
 }
 
 static void add_zeros(wb_recipe *recipe, int64_t first, int64_t count) {
-    wb_cpu_step *step =
-        add(recipe, WB_STEP_CLEAR, (first + count + 1) / 2, sweep_cost(recipe, count, 1));
-    memset(step->runs, 0, sizeof step->runs);
-    step->runs[0] = (wb_run){.to = first, .to_step = 1, .count = count};
+    wb_action *action =
+        add(recipe, WB_ACTION_CLEAR, (first + count + 1) / 2, sweep_cost(recipe, count, 1));
+    memset(action->runs, 0, sizeof action->runs);
+    action->runs[0] = (wb_run){.to = first, .to_stride = 1, .count = count};
 }
 
 static void add_dft(wb_recipe *recipe, int64_t n, wb_sense sense) {
-    set_mode(add(recipe, WB_STEP_DFT, n, dft_cost(recipe, n)), sense, false, true);
+    set_mode(add(recipe, WB_ACTION_DFT, n, dft_cost(recipe, n)), sense, false, true);
 }
 
 /* The length of Bluestein's convolution. The chirp is even, so its two ends can share a point. */
 static wb_cpu_choice choose_padding(const wb_recipe *recipe, int64_t n) {
-    static const int odd_parts[] = {1, 3, 5, 7, 9, 15, 21, 25, 27, 35, 45, 75, 105, 135, 225};
     const int64_t lanes = recipe->single ? recipe->builder->kernels->lanes : 1;
     const int64_t least = wb_max(2 * n - 2, wb_max(lanes * lanes, 4));
     wb_cpu_choice best = {WB_NEVER, least};
-    for (int i = 0; i < WB_COUNT(odd_parts); i++) {
-        int64_t padded = odd_parts[i];
-        while (padded < least)
-            padded *= 2;
+    for (int rung = 0; rung < WB_RUNGS; rung++) {
+        const int64_t padded = wb_rung_length(rung, least);
         if (2 * padded > 3 * least)
             continue;
         const double cost = 2 * dft_cost(recipe, padded) + sweep_cost(recipe, padded, 15);
@@ -93,13 +92,13 @@ static wb_cpu_choice choose_padding(const wb_recipe *recipe, int64_t n) {
  * transforms are forward, so that they share their twiddles; conjugates do the rest. */
 static void add_bluestein(wb_recipe *recipe, int64_t n, int64_t padded, wb_sense sense) {
     const wb_phases chirp = {.count = n, .modulus = 2 * n, .square = 1, .size = 1};
-    set_mode(add_product(recipe, WB_STEP_MULTIPLY, n, chirp), sense, 0, WB_CONJUGATE_BEFORE);
+    set_mode(add_product(recipe, WB_ACTION_MULTIPLY, n, chirp), sense, 0, WB_CONJUGATE_BEFORE);
     add_zeros(recipe, 2 * n, 2 * (padded - n));
     add_dft(recipe, padded, WB_ALWAYS_FORWARD);
-    set_mode(add_product(recipe, WB_STEP_CONVOLVE, padded, chirp), sense, WB_CONJUGATE_AFTER,
+    set_mode(add_product(recipe, WB_ACTION_CONVOLVE, padded, chirp), sense, WB_CONJUGATE_AFTER,
              WB_CONJUGATE_AFTER);
     add_dft(recipe, padded, WB_ALWAYS_FORWARD);
-    set_mode(add_product(recipe, WB_STEP_MULTIPLY, n, chirp), sense, WB_CONJUGATE_BEFORE,
+    set_mode(add_product(recipe, WB_ACTION_MULTIPLY, n, chirp), sense, WB_CONJUGATE_BEFORE,
              WB_CONJUGATE_BEFORE | WB_CONJUGATE_AFTER);
 }
 
@@ -109,7 +108,7 @@ void wb_add_complex(wb_recipe *recipe, int64_t n, wb_sense sense) {
     const double direct = dft_cost(recipe, n);
     if (wb_largest_factor(n) > 13) {
         const wb_cpu_choice padding = choose_padding(recipe, n);
-        if (BLUESTEIN_HANDICAP * (padding.cost + 5 * STEP_COST) < direct) {
+        if (BLUESTEIN_HANDICAP * (padding.cost + 5 * ACTION_COST) < direct) {
             add_bluestein(recipe, n, padding.factor, sense);
             recipe->cost += (BLUESTEIN_HANDICAP - 1) * padding.cost;
             return;
@@ -126,11 +125,11 @@ static wb_phases fold_phases(int64_t n, wb_sense sense) {
 
 static void add_fold(wb_recipe *recipe, int64_t n, wb_sense sense) {
     const bool fits = !recipe->single || n / 4 >= recipe->builder->kernels->lanes;
-    wb_cpu_step *step =
-        add(recipe, WB_STEP_FOLD, n / 2,
+    wb_action *action =
+        add(recipe, WB_ACTION_FOLD, n / 2,
             fits ? sweep_cost(recipe, n / 2, 7) + (recipe->single ? 20 : 0) : WB_NEVER);
-    step->phases = fold_phases(n, sense);
-    set_mode(step, sense, false, true);
+    action->phases = fold_phases(n, sense);
+    set_mode(action, sense, false, true);
 }
 
 /* Two lines never share a transform: a NaN in one would spoil the other, and a large one would
@@ -143,7 +142,7 @@ static bool add_odd(wb_recipe *recipe, int64_t n, wb_sense sense) {
     wb_add_complex(&complex, n, sense);
     if (recipe->cost + cost > complex.cost + sweep_cost(recipe, n, 10))
         return false;
-    set_mode(add(recipe, WB_STEP_ODD, n / 2 + 1, cost), sense, false, true);
+    set_mode(add(recipe, WB_ACTION_ODD, n / 2 + 1, cost), sense, false, true);
     return true;
 }
 
@@ -177,25 +176,25 @@ void wb_add_to_real(wb_recipe *recipe, int64_t n) {
     wb_add_runs(recipe, (wb_run[WB_MAX_RUNS]){{0, 1, 0, 2, n, 1}});
 }
 
-static void add_cosine_sweep(wb_recipe *recipe, wb_step_kind kind, int64_t n, wb_sense sense,
-                             wb_phases turns, bool sine) {
-    const double cost = sweep_cost(recipe, n / 2, kind == WB_STEP_COSINE_FOLD ? 18 : 8);
-    wb_cpu_step *step = add(recipe, kind, n / 2, cost);
-    step->folds = fold_phases(n, sense);
-    step->turns = turns;
-    step->sine = sine;
-    set_mode(step, sense, false, true);
+static void add_cosine_sweep(wb_recipe *recipe, wb_action_kind kind, int64_t n, wb_sense sense,
+                             wb_phases rotations, bool sine) {
+    const double cost = sweep_cost(recipe, n / 2, kind == WB_ACTION_COSINE_FOLD ? 18 : 8);
+    wb_action *action = add(recipe, kind, n / 2, cost);
+    action->folds = fold_phases(n, sense);
+    action->rotations = rotations;
+    action->sine = sine;
+    set_mode(action, sense, false, true);
 }
 
-bool wb_add_cosine(wb_recipe *recipe, int64_t n, wb_sense sense, wb_phases turns, bool sine) {
-    static const wb_step_kind sweeps[] = {WB_STEP_COSINE_ORDER, WB_STEP_COSINE_FOLD};
+bool wb_add_cosine(wb_recipe *recipe, int64_t n, wb_sense sense, wb_phases rotations, bool sine) {
+    static const wb_action_kind sweeps[] = {WB_ACTION_COSINE_ORDER, WB_ACTION_COSINE_FOLD};
     const bool inverse = sense == WB_ALWAYS_INVERSE;
     const int64_t pairs = n / 4, two_vectors = (int64_t)2 * recipe->builder->kernels->lanes;
     if (n % 2 != 0 || (recipe->single && pairs < two_vectors))
         return false;
-    add_cosine_sweep(recipe, sweeps[inverse], n, sense, turns, sine);
+    add_cosine_sweep(recipe, sweeps[inverse], n, sense, rotations, sine);
     wb_add_complex(recipe, n / 2, sense);
-    add_cosine_sweep(recipe, sweeps[!inverse], n, sense, turns, sine);
+    add_cosine_sweep(recipe, sweeps[!inverse], n, sense, rotations, sine);
     return true;
 }
 
@@ -210,7 +209,7 @@ static void start(wb_cpu_builder *builder, wb_recipe *recipe, bool single, int64
 void wb_recipe_write_matrix(wb_cpu_builder *builder, wb_recipe *recipe, wb_transform transform,
                             bool single, int64_t group) {
     start(builder, recipe, single, group);
-    add(recipe, WB_STEP_MATRIX, transform.n / 2 + 1, 0)->transform = transform;
+    add(recipe, WB_ACTION_MATRIX, transform.n / 2 + 1, 0)->transform = transform;
     recipe->cost = wb_matrix_cost(builder->kernels, transform, single);
 }
 
@@ -225,12 +224,12 @@ void wb_recipe_write(wb_cpu_builder *builder, wb_recipe *recipe, wb_transform tr
     case WINGBEAT_R2R: wb_add_r2r(recipe, n, transform.r2r); break;
     case WINGBEAT_FILTER:
         wb_add_complex(recipe, n, WB_ALWAYS_FORWARD);
-        add_product(recipe, WB_STEP_FILTER, n, (wb_phases){0});
+        add(recipe, WB_ACTION_TURN, n, 0);
         wb_add_complex(recipe, n, WB_ALWAYS_INVERSE);
         break;
     case WINGBEAT_FILTER_REAL:
         wb_add_from_real(recipe, n);
-        add_product(recipe, WB_STEP_FILTER, n / 2 + 1, (wb_phases){0});
+        add(recipe, WB_ACTION_TURN, n / 2 + 1, 0);
         wb_add_to_real(recipe, n);
         break;
     }

@@ -1,10 +1,10 @@
-/* Every kind of transform of one line, as a list of simple steps around complex transforms. */
+/* Every kind of transform of one line, as a list of simple actions around complex transforms. */
 #ifndef WB_CPU_RECIPE_H
 #define WB_CPU_RECIPE_H
 
 #include "cpu/builder.h"
 
-#define WB_MAX_STEPS 24
+#define WB_MAX_ACTIONS 24
 #define WB_MAX_RUNS 4
 
 typedef enum wb_sense { WB_ALWAYS_FORWARD, WB_ALWAYS_INVERSE, WB_AS_CALLED } wb_sense;
@@ -17,19 +17,19 @@ typedef struct wb_transform {
     wingbeat_r2r r2r; /* of an R2R */
 } wb_transform;
 
-typedef enum wb_step_kind {
-    WB_STEP_DFT,          /* of n points; `mode` says whether it is inverse */
-    WB_STEP_FOLD,         /* the kernels' fold, with half = n; `mode` as above */
-    WB_STEP_ODD,          /* between 2 n - 1 reals and n bins; `mode` as above */
-    WB_STEP_MULTIPLY,     /* n points by `phases`; `mode` holds WB_CONJUGATE flags */
-    WB_STEP_CONVOLVE,     /* the same, by the spectrum of the conjugate of `phases`, mirrored */
-    WB_STEP_FILTER,       /* n points by the call's spectrum */
-    WB_STEP_REORDER,      /* `runs`, from one buffer to another */
-    WB_STEP_CLEAR,        /* runs of zeros, within a buffer */
-    WB_STEP_COSINE_ORDER, /* the kernels' cosine_order, with half = n; `mode` as for a DFT */
-    WB_STEP_COSINE_FOLD,  /* their cosine_fold, likewise */
-    WB_STEP_MATRIX /* all of `transform` at once. Side by side, its lines are not held in pairs */
-} wb_step_kind;
+typedef enum wb_action_kind {
+    WB_ACTION_DFT,          /* of n points; `mode` says whether it is inverse */
+    WB_ACTION_FOLD,         /* the kernels' fold, with half = n; `mode` as above */
+    WB_ACTION_ODD,          /* between 2 n - 1 reals and n bins; `mode` as above */
+    WB_ACTION_MULTIPLY,     /* n points by `phases`; `mode` holds WB_CONJUGATE flags */
+    WB_ACTION_CONVOLVE,     /* the same, by the spectrum of the conjugate of `phases`, mirrored */
+    WB_ACTION_TURN,         /* n points through a filter's turn program */
+    WB_ACTION_REORDER,      /* `runs`, from one buffer to another */
+    WB_ACTION_CLEAR,        /* runs of zeros, within a buffer */
+    WB_ACTION_COSINE_ORDER, /* the kernels' cosine_order, with half = n; `mode` as for a DFT */
+    WB_ACTION_COSINE_FOLD,  /* their cosine_fold, likewise */
+    WB_ACTION_MATRIX /* all of `transform` at once. Side by side, its lines are not held in pairs */
+} wb_action_kind;
 
 /* Point k is size exp(-2 pi i (square k^2 + slope k + start) / modulus), for k < count. */
 typedef struct wb_phases {
@@ -37,8 +37,8 @@ typedef struct wb_phases {
     double size;
 } wb_phases;
 
-typedef struct wb_cpu_step {
-    wb_step_kind kind;
+typedef struct wb_action {
+    wb_action_kind kind;
     int mode[2]; /* for a forward and for an inverse call */
     int64_t n;
     union {
@@ -46,11 +46,11 @@ typedef struct wb_cpu_step {
         wb_phases phases;
         wb_run runs[WB_MAX_RUNS];
         struct {
-            wb_phases folds, turns;
+            wb_phases folds, rotations;
             bool sine;
         };
     };
-} wb_cpu_step;
+} wb_action;
 
 typedef struct wb_recipe {
     wb_cpu_builder *builder;
@@ -59,13 +59,13 @@ typedef struct wb_recipe {
     int64_t points; /* that a buffer must hold */
     double cost;    /* for one line, or one vector of them */
     int count;
-    wb_cpu_step steps[WB_MAX_STEPS];
+    wb_action actions[WB_MAX_ACTIONS];
 } wb_recipe;
 
 void wb_recipe_write(wb_cpu_builder *builder, wb_recipe *recipe, wb_transform transform,
                      bool single, int64_t group);
 
-/* The other recipe for a short line, whose only step is the product with a matrix. */
+/* The other recipe for a short line, whose only action is the product with a matrix. */
 void wb_recipe_write_matrix(wb_cpu_builder *builder, wb_recipe *recipe, wb_transform transform,
                             bool single, int64_t group);
 
@@ -74,8 +74,8 @@ void wb_add_complex(wb_recipe *recipe, int64_t n, wb_sense sense);
 void wb_add_from_real(wb_recipe *recipe, int64_t n);
 void wb_add_to_real(wb_recipe *recipe, int64_t n);
 /* All of a cosine or sine transform of type II, or of type III as its inverse, if the kernels' own
- * sweeps suit its length. `turns` are the phases of its bins. */
-bool wb_add_cosine(wb_recipe *recipe, int64_t n, wb_sense sense, wb_phases turns, bool sine);
+ * sweeps suit its length. `rotations` are the phases of its bins. */
+bool wb_add_cosine(wb_recipe *recipe, int64_t n, wb_sense sense, wb_phases rotations, bool sine);
 void wb_add_r2r(wb_recipe *recipe, int64_t n, wingbeat_r2r kind);
 void wb_add_phases(wb_recipe *recipe, wb_phases phases);
 void wb_add_runs(wb_recipe *recipe, const wb_run runs[WB_MAX_RUNS]);

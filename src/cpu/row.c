@@ -27,8 +27,8 @@ static int64_t short_pitch(const wb_kernels *kernels, int64_t n1, int64_t n2) {
 }
 
 /* Of `lines` columns of n points. */
-static double step_cost(wb_cpu_builder *builder, int64_t n, int64_t lines, int64_t in_stride,
-                        int64_t out_stride, double more) {
+static double columns_cost(wb_cpu_builder *builder, int64_t n, int64_t lines, int64_t in_stride,
+                           int64_t out_stride, double more) {
     const double each = wb_strided_columns_cost(builder, n, in_stride, out_stride) + more;
     return vectors(builder->kernels, lines) * (double)n * each;
 }
@@ -41,7 +41,7 @@ static double short_cost(wb_cpu_builder *builder, int n1, int64_t n2) {
     const double strip = (double)(n2 * wb_max(pitch, WB_STRIP)) / (double)WB_L1_BYTES;
     const double far = strip > 1 ? 1.5 * strip : 0;
     return vectors(kernels, n2) * (n1 * each + rows * transpose_cost(kernels)) +
-           step_cost(builder, n2, n1, pitch, n1 * point, far);
+           columns_cost(builder, n2, n1, pitch, n1 * point, far);
 }
 
 static double long_cost(wb_cpu_builder *builder, int64_t n1, int64_t n2) {
@@ -49,14 +49,15 @@ static double long_cost(wb_cpu_builder *builder, int64_t n1, int64_t n2) {
     const int64_t point = kernels->point_bytes;
     const double lopsided = 1 + 0.02 * fabs(log2((double)n1 / (double)n2));
     return 200 +
-           lopsided * (step_cost(builder, n1, n2, n2 * point, 0, 9 + transpose_cost(kernels)) +
-                       step_cost(builder, n2, n1, n1 * point, n1 * point, 0));
+           lopsided * (columns_cost(builder, n1, n2, n2 * point, 0, 9 + transpose_cost(kernels)) +
+                       columns_cost(builder, n2, n1, n1 * point, n1 * point, 0));
 }
 
-static wb_stage_kernel *held_kernel(const wb_kernels *kernels, int64_t n) {
+static wb_stage_kernel *codelet_of(const wb_kernels *kernels, int64_t n) {
     const int exponent = __builtin_ctzll((uint64_t)n);
-    return n >> exponent == 1 && exponent <= WB_CPU_MAX_HELD_EXPONENT ? kernels->held[exponent]
-                                                                      : NULL;
+    return n >> exponent == 1 && exponent <= WB_CPU_MAX_CODELET_EXPONENT
+               ? kernels->codelet[exponent]
+               : NULL;
 }
 
 /* Chooses n1, which is given negated for a long line. */
@@ -64,7 +65,7 @@ static wb_cpu_choice search(wb_cpu_builder *builder, int64_t n) {
     const wb_kernels *kernels = builder->kernels;
     const int64_t least = wb_max(kernels->lanes, 2);
     wb_cpu_choice best = {WB_NEVER, 0};
-    if (held_kernel(kernels, n)) {
+    if (codelet_of(kernels, n)) {
         const int n1 = 1 << __builtin_ctzll((uint64_t)n) / 2;
         return (wb_cpu_choice){0.7 * short_cost(builder, n1, n / n1), n1};
     }
@@ -77,7 +78,7 @@ static wb_cpu_choice search(wb_cpu_builder *builder, int64_t n) {
 
     if (n * kernels->point_bytes < LONGEST_SHORT_BYTES)
         for (int n1 = 2; n1 <= WB_CPU_MAX_RADIX && n1 * least <= n; n1++)
-            if (kernels->butterflies[n1].turned && n % n1 == 0)
+            if (kernels->butterflies[n1].transposing && n % n1 == 0)
                 wb_consider(&best, short_cost(builder, n1, n / n1), n1);
     int tried = 0;
     for (int64_t d = (int64_t)sqrt((double)n); d >= least && tried < SPLITS_TO_TRY; d--)
@@ -112,30 +113,30 @@ bool wb_row_is_long(wb_cpu_builder *builder, int64_t n, int64_t lines) {
 
 /* Short lines fetch the next group while they work on this one. */
 static int64_t in_ahead(const wb_group *group) {
-    return group->in_distance == WB_NEAR ? 0 : group->lines * group->in_step;
+    return group->in_locality == WB_NEAR ? 0 : group->lines * group->in_dist;
 }
 
 static int64_t out_ahead(const wb_group *group) {
-    return group->out_distance == WB_NEAR ? 0 : group->lines * group->out_step;
+    return group->out_locality == WB_NEAR ? 0 : group->lines * group->out_dist;
 }
 
 static void plan_one_kernel(wb_row *row, wb_stage_kernel *kernel) {
-    row->turned = (wb_cpu_stage){
+    row->transposing = (wb_cpu_stage){
         .run = kernel,
-        .in_step = row->group.in_step,
-        .out_step = row->group.out_step,
+        .in_dist = row->group.in_dist,
+        .out_dist = row->group.out_dist,
         .in_ahead = in_ahead(&row->group),
         .out_ahead = out_ahead(&row->group),
-        .owning = row->group.out_distance == WB_IN_OTHER_CORES,
+        .owning = row->group.out_locality == WB_IN_OTHER_CORES,
     };
     row->sharing = (wb_sharing){1, 0};
 }
 
-static void plan_held(wb_cpu_builder *builder, wb_row *row) {
+static void plan_codelet(wb_cpu_builder *builder, wb_row *row) {
     const int64_t n1 = row->n1, n2 = row->n2, lanes = row->kernels->lanes;
-    plan_one_kernel(row, held_kernel(row->kernels, n1 * n2));
+    plan_one_kernel(row, codelet_of(row->kernels, n1 * n2));
     wb_cpu_table table = {
-        .key = {WB_TABLE_HELD, n1, n2, lanes},
+        .key = {WB_TABLE_CODELET, n1, n2, lanes},
         .count = 4 * n2 * (n1 - 1),
         .modulus = n1 * n2,
     };
@@ -151,22 +152,22 @@ static void plan_held(wb_cpu_builder *builder, wb_row *row) {
         wb_table_close(&table);
     }
     table.count /= 2;
-    wb_use_twiddles(&row->turned, &table);
+    wb_use_twiddles(&row->transposing, &table);
 }
 
 static void plan_short(wb_cpu_builder *builder, wb_row *row) {
     const int64_t n1 = row->n1, n2 = row->n2;
     const int64_t lanes = row->kernels->lanes, point = row->kernels->point_bytes;
-    row->turned = (wb_cpu_stage){
-        .run = row->kernels->butterflies[n1].turned,
+    row->transposing = (wb_cpu_stage){
+        .run = row->kernels->butterflies[n1].transposing,
         .radix = (int)n1,
         .count = n2,
         .in_stride = n2 * point,
-        .in_step = row->group.in_step,
+        .in_dist = row->group.in_dist,
         .in_ahead = in_ahead(&row->group),
     };
     wb_cpu_table table = {
-        .key = {WB_TABLE_TURNED, n1, n2, lanes},
+        .key = {WB_TABLE_TRANSPOSING, n1, n2, lanes},
         .count = wb_round_up(n2, lanes) * (n1 - 1),
         .modulus = n1 * n2,
         .with_conjugates = true,
@@ -178,22 +179,22 @@ static void plan_short(wb_cpu_builder *builder, wb_row *row) {
                     wb_table_put(&table, (wb_min(m, n2 - lanes) + l) * k);
         wb_table_close(&table);
     }
-    wb_use_twiddles(&row->turned, &table);
+    wb_use_twiddles(&row->transposing, &table);
     const int64_t pitch = short_pitch(row->kernels, n1, n2);
     const bool in_strips = pitch < n1 * point;
     wb_columns_plan(builder, &row->second, n2, pitch, WB_IN_TILE, n1 * point);
     row->tiles[1] = wb_cut(n1 * point, pitch, 1);
-    row->turned.pitch = pitch;
-    row->turned.out_stride = in_strips ? row->second.tile_bytes | WB_CACHE_LINE : WB_STRIP;
-    row->turned.out_step =
-        in_strips ? row->tiles[1].count * row->turned.out_stride : row->second.tile_bytes;
+    row->transposing.pitch = pitch;
+    row->transposing.out_stride = in_strips ? row->second.tile_bytes | WB_CACHE_LINE : WB_STRIP;
+    row->transposing.out_dist =
+        in_strips ? row->tiles[1].count * row->transposing.out_stride : row->second.tile_bytes;
     wb_cpu_stage *last = &row->second.stages[row->second.count - 1];
     last->out_ahead = out_ahead(&row->group);
-    last->owning = row->group.out_distance == WB_IN_OTHER_CORES;
-    row->sharing = (wb_sharing){1, row->group.lines * row->turned.out_step};
+    last->owning = row->group.out_locality == WB_IN_OTHER_CORES;
+    row->sharing = (wb_sharing){1, row->group.lines * row->transposing.out_dist};
 }
 
-static void plan_twist(wb_cpu_builder *builder, wb_row *row) {
+static void plan_twiddling(wb_cpu_builder *builder, wb_row *row) {
     const int64_t n1 = row->n1, n = n1 * row->n2, point = row->kernels->point_bytes;
     const int64_t columns = WB_FINE_COLUMNS(row->kernels->lanes);
     wb_cpu_table fine = {
@@ -218,10 +219,10 @@ static void plan_twist(wb_cpu_builder *builder, wb_row *row) {
     int64_t *rows = builder->measuring ? NULL : wb_plan_bytes(builder, n1 * (int64_t)sizeof *rows);
     for (int64_t k = 0; rows && k < n1; k++)
         rows[k] = wb_columns_row(&row->first, k);
-    row->twist = (wb_twist){n1, n1 * point, .rows = rows, fine.data, coarse.data};
+    row->twiddling = (wb_twiddling){n1, n1 * point, .rows = rows, fine.data, coarse.data};
 }
 
-/* Every tile starts at a whole vector, so that the twist rounds alike however wide they are. */
+/* Every tile starts at a whole vector, so that the twiddling rounds alike however wide they are. */
 static wb_pieces cut_columns(const wb_kernels *kernels, int64_t n, int64_t lines, int threads) {
     const int64_t width = lines * kernels->point_bytes;
     const int64_t pitch = wb_columns_pitch(kernels, n, lines, n * width);
@@ -236,19 +237,19 @@ static void plan_long(wb_cpu_builder *builder, wb_row *row, int threads) {
     row->tiles[1] = cut_columns(row->kernels, n2, n1, threads);
     wb_columns_plan(builder, &row->first, n1, row->tiles[0].size, n2 * point, WB_IN_TILE);
     wb_columns_plan(builder, &row->second, n2, row->tiles[1].size, n1 * point, n1 * point);
-    const wb_distance own = wb_distance_of(n1 * n2 * point);
-    wb_columns_prefetch(&row->first, row->tiles[0].size, wb_max(own, row->group.in_distance),
+    const wb_locality own = wb_locality_of(n1 * n2 * point);
+    wb_columns_prefetch(&row->first, row->tiles[0].size, wb_max(own, row->group.in_locality),
                         WB_NEAR);
 
-    plan_twist(builder, row);
+    plan_twiddling(builder, row);
     row->sharing = (wb_sharing){
         wb_threads_for(threads, n1 * n2, wb_max(row->tiles[0].count, row->tiles[1].count)),
         wb_max(row->first.tile_bytes, row->second.tile_bytes),
     };
-    const wb_distance middle = wb_distance_if_shared(own, row->sharing.threads);
+    const wb_locality middle = wb_locality_if_shared(own, row->sharing.threads);
     wb_columns_prefetch(&row->second, row->tiles[1].size, middle, own);
     row->claims_input = row->group.may_spoil_input && wb_should_claim(own, row->sharing.threads);
-    row->twist.ahead = middle == WB_NEAR ? 0 : 4 * WB_CACHE_LINE;
+    row->twiddling.ahead = middle == WB_NEAR ? 0 : 4 * WB_CACHE_LINE;
 }
 
 void wb_row_plan(wb_cpu_builder *builder, wb_row *row, int64_t n, wb_group group, int threads) {
@@ -257,13 +258,13 @@ void wb_row_plan(wb_cpu_builder *builder, wb_row *row, int64_t n, wb_group group
     row->n1 = wb_abs(factor);
     row->n2 = n / row->n1;
     row->group = group;
-    row->form = factor < 0                     ? WB_ROW_LONG
-                : factor == n                  ? WB_ROW_ACROSS
-                : held_kernel(row->kernels, n) ? WB_ROW_HELD
-                                               : WB_ROW_SHORT;
+    row->form = factor < 0                    ? WB_ROW_LONG
+                : factor == n                 ? WB_ROW_ACROSS
+                : codelet_of(row->kernels, n) ? WB_ROW_CODELET
+                                              : WB_ROW_SHORT;
     switch (row->form) {
     case WB_ROW_ACROSS: plan_one_kernel(row, row->kernels->butterflies[n].across); break;
-    case WB_ROW_HELD: plan_held(builder, row); break;
+    case WB_ROW_CODELET: plan_codelet(builder, row); break;
     case WB_ROW_SHORT: plan_short(builder, row); break;
     case WB_ROW_LONG: plan_long(builder, row, threads); break;
     }
@@ -274,7 +275,7 @@ void wb_row_describe(const wb_row *row, wb_text *text) {
         wb_print(text, "%" PRId64 " across lines", row->n1);
         return;
     }
-    if (row->form == WB_ROW_HELD) {
+    if (row->form == WB_ROW_CODELET) {
         wb_print(text, "%" PRId64 " | %" PRId64 " in registers", row->n1, row->n2);
         return;
     }
@@ -295,7 +296,7 @@ typedef struct job {
     bool inverse;
 } job;
 
-static void first_step(const void *given, int64_t begin, int64_t end, char *tile) {
+static void first_half(const void *given, int64_t begin, int64_t end, char *tile) {
     const job *j = given;
     const wb_row *row = j->row;
     for (int64_t i = begin; i < end; i++) {
@@ -304,12 +305,12 @@ static void first_step(const void *given, int64_t begin, int64_t end, char *tile
         wb_columns_run(&row->first, j->in + at, tile, width, tile, j->inverse);
         if (row->claims_input)
             wb_claim((char *)j->in + at, row->tiles[0].total, row->n1, width);
-        row->kernels->twist(&row->twist, tile, at / row->kernels->point_bytes, j->middle, width,
-                            j->inverse);
+        row->kernels->twiddle_transpose(&row->twiddling, tile, at / row->kernels->point_bytes,
+                                        j->middle, width, j->inverse);
     }
 }
 
-static void second_step(const void *given, int64_t begin, int64_t end, char *tile) {
+static void second_half(const void *given, int64_t begin, int64_t end, char *tile) {
     const job *j = given;
     const wb_row *row = j->row;
     for (int64_t i = begin; i < end; i++) {
@@ -324,18 +325,18 @@ static void second_step(const void *given, int64_t begin, int64_t end, char *til
 static void run_short(const wb_row *row, const char *in, char *out, int64_t lines, char *scratch,
                       bool inverse) {
     const int64_t width = row->tiles[1].total;
-    row->turned.run(&row->turned, in, scratch, lines, inverse);
+    row->transposing.run(&row->transposing, in, scratch, lines, inverse);
     if (row->second.count == 1 && row->tiles[1].count == 1) {
         wb_cpu_stage leaf = row->second.stages[0];
         leaf.count = lines;
-        leaf.in_step = row->turned.out_step;
-        leaf.out_step = row->group.out_step;
+        leaf.in_dist = row->transposing.out_dist;
+        leaf.out_dist = row->group.out_dist;
         leaf.run(&leaf, scratch, out, width, inverse);
         return;
     }
-    for (; lines > 0; lines--, scratch += row->turned.out_step, out += row->group.out_step)
+    for (; lines > 0; lines--, scratch += row->transposing.out_dist, out += row->group.out_dist)
         for (int64_t i = 0, at = 0; at < width; i++, at += row->tiles[1].size) {
-            char *strip = scratch + i * row->turned.out_stride;
+            char *strip = scratch + i * row->transposing.out_stride;
             wb_columns_run(&row->second, strip, out + at, wb_min(width - at, row->tiles[1].size),
                            strip, inverse);
         }
@@ -349,10 +350,10 @@ void wb_row_run_group(const wb_row *row, const char *in, char *middle, char *out
     }
     /* Long lines take turns in the middle array, unless it is their output. */
     for (job j = {row, in, middle, out, inverse}; lines > 0; lines--) {
-        wb_share(row->sharing, first_step, &j, row->tiles[0].count, scratch);
-        wb_share(row->sharing, second_step, &j, row->tiles[1].count, scratch);
-        j.in += row->group.in_step;
-        j.out += row->group.out_step;
+        wb_share(row->sharing, first_half, &j, row->tiles[0].count, scratch);
+        wb_share(row->sharing, second_half, &j, row->tiles[1].count, scratch);
+        j.in += row->group.in_dist;
+        j.out += row->group.out_dist;
         j.middle = middle == out ? j.out : middle;
     }
 }

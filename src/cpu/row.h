@@ -5,12 +5,12 @@
 #include "cpu/columns.h"
 #include "cpu/threads.h"
 
-typedef enum wb_row_form { WB_ROW_ACROSS, WB_ROW_HELD, WB_ROW_SHORT, WB_ROW_LONG } wb_row_form;
+typedef enum wb_row_form { WB_ROW_ACROSS, WB_ROW_CODELET, WB_ROW_SHORT, WB_ROW_LONG } wb_row_form;
 
 /* The lines of one call: at most how many, and the bytes from each to the next. */
 typedef struct wb_group {
-    int64_t lines, in_step, out_step;
-    wb_distance in_distance, out_distance;
+    int64_t lines, in_dist, out_dist;
+    wb_locality in_locality, out_locality;
     bool may_spoil_input;
 } wb_group;
 
@@ -20,10 +20,10 @@ typedef struct wb_row {
     wb_row_form form;
     wb_group group;
     wb_sharing sharing;
-    wb_cpu_stage turned; /* a short line's first step, or all of a shorter one's */
-    wb_columns second;   /* of length n2 */
-    wb_columns first;    /* a long line's, of length n1 */
-    wb_twist twist;
+    wb_cpu_stage transposing; /* a short line's first step, or all of a shorter one's */
+    wb_columns second;        /* of length n2 */
+    wb_columns first;         /* a long line's, of length n1 */
+    wb_twiddling twiddling;
     bool claims_input;
     wb_pieces tiles[2];
 } wb_row;
@@ -41,10 +41,10 @@ void wb_row_run_group(const wb_row *row, const char *in, char *middle, char *out
 
 static inline void wb_row_run(const wb_row *row, const char *in, char *middle, char *out,
                               int64_t lines, char *scratch, bool inverse) {
-    if (row->form <= WB_ROW_HELD) {
-        row->turned.run(&row->turned, in, out, lines, inverse);
+    if (row->form <= WB_ROW_CODELET) {
+        row->transposing.run(&row->transposing, in, out, lines, inverse);
     } else if (row->form == WB_ROW_SHORT && lines == 1 && row->tiles[1].count == 1) {
-        row->turned.run(&row->turned, in, scratch, 1, inverse);
+        row->transposing.run(&row->transposing, in, scratch, 1, inverse);
         wb_columns_run(&row->second, scratch, out, row->tiles[1].total, scratch, inverse);
     } else {
         wb_row_run_group(row, in, middle, out, lines, scratch, inverse);

@@ -3,17 +3,17 @@
 #include "base/arith.h"
 
 static wb_run part_of(wb_run run, int64_t begin, int64_t end) {
-    run.to += begin * run.to_step;
-    run.from += begin * run.from_step;
+    run.to += begin * run.to_stride;
+    run.from += begin * run.from_stride;
     run.count = wb_min(run.count, end) - begin;
     return run;
 }
 
 static wb_run rising(wb_run run) {
-    if (run.to_step > 0)
+    if (run.to_stride > 0)
         return run;
     const wb_run last = part_of(run, run.count - 1, run.count);
-    return (wb_run){last.to, -run.to_step, last.from, -run.from_step, run.count, run.factor};
+    return (wb_run){last.to, -run.to_stride, last.from, -run.from_stride, run.count, run.factor};
 }
 
 static void append(wb_runs *runs, wb_run run) {
@@ -23,7 +23,7 @@ static void append(wb_runs *runs, wb_run run) {
 
 /* Moves the points that two runs share into a pair, and leaves what comes before and after. */
 static void pair_up(wb_runs *runs, wb_runs *rest, wb_run *re, wb_run *im) {
-    if (re->to_step != 2 || im->to_step != 2 || re->to % 2 != 0 || im->to % 2 != 1)
+    if (re->to_stride != 2 || im->to_stride != 2 || re->to % 2 != 0 || im->to % 2 != 1)
         return;
     const int64_t begin = wb_max(re->to / 2, im->to / 2);
     const int64_t end = wb_min(re->to / 2 + re->count, im->to / 2 + im->count);

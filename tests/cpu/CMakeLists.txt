@@ -6,7 +6,7 @@ else()
 endif()
 foreach(set IN LISTS sets)
   add_test(NAME cpu_sweep_${set} COMMAND wingbeat_sweep --device cpu --seed 3
-    --kinds c2c,r2c,c2r,r2r,filter,rfilter --points 2^12 random 300
+    --kinds c2c,r2c,c2r,r2r,filter,rfilter --points 2^12 random 300 fused 300
     file ${CMAKE_CURRENT_SOURCE_DIR}/routes.txt)
   set_tests_properties(cpu_sweep_${set} PROPERTIES ENVIRONMENT WINGBEAT_CPU_ISA=${set})
 endforeach()

@@ -15,9 +15,8 @@ static void check_widening(const wb_kernels *kernels, wingbeat_precision precisi
     for (int i = 0; i < PATTERNS; i++)
         numbers[i] = (uint16_t)i;
     /* In two ragged parts. */
-    kernels->convert[false](floats, numbers, 1001, precision == WINGBEAT_F16);
-    kernels->convert[false](floats + 1001, numbers + 1001, PATTERNS - 1001,
-                            precision == WINGBEAT_F16);
+    kernels->convert[false](floats, numbers, 1001, precision);
+    kernels->convert[false](floats + 1001, numbers + 1001, PATTERNS - 1001, precision);
     for (int i = 0; i < PATTERNS; i++) {
         const double exact = real_load(precision, numbers, i);
         assert_true(isnan(exact) ? isnan(floats[i]) : floats[i] == exact);
@@ -39,12 +38,12 @@ static void check_narrowing(const wb_kernels *kernels, wingbeat_precision precis
         const uint16_t even = near[size % 2];
         const uint16_t expected[] = {size, size, even, near[1], even | 0x8000};
         uint16_t found[COUNT(floats)];
-        kernels->convert[true](floats, found, COUNT(floats), half);
+        kernels->convert[true](floats, found, COUNT(floats), precision);
         assert_memory_equal(found, expected, sizeof found);
     }
     float beyond[] = {INFINITY, 3.4e38F, NAN};
     uint16_t found[COUNT(beyond)];
-    kernels->convert[true](beyond, found, COUNT(beyond), half);
+    kernels->convert[true](beyond, found, COUNT(beyond), precision);
     assert_int_equal(found[0], infinite);
     assert_int_equal(found[1], infinite);
     assert_true((found[2] & 0x7fff) > infinite);

@@ -253,7 +253,7 @@ static void check(job j) {
 static job variant(int i) {
     return (job){.mode = i % 4,
                  .flags = (i & 4 ? WINGBEAT_REAL : 0) | (i & 8 ? WINGBEAT_CORRELATE : 0),
-                 .precision = rng_one_in(&seed, 2) ? WINGBEAT_F32 : WINGBEAT_F64,
+                 .precision = (wingbeat_precision)rng_range(&seed, WINGBEAT_F32, WINGBEAT_BF16),
                  .rank = 1};
 }
 

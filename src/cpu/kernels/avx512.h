@@ -16,6 +16,7 @@ INLINE vec load_im(const char *p) { return _mm512_movehdup_ps(load(opaque(p))); 
 
 INLINE vec mul_add(vec a, vec b, vec c) { return OP(fmadd)(a, b, c); }
 INLINE vec mul_sub(vec a, vec b, vec c) { return OP(fnmadd)(a, b, c); }
+INLINE vec square_root(vec x) { return OP(sqrt)(x); }
 INLINE vec mul_alternate(vec a, vec b, vec c) { return OP(fmaddsub)(a, b, c); }
 
 INLINE vec load_part(const void *p, int64_t n) { return OP(maskz_loadu)((1U << n) - 1, p); }

@@ -3,7 +3,7 @@
  *     v = x[0], x[2], ..., x[3], x[1]                      the order
  *     Z = the complex transform of v's `half` pairs
  *     V = the fold of Z, which is the real transform of v
- *     X[k] - i X[n - k] = turns[k] V[k]                    done with the fold
+ *     X[k] - i X[n - k] = rotations[k] V[k]                    done with the fold
  *
  * Type III takes the same steps backwards. A sine transform negates every other x, and has X in
  * reverse. Each sweep goes from one buffer to another, over part begin..end of half / 2. */
@@ -21,11 +21,6 @@
 #define RE_OF_EACH(j) (RE_TWICE(j) + (j) % 2 * REALS)
 #define IM_OF_EACH(j) (IM_TWICE(j) + (j) % 2 * REALS)
 #define CROSSED(j) (SWAPPED(j) + (j) % 2 * REALS)
-
-/* REALS points of a single line. */
-typedef struct two_vectors {
-    vec first, second;
-} two_vectors;
 
 /* The real parts go up from `rising`, and the imaginary ones down from `falling`. */
 INLINE void store_apart(real *rising, real *falling, two_vectors p, real re, real im) {
@@ -106,26 +101,26 @@ static void from_order(const wb_cosine *c, const char *in, char *out, int64_t be
 
 INLINE int64_t place_of(wb_cosine c, int64_t i) { return c.sine ? 2 * c.half - 1 - i : i; }
 
-INLINE two_vectors turned_points(wb_cosine c, int64_t k, two_vectors p) {
-    const char *w = c.turns + k * POINT_BYTES;
+INLINE two_vectors rotated_points(wb_cosine c, int64_t k, two_vectors p) {
+    const char *w = c.rotations + k * POINT_BYTES;
     return (two_vectors){times_table(p.first, w), times_table(p.second, w + VECTOR_BYTES)};
 }
 
-INLINE void store_turned(wb_cosine c, real *out, int64_t k, two_vectors p) {
+INLINE void store_rotated(wb_cosine c, real *out, int64_t k, two_vectors p) {
     real *re = out + place_of(c, k), *im = out + place_of(c, 2 * c.half - k);
-    p = turned_points(c, k, p);
+    p = rotated_points(c, k, p);
     if (c.sine)
         store_apart(im, re, (two_vectors){swap(p.first), swap(p.second)}, -1, 1);
     else
         store_apart(re, im, p, 1, -1);
 }
 
-INLINE two_vectors load_turned(wb_cosine c, const real *in, int64_t k) {
+INLINE two_vectors load_rotated(wb_cosine c, const real *in, int64_t k) {
     const real *re = in + place_of(c, k), *im = in + place_of(c, 2 * c.half - k);
     if (!c.sine)
-        return turned_points(c, k, load_apart(re, im, 1, -1));
+        return rotated_points(c, k, load_apart(re, im, 1, -1));
     const two_vectors p = load_apart(im, re, -1, 1);
-    return turned_points(c, k, (two_vectors){swap(p.first), swap(p.second)});
+    return rotated_points(c, k, (two_vectors){swap(p.first), swap(p.second)});
 }
 
 INLINE void to_cosines_single(wb_cosine c, const char *in, real *out, int64_t begin, int64_t end) {
@@ -133,8 +128,8 @@ INLINE void to_cosines_single(wb_cosine c, const char *in, real *out, int64_t be
         const int64_t k = wb_min(next, end - REALS);
         const bins a = fold_vector(in, c.folds, c.half, k, splat(0.5F));
         const bins b = fold_vector(in, c.folds, c.half, k + LANES, splat(0.5F));
-        store_turned(c, out, k + 1, (two_vectors){a.low, b.low});
-        store_turned(c, out, c.half - k - REALS, (two_vectors){reverse(b.high), reverse(a.high)});
+        store_rotated(c, out, k + 1, (two_vectors){a.low, b.low});
+        store_rotated(c, out, c.half - k - REALS, (two_vectors){reverse(b.high), reverse(a.high)});
     }
     if (begin > 0)
         return;
@@ -152,8 +147,8 @@ INLINE void from_cosines_single(wb_cosine c, const real *in, char *out, int64_t 
                                 int64_t end) {
     for (int64_t next = begin; next < end; next += REALS) {
         const int64_t k = wb_min(next, end - REALS);
-        const two_vectors low = load_turned(c, in, k + 1),
-                          high = load_turned(c, in, c.half - k - REALS);
+        const two_vectors low = load_rotated(c, in, k + 1),
+                          high = load_rotated(c, in, c.half - k - REALS);
         store_unfolded(c, out, k, low.first, high.second);
         store_unfolded(c, out, k + LANES, low.second, high.first);
     }
@@ -171,22 +166,23 @@ INLINE void store_row(wb_cosine c, char *out, int64_t k, vec before, vec bin) {
     store(out + row_of(place_of(c, k & 1 ? k : 2 * c.half - k), c.pitch), c.sine ? swap(row) : row);
 }
 
-INLINE bins turned_rows(wb_cosine c, const char *in, int64_t k) {
+INLINE bins rotated_rows(wb_cosine c, const char *in, int64_t k) {
     if (k == 0) {
         const vec a = re_twice(load(in)), b = im_twice(load(in));
         return (bins){2 * (a + b), ROOT_2 * (a - b) * plus_minus()};
     }
-    const real *w = (const real *)c.folds + 2 * (k - 1), *turns = (const real *)c.turns;
+    const real *w = (const real *)c.folds + 2 * (k - 1), *rotations = (const real *)c.rotations;
     const bins b = fold_bins(load(in + k * c.pitch), load(in + (c.half - k) * c.pitch), splat(w[0]),
                              splat(w[1]), splat(0.5F));
-    return (bins){times_point(b.low, turns + 2 * k), times_point(b.high, turns + 2 * (c.half - k))};
+    return (bins){times_point(b.low, rotations + 2 * k),
+                  times_point(b.high, rotations + 2 * (c.half - k))};
 }
 
 INLINE void to_cosines_rows(wb_cosine c, const char *in, char *out, int64_t begin, int64_t end) {
     for (int64_t at = 0; at < c.pitch; at += VECTOR_BYTES) {
-        bins before = turned_rows(c, in + at, begin);
+        bins before = rotated_rows(c, in + at, begin);
         for (int64_t k = begin + 1; k <= end; k++) {
-            const bins b = turned_rows(c, in + at, k);
+            const bins b = rotated_rows(c, in + at, k);
             store_row(c, out + at, k, before.low, b.low);
             store_row(c, out + at, c.half - k + 1, b.high, before.high);
             before = b;
@@ -202,7 +198,7 @@ INLINE vec number_twice(wb_cosine c, const char *in, int64_t i) {
 
 INLINE vec load_row_bin(wb_cosine c, const char *in, int64_t k) {
     const vec bin = blend(number_twice(c, in, k), -number_twice(c, in, 2 * c.half - k));
-    return times_point(bin, (const real *)c.turns + 2 * k);
+    return times_point(bin, (const real *)c.rotations + 2 * k);
 }
 
 INLINE void from_cosines_rows(wb_cosine c, const char *in, char *out, int64_t begin, int64_t end) {

@@ -16,7 +16,7 @@ INLINE void copy(wb_move m, bool storing) {
 }
 
 /* Up to a vector's worth of lines, and of reals from each. */
-INLINE void transpose_block(wb_move m, int64_t lines, int64_t reals, bool storing) {
+INLINE void transpose_square(wb_move m, int64_t lines, int64_t reals, bool storing) {
     vec v[LANES];
     UNROLLED for (int64_t l = 0; l < LANES; l++) {
         if (storing)
@@ -35,9 +35,9 @@ INLINE void transpose_block(wb_move m, int64_t lines, int64_t reals, bool storin
 
 INLINE void transpose_lines(wb_move m, int64_t lines, bool storing) {
     for (; m.count >= REALS; m.count -= REALS, m.buffer += LANES * m.pitch, m.data += VECTOR_BYTES)
-        transpose_block(m, lines, REALS, storing);
+        transpose_square(m, lines, REALS, storing);
     if (m.count > 0)
-        transpose_block(m, lines, m.count, storing);
+        transpose_square(m, lines, m.count, storing);
 }
 
 INLINE void transpose_all(wb_move m, bool storing) {

@@ -10,6 +10,7 @@
 #define OP(name) name##_f32
 #endif
 
+INLINE vec square_root(vec x) { return OP(vsqrtq)(x); }
 INLINE vec mul_add(vec a, vec b, vec c) { return OP(vfmaq)(c, a, b); }
 INLINE vec mul_sub(vec a, vec b, vec c) { return OP(vfmsq)(c, a, b); }
 

@@ -10,8 +10,8 @@ INLINE vec times_both(vec x, const char *fine, const real *coarse) {
 
 /* With a = Z[k] and b the conjugate of Z[n - k], the even column has a + b and the odd one a - b,
  * but for factors that the twiddles hold. */
-static void untangle(const wb_tangle *given, char *tile, const char *coarse, char *middle) {
-    const wb_tangle t = *given;
+static void separate(const wb_odd_middle *given, char *tile, const char *coarse, char *middle) {
+    const wb_odd_middle t = *given;
     for (int64_t k = 0; k < t.kept; k += LANES, middle += VECTOR_BYTES) {
         vec even[LANES], odd[LANES];
         UNROLLED for (int64_t l = 0; l < LANES; l++) {
@@ -31,8 +31,8 @@ static void untangle(const wb_tangle *given, char *tile, const char *coarse, cha
     }
 }
 
-static void tangle(const wb_tangle *given, char *tile, const char *coarse, char *middle) {
-    const wb_tangle t = *given;
+static void combine(const wb_odd_middle *given, char *tile, const char *coarse, char *middle) {
+    const wb_odd_middle t = *given;
     for (int64_t k = 0; k < t.kept; k += LANES, middle += VECTOR_BYTES) {
         vec even[LANES], odd[LANES];
         UNROLLED for (int64_t l = 0; l < LANES; l++) {
@@ -63,7 +63,8 @@ INLINE void copy_points(char *to, const char *from, int64_t count, bool mirrored
 
 /* Row j of the spectrum is row j of the middle, then row n2 - 1 - j mirrored. The last row ends
  * with its first part. */
-static void unfold(const wb_tangle *t, char *middle, char *spectrum, int64_t begin, int64_t end) {
+static void unfold(const wb_odd_middle *t, char *middle, char *spectrum, int64_t begin,
+                   int64_t end) {
     const int64_t kept = t->kept, pitch = t->pitch, n2 = t->n2;
     for (int64_t j = begin; j < end; j++) {
         char *row = spectrum + j * (2 * kept - 1) * POINT_BYTES;
@@ -74,7 +75,8 @@ static void unfold(const wb_tangle *t, char *middle, char *spectrum, int64_t beg
     }
 }
 
-static void refold(const wb_tangle *t, char *middle, char *spectrum, int64_t begin, int64_t end) {
+static void refold(const wb_odd_middle *t, char *middle, char *spectrum, int64_t begin,
+                   int64_t end) {
     const int64_t kept = t->kept, pitch = t->pitch, n2 = t->n2;
     const int64_t padding = (kept - 1) / LANES * VECTOR_BYTES;
     for (int64_t j = begin; j < end; j++) {

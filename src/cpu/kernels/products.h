@@ -15,7 +15,7 @@ typedef struct product {
 } product;
 
 /* All of c is summed before any is stored, so c may be a or b. */
-INLINE void multiply_block(product p, int rows, int vectors) {
+INLINE void multiply_panel(product p, int rows, int vectors) {
     vec sums[WB_CPU_MATRIX_ROWS];
     UNROLLED for (int s = 0; s < rows * vectors; s++) sums[s] = splat(0);
     const char *a = p.a, *next = a + (1 + p.skipped) * REAL_BYTES;
@@ -47,9 +47,9 @@ INLINE void multiply_lines(const wb_cpu_stage *s, const char *in, char *out, int
         .a = in,
         .b = s->roots,
         .c = out,
-        .a_stride = s->in_step,
+        .a_stride = s->in_dist,
         .b_stride = (int64_t)vectors * VECTOR_BYTES,
-        .c_stride = s->out_step,
+        .c_stride = s->out_dist,
         .depth = s->radix,
         .skipped = s->skipped,
         .rows = together,
@@ -57,16 +57,16 @@ INLINE void multiply_lines(const wb_cpu_stage *s, const char *in, char *out, int
         .b_is_padded = true,
     };
     if (lines == 1) { /* apart from the loops, whose setting up would take longer than this */
-        multiply_block(p, 1, vectors);
+        multiply_panel(p, 1, vectors);
         return;
     }
     for (; lines >= together; lines -= together) {
-        multiply_block(p, together, vectors);
+        multiply_panel(p, together, vectors);
         p.a += together * p.a_stride;
         p.c += together * p.c_stride;
     }
     for (; lines > 0; lines--, p.a += p.a_stride, p.c += p.c_stride)
-        multiply_block(p, 1, vectors);
+        multiply_panel(p, 1, vectors);
 }
 
 #define MATRIX_ALONG(vectors)                                                                      \
@@ -95,7 +95,7 @@ INLINE void multiply_columns(const wb_cpu_stage *s, const char *in, char *out, i
             .rows = s->count,
             .reals = (width - at) / REAL_BYTES,
         };
-        multiply_block(p, rows, 1);
+        multiply_panel(p, rows, 1);
     }
 }
 

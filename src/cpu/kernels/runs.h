@@ -14,14 +14,14 @@
 INLINE vec take(const real *in, const wb_run *r, int64_t j) {
     if (r->factor == 0)
         return splat(0);
-    const real *x = in + r->from + j * r->from_step;
+    const real *x = in + r->from + j * r->from_stride;
     const int64_t span = REALS - 1;
     vec v;
-    if (r->from_step == 2)
+    if (r->from_stride == 2)
         v = SHUFFLE(load(x), load(x + span), EVERY_OTHER);
-    else if (r->from_step == -2)
+    else if (r->from_stride == -2)
         v = SHUFFLE(load(x - 2 * span), load(x - span), EVERY_OTHER_BACKWARDS);
-    else if (r->from_step == -1)
+    else if (r->from_stride == -1)
         v = SHUFFLE(load(x - span), load(x - span), BACKWARDS);
     else
         v = load(x);
@@ -30,21 +30,22 @@ INLINE vec take(const real *in, const wb_run *r, int64_t j) {
 
 static void run_scalars(const real *in, real *out, wb_run r) {
     for (int64_t j = 0; j < r.count; j++)
-        out[r.to + j * r.to_step] = r.factor ? (real)r.factor * in[r.from + j * r.from_step] : 0;
+        out[r.to + j * r.to_stride] =
+            r.factor ? (real)r.factor * in[r.from + j * r.from_stride] : 0;
 }
 
 /* `step` is the run's own. Where it is a constant, the loop has nothing to decide. */
 INLINE void run_vectors(const real *in, real *out, wb_run r, int64_t step) {
-    r.from_step = step;
+    r.from_stride = step;
     for (int64_t j = 0; j < r.count - REALS; j += REALS)
         store(out + r.to + j, take(in, &r, j));
     store(out + r.to + r.count - REALS, take(in, &r, r.count - REALS));
 }
 
-INLINE void run_zipped(const real *in, real *out, wb_run a, wb_run b, int64_t a_step,
-                       int64_t b_step) {
-    a.from_step = a_step;
-    b.from_step = b_step;
+INLINE void run_zipped(const real *in, real *out, wb_run a, wb_run b, int64_t a_stride,
+                       int64_t b_stride) {
+    a.from_stride = a_stride;
+    b.from_stride = b_stride;
     for (int64_t next = 0; next < a.count; next += REALS) {
         const int64_t j = wb_min(next, a.count - REALS);
         const vec first = take(in, &a, j), second = take(in, &b, j);
@@ -54,19 +55,19 @@ INLINE void run_zipped(const real *in, real *out, wb_run a, wb_run b, int64_t a_
 }
 
 static void run_single(const real *in, real *out, const wb_run *r, bool paired) {
-    if (r->count < REALS || (!paired && r->to_step != 1))
+    if (r->count < REALS || (!paired && r->to_stride != 1))
         for (int i = 0; i <= paired; i++)
             run_scalars(in, out, r[i]);
-    else if (paired && r[0].from_step == 1 && r[1].from_step == -1)
+    else if (paired && r[0].from_stride == 1 && r[1].from_stride == -1)
         run_zipped(in, out, r[0], r[1], 1, -1);
     else if (paired)
-        run_zipped(in, out, r[0], r[1], r[0].from_step, r[1].from_step);
-    else if (r->from_step == 2)
+        run_zipped(in, out, r[0], r[1], r[0].from_stride, r[1].from_stride);
+    else if (r->from_stride == 2)
         run_vectors(in, out, *r, 2);
-    else if (r->from_step == -2)
+    else if (r->from_stride == -2)
         run_vectors(in, out, *r, -2);
     else
-        run_vectors(in, out, *r, r->from_step);
+        run_vectors(in, out, *r, r->from_stride);
 }
 
 /* ---- Rows of lanes --------------------------------------------------------------------------- */
@@ -80,7 +81,7 @@ INLINE vec part_twice(const char *p, bool imaginary) {
 
 /* A run that fills one part of its points, and leaves the other. */
 static void run_one_part(const char *in, char *out, wb_run r, int64_t pitch) {
-    for (; r.count > 0; r.count--, r.to += r.to_step, r.from += r.from_step)
+    for (; r.count > 0; r.count--, r.to += r.to_stride, r.from += r.from_stride)
         for (int64_t at = 0; at < pitch; at += VECTOR_BYTES) {
             const char *source = in + row_of(r.from, pitch) + at;
             char *target = out + row_of(r.to, pitch) + at;
@@ -93,11 +94,12 @@ INLINE void merge_rows(const char *in, char *out, const wb_run *a, const wb_run 
                        bool a_imaginary, bool b_imaginary) {
     const vec factors = blend(splat((real)a->factor), splat((real)b->factor));
     const vec_bits kept = factors != splat(0); /* a product with 0 would keep a NaN */
-    const int64_t a_step = row_of(a->from_step, pitch), b_step = row_of(b->from_step, pitch);
-    const int64_t step = row_of(a->to_step, pitch);
+    const int64_t a_stride = row_of(a->from_stride, pitch),
+                  b_stride = row_of(b->from_stride, pitch);
+    const int64_t step = row_of(a->to_stride, pitch);
     const char *x = in + row_of(a->from, pitch), *y = in + row_of(b->from, pitch);
     out += row_of(a->to, pitch);
-    for (int64_t j = b->count; j > 0; j--, x += a_step, y += b_step, out += step)
+    for (int64_t j = b->count; j > 0; j--, x += a_stride, y += b_stride, out += step)
         for (int64_t at = 0; at < pitch; at += VECTOR_BYTES) {
             const vec z = blend(part_twice(x + at, a_imaginary), part_twice(y + at, b_imaginary));
             store(out + at, (vec)((vec_bits)(z * factors) & kept));
@@ -117,21 +119,18 @@ static void run_both_parts(const char *in, char *out, wb_run a, wb_run b, int64_
 
 /* A run's numbers from the j-th on, `every` apart. */
 INLINE wb_run thinned(const wb_run *r, int64_t j, int64_t every) {
-    return (wb_run){r->to + j * r->to_step,
-                    every * r->to_step,
-                    r->from + j * r->from_step,
-                    every * r->from_step,
-                    (r->count - j + every - 1) / every,
-                    r->factor};
+    return (wb_run){r->to + j * r->to_stride,           every * r->to_stride,
+                    r->from + j * r->from_stride,       every * r->from_stride,
+                    (r->count - j + every - 1) / every, r->factor};
 }
 
 static void run_rows(const char *in, char *out, const wb_run *r, bool paired, int64_t pitch) {
-    if (paired && (r[0].from_step | r[1].from_step) % 2 == 0) {
+    if (paired && (r[0].from_stride | r[1].from_stride) % 2 == 0) {
         run_both_parts(in, out, r[0], r[1], pitch);
     } else if (paired) {
         for (int j = 0; j < 2; j++)
             run_both_parts(in, out, thinned(r, j, 2), thinned(r + 1, j, 2), pitch);
-    } else if (r->to_step == 1 && r->count > 1) {
+    } else if (r->to_stride == 1 && r->count > 1) {
         const int64_t head = r->to & 1, tail = (r->count - head) & 1;
         run_one_part(in, out, (wb_run){r->to, 1, r->from, 0, head, r->factor}, pitch);
         run_both_parts(in, out, thinned(r, head, 2), thinned(r, head + 1, 2), pitch);
@@ -142,7 +141,7 @@ static void run_rows(const char *in, char *out, const wb_run *r, bool paired, in
 }
 
 static void run(const char *in, char *out, const wb_run *r, bool paired, int64_t pitch) {
-    if (r->factor == 0 && r->to_step == 1 && (r->to | r->count) % 2 == 0)
+    if (r->factor == 0 && r->to_stride == 1 && (r->to | r->count) % 2 == 0)
         memset(out + r->to / 2 * pitch, 0, (size_t)(r->count / 2 * pitch));
     else if (pitch == POINT_BYTES)
         run_single((const real *)in, (real *)out, r, paired);

@@ -1,14 +1,13 @@
 /* One table of kernels, for the instruction set and precision that set.c.in names. */
+#include "cpu/kernels/conversions.h"
 #include "cpu/kernels/cosine.h"
 #include "cpu/kernels/maps.h"
 #include "cpu/kernels/moves.h"
 #include "cpu/kernels/odd.h"
+#include "cpu/kernels/primitives.h"
 #include "cpu/kernels/products.h"
 #include "cpu/kernels/runs.h"
 #include "cpu/kernels/stages.h"
-#if REAL_BYTES == 4
-#include "cpu/kernels/shorts.h"
-#endif
 
 /* Past 16 points, a butterfly spills much unless there are 32 registers. With wide vectors, that of
  * 32 points still pays where it saves a stage. */
@@ -16,10 +15,13 @@
 
 #define BUTTERFLY(r, operations)                                                                   \
     [r] = {OFFERED(r) ? leaf_##r : NULL, OFFERED(r) ? twiddled_##r : NULL,                         \
-           OFFERED(r) && (r) >= LANES ? turned_##r : NULL,                                         \
+           OFFERED(r) && (r) >= LANES ? transposing_##r : NULL,                                    \
            OFFERED(r) && (r) >= LANES ? across_##r : NULL, operations},
 
-#define HELD_LINE(e, n1, n2) [e] = (n1) >= LANES && (n1) * (n2) <= 64 * LANES ? held_##e : NULL,
+#define CODELET_LINE(e, n1, n2)                                                                    \
+    [e] = (n1) >= LANES && (n1) * (n2) <= 64 * LANES ? codelet_##e : NULL,
+
+#define PRIMITIVE(name, ...) primitive_##name,
 
 const wb_kernels SET_TABLE = {
     .name = SET_NAME,
@@ -29,10 +31,10 @@ const wb_kernels SET_TABLE = {
     .point_bytes = POINT_BYTES,
     .vector_bytes = VECTOR_BYTES,
     .butterflies = {EACH_RADIX(BUTTERFLY)},
-    .held = {EACH_HELD(HELD_LINE)},
-    .summed = summed,
-    .twist = twist,
-    .untangle = {untangle, tangle},
+    .codelet = {EACH_CODELET(CODELET_LINE)},
+    .generic = generic,
+    .twiddle_transpose = twiddle_transpose,
+    .separate = {separate, combine},
     .unfold = {unfold, refold},
     .matrix_along = {matrix_along_1, matrix_along_2, matrix_along_3, matrix_along_4},
     .matrix_across = {matrix_across_4, matrix_across_8, matrix_across_12, matrix_across_16},
@@ -45,7 +47,6 @@ const wb_kernels SET_TABLE = {
     .copy = {load_copied, store_copied},
     .transpose = {load_transposed, store_transposed},
     .zip = {load_zipped, store_zipped},
-#if REAL_BYTES == 4
-    .convert = {widen, narrow},
-#endif
+    .convert = {convert_in, convert_out},
+    .primitives = {WB_EACH_PRIMITIVE(PRIMITIVE)},
 };

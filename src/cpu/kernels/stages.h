@@ -4,7 +4,7 @@
 
 #include "cpu/kernels/vector.h"
 
-typedef enum stage_kind { LEAF, TWIDDLED, TURNED, HELD } stage_kind;
+typedef enum stage_kind { LEAF, TWIDDLED, TRANSPOSING, CODELET } stage_kind;
 
 /* Where a butterfly reads and writes. All but the pointers and strides folds away. */
 typedef struct ports {
@@ -26,11 +26,11 @@ INLINE char *place(const char *start, int64_t stride, int j, int radix) {
 INLINE vec get(ports p, int j) { return load(place(p.in, p.in_stride, j, p.radix)); }
 
 INLINE void put(ports p, int k, vec v) {
-    if (p.kind == TURNED) {
+    if (p.kind == TRANSPOSING) {
         p.results[k] = k ? times_table(v, p.twiddles + (int64_t)(k - 1) * VECTOR_BYTES) : v;
         return;
     }
-    if (p.kind == HELD) {
+    if (p.kind == CODELET) {
         const char *w = p.twiddles + (int64_t)(k - 1) * 2 * VECTOR_BYTES;
         p.results[k] = k ? times(v, load(w), load(w + VECTOR_BYTES)) : v;
         return;
@@ -68,8 +68,8 @@ INLINE void prefetch_line(const wb_cpu_stage *s, const char *in, const char *out
         prefetch(out + s->out_ahead, WB_CACHE_LINE, count, s->owning);
 }
 
-INLINE void sweep(butterfly *dft, stage_kind kind, int radix, const wb_cpu_stage *stage,
-                  const char *in, char *out, int64_t width, bool inverse) {
+INLINE void run_stage(butterfly *dft, stage_kind kind, int radix, const wb_cpu_stage *stage,
+                      const char *in, char *out, int64_t width, bool inverse) {
     const wb_cpu_stage s = *stage;
     const vec i = unit(inverse);
     const int64_t last = width - VECTOR_BYTES, in_last = s.reads_tile ? width : last;
@@ -93,21 +93,21 @@ INLINE void sweep(butterfly *dft, stage_kind kind, int radix, const wb_cpu_stage
             dft(p, i);
             at += VECTOR_BYTES;
         } while (at < width);
-        in += s.in_step;
-        out += s.out_step;
+        in += s.in_dist;
+        out += s.out_dist;
         if (kind == TWIDDLED)
             twiddles += (radix - 1) * POINT_BYTES;
     }
 }
 
-INLINE void turn(butterfly *dft, int radix, wb_cpu_stage s, const char *twiddles, const char *in,
-                 char *out, vec i) {
+INLINE void transposing_stage(butterfly *dft, int radix, wb_cpu_stage s, const char *twiddles,
+                              const char *in, char *out, vec i) {
 
     for (int64_t next = 0; next < s.count; next += LANES) {
         const int64_t m = wb_min(next, s.count - LANES);
         vec results[WB_CPU_MAX_RADIX];
         const ports p = {
-            .kind = TURNED,
+            .kind = TRANSPOSING,
             .radix = radix,
             .in = opaque(in + m * POINT_BYTES),
             .twiddles = twiddles,
@@ -132,14 +132,14 @@ INLINE void turn(butterfly *dft, int radix, wb_cpu_stage s, const char *twiddles
 }
 
 /* Lanes beyond the last line repeat it. */
-INLINE void cross(butterfly *dft, int radix, const char *in, int64_t in_step, char *out,
-                  int64_t out_step, int64_t lines, vec i) {
+INLINE void cross(butterfly *dft, int radix, const char *in, int64_t in_dist, char *out,
+                  int64_t out_dist, int64_t lines, vec i) {
     const int last = radix - LANES;
     vec points[WB_CPU_MAX_RADIX], results[WB_CPU_MAX_RADIX];
     UNROLLED for (int k = 0; k < radix; k += LANES) {
         vec *v = points + wb_min(k, last);
         UNROLLED for (int l = 0; l < LANES; l++) v[l] =
-            load(in + wb_min(l, lines - 1) * in_step + (v - points) * POINT_BYTES);
+            load(in + wb_min(l, lines - 1) * in_dist + (v - points) * POINT_BYTES);
         transpose(v);
     }
     const ports p = {
@@ -157,7 +157,7 @@ INLINE void cross(butterfly *dft, int radix, const char *in, int64_t in_step, ch
         UNROLLED for (int l = 0; l < LANES; l++) v[l] = results[first + l];
         transpose(v);
         UNROLLED for (int l = 0; l < LANES; l++)
-            store(out + wb_min(l, lines - 1) * out_step + first * POINT_BYTES, v[l]);
+            store(out + wb_min(l, lines - 1) * out_dist + first * POINT_BYTES, v[l]);
     }
 }
 
@@ -166,18 +166,18 @@ INLINE void cross(butterfly *dft, int radix, const char *in, int64_t in_step, ch
                                   bool inverse)
 
 #define DEFINE_STAGES(r, operations)                                                               \
-    STAGE(leaf, r) { sweep(dft_##r, LEAF, r, s, in, out, width, inverse); }                        \
-    STAGE(twiddled, r) { sweep(dft_##r, TWIDDLED, r, s, in, out, width, inverse); }                \
-    STAGE(turned, r) {                                                                             \
+    STAGE(leaf, r) { run_stage(dft_##r, LEAF, r, s, in, out, width, inverse); }                    \
+    STAGE(twiddled, r) { run_stage(dft_##r, TWIDDLED, r, s, in, out, width, inverse); }            \
+    STAGE(transposing, r) {                                                                        \
         const wb_cpu_stage copy = *s;                                                              \
-        for (; width > 0; width--, in += copy.in_step, out += copy.out_step)                       \
-            turn(dft_##r, r, copy, s->twiddles[inverse], in, out, unit(inverse));                  \
+        for (; width > 0; width--, in += copy.in_dist, out += copy.out_dist)                       \
+            transposing_stage(dft_##r, r, copy, s->twiddles[inverse], in, out, unit(inverse));     \
     }                                                                                              \
     STAGE(across, r) {                                                                             \
-        const int64_t in_step = s->in_step, out_step = s->out_step;                                \
-        for (; width > 0; width -= LANES, in += LANES * in_step, out += LANES * out_step) {        \
+        const int64_t in_dist = s->in_dist, out_dist = s->out_dist;                                \
+        for (; width > 0; width -= LANES, in += LANES * in_dist, out += LANES * out_dist) {        \
             prefetch_line(s, in, out, (int64_t)(r)*LANES);                                         \
-            cross(dft_##r, r, in, in_step, out, out_step, width, unit(inverse));                   \
+            cross(dft_##r, r, in, in_dist, out, out_dist, width, unit(inverse));                   \
         }                                                                                          \
     }
 
@@ -185,13 +185,13 @@ EACH_RADIX(DEFINE_STAGES)
 
 /* ---- Lines that stay in registers ------------------------------------------------------------ */
 
-INLINE void hold(butterfly *first, int n1, butterfly *second, int n2, const char *twiddles,
-                 const char *in, char *out, vec i) {
+INLINE void run_codelet(butterfly *first, int n1, butterfly *second, int n2, const char *twiddles,
+                        const char *in, char *out, vec i) {
     vec tile[16 / LANES][16];
     UNROLLED for (int m = 0; m < n2; m += LANES) {
         vec results[16];
         const ports p = {
-            .kind = HELD,
+            .kind = CODELET,
             .radix = n1,
             .in = in + m * POINT_BYTES,
             .twiddles = twiddles + m * (n1 - 1) * 2 * POINT_BYTES,
@@ -217,21 +217,22 @@ INLINE void hold(butterfly *first, int n1, butterfly *second, int n2, const char
     }
 }
 
-#define EACH_HELD(X) X(2, 2, 2) X(3, 2, 4) X(4, 4, 4) X(5, 4, 8) X(6, 8, 8) X(7, 8, 16) X(8, 16, 16)
+#define EACH_CODELET(X)                                                                            \
+    X(2, 2, 2) X(3, 2, 4) X(4, 4, 4) X(5, 4, 8) X(6, 8, 8) X(7, 8, 16) X(8, 16, 16)
 
-#define DEFINE_HELD(e, n1, n2)                                                                     \
-    STAGE(held, e) {                                                                               \
-        for (; width > 0; width--, in += s->in_step, out += s->out_step) {                         \
+#define DEFINE_CODELET(e, n1, n2)                                                                  \
+    STAGE(codelet, e) {                                                                            \
+        for (; width > 0; width--, in += s->in_dist, out += s->out_dist) {                         \
             prefetch_line(s, in, out, (int64_t)(n1) * (n2));                                       \
-            hold(dft_##n1, n1, dft_##n2, n2, s->twiddles[inverse], in, out, unit(inverse));        \
+            run_codelet(dft_##n1, n1, dft_##n2, n2, s->twiddles[inverse], in, out, unit(inverse)); \
         }                                                                                          \
     }
 
-EACH_HELD(DEFINE_HELD)
+EACH_CODELET(DEFINE_CODELET)
 
 /* ---- Primes with no butterfly of their own --------------------------------------------------- */
 
-INLINE void put_summed(ports p, int k, vec v) {
+INLINE void put_generic(ports p, int k, vec v) {
     if (p.twiddles)
         v = times_point(v, (const real *)(p.twiddles + (k - 1) * POINT_BYTES));
     store(p.out + k * p.out_stride, v);
@@ -240,7 +241,7 @@ INLINE void put_summed(ports p, int k, vec v) {
 /* X[k] and X[p - k] share the sums of cosines times x[j] + x[p - j], and of sines times
  * x[j] - x[p - j]. At p/2 multiply-adds a point, that beats a convolution up to WB_CPU_MAX_PRIME.
  */
-INLINE void sum_butterfly(ports p, const real *roots, vec i) {
+INLINE void generic_butterfly(ports p, const real *roots, vec i) {
     const int half = p.radix / 2;
     vec sums[WB_CPU_MAX_PRIME / 2], differences[WB_CPU_MAX_PRIME / 2];
     const vec first = load(p.in);
@@ -253,38 +254,38 @@ INLINE void sum_butterfly(ports p, const real *roots, vec i) {
         total += sums[j];
     }
     store(p.out, total);
-    for (int k = 1; k <= half; k += WB_CPU_PRIME_BLOCK) {
-        vec even[WB_CPU_PRIME_BLOCK], odd[WB_CPU_PRIME_BLOCK];
-        UNROLLED for (int b = 0; b < WB_CPU_PRIME_BLOCK; b++) even[b] = first, odd[b] = splat(0);
+    for (int k = 1; k <= half; k += WB_CPU_PRIME_PAIRS) {
+        vec even[WB_CPU_PRIME_PAIRS], odd[WB_CPU_PRIME_PAIRS];
+        UNROLLED for (int b = 0; b < WB_CPU_PRIME_PAIRS; b++) even[b] = first, odd[b] = splat(0);
         for (int j = 0; j < half; j++) {
-            UNROLLED for (int b = 0; b < WB_CPU_PRIME_BLOCK; b++, roots += 2) {
+            UNROLLED for (int b = 0; b < WB_CPU_PRIME_PAIRS; b++, roots += 2) {
                 even[b] = mul_add(splat(roots[0]), sums[j], even[b]);
                 odd[b] = mul_add(splat(roots[1]), differences[j], odd[b]);
             }
         }
-        UNROLLED for (int b = 0; b < WB_CPU_PRIME_BLOCK; b++) {
+        UNROLLED for (int b = 0; b < WB_CPU_PRIME_PAIRS; b++) {
             if (k + b <= half) {
-                put_summed(p, k + b, even[b] + odd[b]);
-                put_summed(p, p.radix - k - b, even[b] - odd[b]);
+                put_generic(p, k + b, even[b] + odd[b]);
+                put_generic(p, p.radix - k - b, even[b] - odd[b]);
             }
         }
     }
 }
 
-static void summed(const wb_cpu_stage *s, const char *in, char *out, int64_t width, bool inverse) {
+static void generic(const wb_cpu_stage *s, const char *in, char *out, int64_t width, bool inverse) {
     const int64_t last = width - VECTOR_BYTES;
     const char *twiddles = s->twiddles[inverse];
     for (int64_t m = 0; m < s->count; m++)
         for (int64_t at = 0; at < width; at += VECTOR_BYTES) {
             const ports p = {
                 .radix = s->radix,
-                .in = in + m * s->in_step + (s->reads_tile ? at : wb_min(at, last)),
-                .out = out + m * s->out_step + (twiddles ? at : wb_min(at, last)),
+                .in = in + m * s->in_dist + (s->reads_tile ? at : wb_min(at, last)),
+                .out = out + m * s->out_dist + (twiddles ? at : wb_min(at, last)),
                 .twiddles = twiddles ? twiddles + m * (s->radix - 1) * POINT_BYTES : NULL,
                 .in_stride = s->in_stride,
                 .out_stride = s->out_stride,
             };
-            sum_butterfly(p, s->roots, unit(inverse));
+            generic_butterfly(p, s->roots, unit(inverse));
         }
 }
 
@@ -294,8 +295,8 @@ INLINE vec times_either(vec x, vec re, vec im, bool conjugate) {
     return times(x, re, conjugate ? -im : im);
 }
 
-INLINE void twist_lanes(wb_twist t, const char *tile, const char *fine, const real *coarse,
-                        char *out, bool inverse) {
+INLINE void twiddle_lanes(wb_twiddling t, const char *tile, const char *fine, const real *coarse,
+                          char *out, bool inverse) {
     for (int64_t next = 0; next < t.n; next += LANES) {
         const int64_t k = wb_min(next, t.n - LANES);
         vec v[LANES];
@@ -313,16 +314,16 @@ INLINE void twist_lanes(wb_twist t, const char *tile, const char *fine, const re
     }
 }
 
-static void twist(const wb_twist *t, const char *tile, int64_t first, char *out, int64_t width,
-                  bool inverse) {
+static void twiddle_transpose(const wb_twiddling *t, const char *tile, int64_t first, char *out,
+                              int64_t width, bool inverse) {
     for (int64_t at = 0; at < width; at += VECTOR_BYTES) {
         const int64_t m = first + wb_min(at, width - VECTOR_BYTES) / POINT_BYTES;
         const char *fine = t->fine + m % WB_FINE_PERIOD * POINT_BYTES;
         const real *coarse = (const real *)t->coarse + m / WB_FINE_PERIOD * 2 * t->n;
         if (inverse)
-            twist_lanes(*t, tile + at, fine, coarse, out + m * t->out_stride, true);
+            twiddle_lanes(*t, tile + at, fine, coarse, out + m * t->out_stride, true);
         else
-            twist_lanes(*t, tile + at, fine, coarse, out + m * t->out_stride, false);
+            twiddle_lanes(*t, tile + at, fine, coarse, out + m * t->out_stride, false);
     }
 }
 

@@ -7,6 +7,7 @@
  *   mul_alternate(a, b, c)               a b - c in real parts, and a b + c in imaginary ones
  *   load_re(p), load_im(p)               one part of each point, twice; may read one real further
  *   load_part(p, n), store_part(p, v, n) the first n < REALS only, the rest being loaded as zeros
+ *   square_root(v)
  *   transpose(v)                         of LANES by LANES points */
 #ifndef WB_CPU_KERNELS_VECTOR_H
 #define WB_CPU_KERNELS_VECTOR_H
@@ -35,6 +36,11 @@ typedef int32_t real_bits;
 typedef real vec __attribute__((vector_size(VECTOR_BYTES)));
 typedef real_bits vec_bits __attribute__((vector_size(VECTOR_BYTES)));
 typedef real loose_vec __attribute__((vector_size(VECTOR_BYTES), aligned(REAL_BYTES), may_alias));
+
+/* REALS points of a single line. */
+typedef struct two_vectors {
+    vec first, second;
+} two_vectors;
 
 /* f(0), f(1), ... for each real of a vector. */
 #if REALS == 2

@@ -1,0 +1,29 @@
+/* The one strided copy. */
+#ifndef WB_CPU_COPY_H
+#define WB_CPU_COPY_H
+
+#include <stdint.h>
+
+/* Element j of row i lies i row_stride + j stride bytes from `data`. */
+typedef struct wb_grid {
+    char *data;
+    int64_t row_stride, stride;
+} wb_grid;
+
+static inline wb_grid wb_grid_at(wb_grid grid, int64_t row, int64_t j) {
+    grid.data += row * grid.row_stride + j * grid.stride;
+    return grid;
+}
+
+static inline wb_grid wb_transposed(wb_grid grid) {
+    return (wb_grid){grid.data, grid.stride, grid.row_stride};
+}
+
+/* Elements have 2, 4, 8 or 16 bytes. */
+void wb_copy_elements(char *to, int64_t to_stride, const char *from, int64_t from_stride,
+                      int64_t count, int bytes);
+
+/* Of grids small enough for the nearest cache. */
+void wb_copy_grid(wb_grid to, wb_grid from, int64_t rows, int64_t count, int bytes);
+
+#endif
