@@ -8,7 +8,7 @@ set(WINGBEAT_SANITIZE "" CACHE STRING "address (with UBSan), thread, or fuzzer (
 
 include(cmake/Settings.cmake)
 
-# MPI is for libcufftMp alone. Debian's openmpi-bin has an mpicc but no headers, which FindMPI takes
+# MPI is for libcufftMp and libfftw3_mpi. Debian's openmpi-bin has an mpicc but no headers, which FindMPI takes
 # for a fatal error.
 execute_process(COMMAND mpicc -E -include mpi.h -x c /dev/null
   RESULT_VARIABLE mpicc_status OUTPUT_QUIET ERROR_QUIET)
@@ -40,4 +40,5 @@ if(WINGBEAT_TESTS)
   add_subdirectory(tests)
   add_subdirectory(bench/calibrate)
   add_subdirectory(bench/distributed)
+  add_subdirectory(bench/fftw)
 endif()

@@ -39,7 +39,7 @@ install_pkg_config(wingbeat wingbeat "" "Fast Fourier transforms on NVIDIA GPUs 
 # Offers the drop-in library TARGET as wingbeat::NAME, and to pkg-config as wingbeat-NAME.
 function(install_drop_in target name)
   set_target_properties(${target} PROPERTIES
-    EXPORT_NAME ${name} BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/..)
+    EXPORT_NAME ${name} BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN;$ORIGIN/..")
   install(TARGETS ${target} EXPORT wingbeat
     DESTINATION ${libdir}/wingbeat INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/wingbeat)
   install_pkg_config(wingbeat-${name} ${name} /wingbeat "Wingbeat in place of lib${name}")
@@ -50,6 +50,8 @@ install_drop_in(cufft12 cufft)
 install_drop_in(cufftw12 cufftw)
 install_drop_in(wingbeat_fftw3 fftw3)
 install_drop_in(wingbeat_fftw3f fftw3f)
+file(GLOB fortran_headers ${PROJECT_BINARY_DIR}/lib/wingbeat/fftw/include/*.f*)
+install(FILES ${fortran_headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/wingbeat)
 
 install(EXPORT wingbeat NAMESPACE wingbeat:: DESTINATION ${libdir}/cmake/wingbeat
   FILE wingbeatConfig.cmake)

@@ -90,17 +90,17 @@ WB_FFTW_PLAN WB_FFTW_NAME(plan_dft_3d)(int n0, int n1, int n2, WB_FFTW_COMPLEX *
                                        WB_FFTW_COMPLEX *out, int sign, unsigned flags);
 WB_FFTW_PLAN WB_FFTW_NAME(plan_dft)(int rank, const int *n, WB_FFTW_COMPLEX *in,
                                     WB_FFTW_COMPLEX *out, int sign, unsigned flags);
-WB_FFTW_PLAN WB_FFTW_NAME(plan_many_dft)(int rank, const int *n, int batch, WB_FFTW_COMPLEX *in,
+WB_FFTW_PLAN WB_FFTW_NAME(plan_many_dft)(int rank, const int *n, int howmany, WB_FFTW_COMPLEX *in,
                                          const int *inembed, int istride, int idist,
                                          WB_FFTW_COMPLEX *out, const int *onembed, int ostride,
                                          int odist, int sign, unsigned flags);
-WB_FFTW_PLAN WB_FFTW_NAME(plan_guru_dft)(int rank, const fftw_iodim *dims, int batch_rank,
-                                         const fftw_iodim *batch_dims, WB_FFTW_COMPLEX *in,
+WB_FFTW_PLAN WB_FFTW_NAME(plan_guru_dft)(int rank, const fftw_iodim *dims, int howmany_rank,
+                                         const fftw_iodim *howmany_dims, WB_FFTW_COMPLEX *in,
                                          WB_FFTW_COMPLEX *out, int sign, unsigned flags);
-WB_FFTW_PLAN WB_FFTW_NAME(plan_guru64_dft)(int rank, const fftw_iodim64 *dims, int batch_rank,
-                                           const fftw_iodim64 *batch_dims, WB_FFTW_COMPLEX *in,
+WB_FFTW_PLAN WB_FFTW_NAME(plan_guru64_dft)(int rank, const fftw_iodim64 *dims, int howmany_rank,
+                                           const fftw_iodim64 *howmany_dims, WB_FFTW_COMPLEX *in,
                                            WB_FFTW_COMPLEX *out, int sign, unsigned flags);
-void WB_FFTW_NAME(execute_dft)(WB_FFTW_PLAN plan, WB_FFTW_COMPLEX *in, WB_FFTW_COMPLEX *out);
+void WB_FFTW_NAME(execute_dft)(WB_FFTW_PLAN p, WB_FFTW_COMPLEX *in, WB_FFTW_COMPLEX *out);
 
 /* Real to complex. */
 WB_FFTW_PLAN WB_FFTW_NAME(plan_dft_r2c_1d)(int n, WB_FFTW_REAL *in, WB_FFTW_COMPLEX *out,
@@ -111,17 +111,17 @@ WB_FFTW_PLAN WB_FFTW_NAME(plan_dft_r2c_3d)(int n0, int n1, int n2, WB_FFTW_REAL 
                                            WB_FFTW_COMPLEX *out, unsigned flags);
 WB_FFTW_PLAN WB_FFTW_NAME(plan_dft_r2c)(int rank, const int *n, WB_FFTW_REAL *in,
                                         WB_FFTW_COMPLEX *out, unsigned flags);
-WB_FFTW_PLAN WB_FFTW_NAME(plan_many_dft_r2c)(int rank, const int *n, int batch, WB_FFTW_REAL *in,
+WB_FFTW_PLAN WB_FFTW_NAME(plan_many_dft_r2c)(int rank, const int *n, int howmany, WB_FFTW_REAL *in,
                                              const int *inembed, int istride, int idist,
                                              WB_FFTW_COMPLEX *out, const int *onembed, int ostride,
                                              int odist, unsigned flags);
-WB_FFTW_PLAN WB_FFTW_NAME(plan_guru_dft_r2c)(int rank, const fftw_iodim *dims, int batch_rank,
-                                             const fftw_iodim *batch_dims, WB_FFTW_REAL *in,
+WB_FFTW_PLAN WB_FFTW_NAME(plan_guru_dft_r2c)(int rank, const fftw_iodim *dims, int howmany_rank,
+                                             const fftw_iodim *howmany_dims, WB_FFTW_REAL *in,
                                              WB_FFTW_COMPLEX *out, unsigned flags);
-WB_FFTW_PLAN WB_FFTW_NAME(plan_guru64_dft_r2c)(int rank, const fftw_iodim64 *dims, int batch_rank,
-                                               const fftw_iodim64 *batch_dims, WB_FFTW_REAL *in,
+WB_FFTW_PLAN WB_FFTW_NAME(plan_guru64_dft_r2c)(int rank, const fftw_iodim64 *dims, int howmany_rank,
+                                               const fftw_iodim64 *howmany_dims, WB_FFTW_REAL *in,
                                                WB_FFTW_COMPLEX *out, unsigned flags);
-void WB_FFTW_NAME(execute_dft_r2c)(WB_FFTW_PLAN plan, WB_FFTW_REAL *in, WB_FFTW_COMPLEX *out);
+void WB_FFTW_NAME(execute_dft_r2c)(WB_FFTW_PLAN p, WB_FFTW_REAL *in, WB_FFTW_COMPLEX *out);
 
 /* Complex to real. */
 WB_FFTW_PLAN WB_FFTW_NAME(plan_dft_c2r_1d)(int n, WB_FFTW_COMPLEX *in, WB_FFTW_REAL *out,
@@ -132,31 +132,32 @@ WB_FFTW_PLAN WB_FFTW_NAME(plan_dft_c2r_3d)(int n0, int n1, int n2, WB_FFTW_COMPL
                                            WB_FFTW_REAL *out, unsigned flags);
 WB_FFTW_PLAN WB_FFTW_NAME(plan_dft_c2r)(int rank, const int *n, WB_FFTW_COMPLEX *in,
                                         WB_FFTW_REAL *out, unsigned flags);
-WB_FFTW_PLAN WB_FFTW_NAME(plan_many_dft_c2r)(int rank, const int *n, int batch, WB_FFTW_COMPLEX *in,
-                                             const int *inembed, int istride, int idist,
-                                             WB_FFTW_REAL *out, const int *onembed, int ostride,
-                                             int odist, unsigned flags);
-WB_FFTW_PLAN WB_FFTW_NAME(plan_guru_dft_c2r)(int rank, const fftw_iodim *dims, int batch_rank,
-                                             const fftw_iodim *batch_dims, WB_FFTW_COMPLEX *in,
+WB_FFTW_PLAN WB_FFTW_NAME(plan_many_dft_c2r)(int rank, const int *n, int howmany,
+                                             WB_FFTW_COMPLEX *in, const int *inembed, int istride,
+                                             int idist, WB_FFTW_REAL *out, const int *onembed,
+                                             int ostride, int odist, unsigned flags);
+WB_FFTW_PLAN WB_FFTW_NAME(plan_guru_dft_c2r)(int rank, const fftw_iodim *dims, int howmany_rank,
+                                             const fftw_iodim *howmany_dims, WB_FFTW_COMPLEX *in,
                                              WB_FFTW_REAL *out, unsigned flags);
-WB_FFTW_PLAN WB_FFTW_NAME(plan_guru64_dft_c2r)(int rank, const fftw_iodim64 *dims, int batch_rank,
-                                               const fftw_iodim64 *batch_dims, WB_FFTW_COMPLEX *in,
-                                               WB_FFTW_REAL *out, unsigned flags);
-void WB_FFTW_NAME(execute_dft_c2r)(WB_FFTW_PLAN plan, WB_FFTW_COMPLEX *in, WB_FFTW_REAL *out);
+WB_FFTW_PLAN WB_FFTW_NAME(plan_guru64_dft_c2r)(int rank, const fftw_iodim64 *dims, int howmany_rank,
+                                               const fftw_iodim64 *howmany_dims,
+                                               WB_FFTW_COMPLEX *in, WB_FFTW_REAL *out,
+                                               unsigned flags);
+void WB_FFTW_NAME(execute_dft_c2r)(WB_FFTW_PLAN p, WB_FFTW_COMPLEX *in, WB_FFTW_REAL *out);
 
 /* Any plan. */
-void WB_FFTW_NAME(execute)(WB_FFTW_PLAN plan);
-void WB_FFTW_NAME(destroy_plan)(WB_FFTW_PLAN plan);
-void WB_FFTW_NAME(print_plan)(WB_FFTW_PLAN plan);
-double WB_FFTW_NAME(cost)(WB_FFTW_PLAN plan);
-void WB_FFTW_NAME(flops)(WB_FFTW_PLAN plan, double *adds, double *multiplies, double *fused);
+void WB_FFTW_NAME(execute)(WB_FFTW_PLAN p);
+void WB_FFTW_NAME(destroy_plan)(WB_FFTW_PLAN p);
+void WB_FFTW_NAME(print_plan)(WB_FFTW_PLAN p);
+double WB_FFTW_NAME(cost)(WB_FFTW_PLAN p);
+void WB_FFTW_NAME(flops)(WB_FFTW_PLAN p, double *add, double *mul, double *fmas);
 
-void *WB_FFTW_NAME(malloc)(size_t bytes);
-void WB_FFTW_NAME(free)(void *pointer);
+void *WB_FFTW_NAME(malloc)(size_t n);
+void WB_FFTW_NAME(free)(void *p);
 void WB_FFTW_NAME(cleanup)(void);
-void WB_FFTW_NAME(set_timelimit)(double seconds);
-void WB_FFTW_NAME(export_wisdom_to_file)(FILE *file);
-int WB_FFTW_NAME(import_wisdom_from_file)(FILE *file);
+void WB_FFTW_NAME(set_timelimit)(double t);
+void WB_FFTW_NAME(export_wisdom_to_file)(FILE *output_file);
+int WB_FFTW_NAME(import_wisdom_from_file)(FILE *input_file);
 
 #ifdef FFTW3_H
 
@@ -169,75 +170,78 @@ WB_FFTW_PLAN WB_FFTW_NAME(plan_r2r_3d)(int n0, int n1, int n2, WB_FFTW_REAL *in,
                                        fftw_r2r_kind kind0, fftw_r2r_kind kind1,
                                        fftw_r2r_kind kind2, unsigned flags);
 WB_FFTW_PLAN WB_FFTW_NAME(plan_r2r)(int rank, const int *n, WB_FFTW_REAL *in, WB_FFTW_REAL *out,
-                                    const fftw_r2r_kind *kinds, unsigned flags);
-WB_FFTW_PLAN WB_FFTW_NAME(plan_many_r2r)(int rank, const int *n, int batch, WB_FFTW_REAL *in,
+                                    const fftw_r2r_kind *kind, unsigned flags);
+WB_FFTW_PLAN WB_FFTW_NAME(plan_many_r2r)(int rank, const int *n, int howmany, WB_FFTW_REAL *in,
                                          const int *inembed, int istride, int idist,
                                          WB_FFTW_REAL *out, const int *onembed, int ostride,
-                                         int odist, const fftw_r2r_kind *kinds, unsigned flags);
-WB_FFTW_PLAN WB_FFTW_NAME(plan_guru_r2r)(int rank, const fftw_iodim *dims, int batch_rank,
-                                         const fftw_iodim *batch_dims, WB_FFTW_REAL *in,
-                                         WB_FFTW_REAL *out, const fftw_r2r_kind *kinds,
+                                         int odist, const fftw_r2r_kind *kind, unsigned flags);
+WB_FFTW_PLAN WB_FFTW_NAME(plan_guru_r2r)(int rank, const fftw_iodim *dims, int howmany_rank,
+                                         const fftw_iodim *howmany_dims, WB_FFTW_REAL *in,
+                                         WB_FFTW_REAL *out, const fftw_r2r_kind *kind,
                                          unsigned flags);
-WB_FFTW_PLAN WB_FFTW_NAME(plan_guru64_r2r)(int rank, const fftw_iodim64 *dims, int batch_rank,
-                                           const fftw_iodim64 *batch_dims, WB_FFTW_REAL *in,
-                                           WB_FFTW_REAL *out, const fftw_r2r_kind *kinds,
+WB_FFTW_PLAN WB_FFTW_NAME(plan_guru64_r2r)(int rank, const fftw_iodim64 *dims, int howmany_rank,
+                                           const fftw_iodim64 *howmany_dims, WB_FFTW_REAL *in,
+                                           WB_FFTW_REAL *out, const fftw_r2r_kind *kind,
                                            unsigned flags);
-void WB_FFTW_NAME(execute_r2r)(WB_FFTW_PLAN plan, WB_FFTW_REAL *in, WB_FFTW_REAL *out);
+void WB_FFTW_NAME(execute_r2r)(WB_FFTW_PLAN p, WB_FFTW_REAL *in, WB_FFTW_REAL *out);
 
 /* Real and imaginary parts in separate arrays. */
-WB_FFTW_PLAN WB_FFTW_NAME(plan_guru_split_dft)(int rank, const fftw_iodim *dims, int batch_rank,
-                                               const fftw_iodim *batch_dims, WB_FFTW_REAL *ri,
+WB_FFTW_PLAN WB_FFTW_NAME(plan_guru_split_dft)(int rank, const fftw_iodim *dims, int howmany_rank,
+                                               const fftw_iodim *howmany_dims, WB_FFTW_REAL *ri,
                                                WB_FFTW_REAL *ii, WB_FFTW_REAL *ro, WB_FFTW_REAL *io,
                                                unsigned flags);
-WB_FFTW_PLAN WB_FFTW_NAME(plan_guru64_split_dft)(int rank, const fftw_iodim64 *dims, int batch_rank,
-                                                 const fftw_iodim64 *batch_dims, WB_FFTW_REAL *ri,
-                                                 WB_FFTW_REAL *ii, WB_FFTW_REAL *ro,
-                                                 WB_FFTW_REAL *io, unsigned flags);
-void WB_FFTW_NAME(execute_split_dft)(WB_FFTW_PLAN plan, WB_FFTW_REAL *ri, WB_FFTW_REAL *ii,
+WB_FFTW_PLAN WB_FFTW_NAME(plan_guru64_split_dft)(int rank, const fftw_iodim64 *dims,
+                                                 int howmany_rank, const fftw_iodim64 *howmany_dims,
+                                                 WB_FFTW_REAL *ri, WB_FFTW_REAL *ii,
+                                                 WB_FFTW_REAL *ro, WB_FFTW_REAL *io,
+                                                 unsigned flags);
+void WB_FFTW_NAME(execute_split_dft)(WB_FFTW_PLAN p, WB_FFTW_REAL *ri, WB_FFTW_REAL *ii,
                                      WB_FFTW_REAL *ro, WB_FFTW_REAL *io);
-WB_FFTW_PLAN WB_FFTW_NAME(plan_guru_split_dft_r2c)(int rank, const fftw_iodim *dims, int batch_rank,
-                                                   const fftw_iodim *batch_dims, WB_FFTW_REAL *in,
-                                                   WB_FFTW_REAL *ro, WB_FFTW_REAL *io,
-                                                   unsigned flags);
+WB_FFTW_PLAN WB_FFTW_NAME(plan_guru_split_dft_r2c)(int rank, const fftw_iodim *dims,
+                                                   int howmany_rank, const fftw_iodim *howmany_dims,
+                                                   WB_FFTW_REAL *in, WB_FFTW_REAL *ro,
+                                                   WB_FFTW_REAL *io, unsigned flags);
 WB_FFTW_PLAN WB_FFTW_NAME(plan_guru64_split_dft_r2c)(int rank, const fftw_iodim64 *dims,
-                                                     int batch_rank, const fftw_iodim64 *batch_dims,
+                                                     int howmany_rank,
+                                                     const fftw_iodim64 *howmany_dims,
                                                      WB_FFTW_REAL *in, WB_FFTW_REAL *ro,
                                                      WB_FFTW_REAL *io, unsigned flags);
-void WB_FFTW_NAME(execute_split_dft_r2c)(WB_FFTW_PLAN plan, WB_FFTW_REAL *in, WB_FFTW_REAL *ro,
+void WB_FFTW_NAME(execute_split_dft_r2c)(WB_FFTW_PLAN p, WB_FFTW_REAL *in, WB_FFTW_REAL *ro,
                                          WB_FFTW_REAL *io);
-WB_FFTW_PLAN WB_FFTW_NAME(plan_guru_split_dft_c2r)(int rank, const fftw_iodim *dims, int batch_rank,
-                                                   const fftw_iodim *batch_dims, WB_FFTW_REAL *ri,
-                                                   WB_FFTW_REAL *ii, WB_FFTW_REAL *out,
-                                                   unsigned flags);
+WB_FFTW_PLAN WB_FFTW_NAME(plan_guru_split_dft_c2r)(int rank, const fftw_iodim *dims,
+                                                   int howmany_rank, const fftw_iodim *howmany_dims,
+                                                   WB_FFTW_REAL *ri, WB_FFTW_REAL *ii,
+                                                   WB_FFTW_REAL *out, unsigned flags);
 WB_FFTW_PLAN WB_FFTW_NAME(plan_guru64_split_dft_c2r)(int rank, const fftw_iodim64 *dims,
-                                                     int batch_rank, const fftw_iodim64 *batch_dims,
+                                                     int howmany_rank,
+                                                     const fftw_iodim64 *howmany_dims,
                                                      WB_FFTW_REAL *ri, WB_FFTW_REAL *ii,
                                                      WB_FFTW_REAL *out, unsigned flags);
-void WB_FFTW_NAME(execute_split_dft_c2r)(WB_FFTW_PLAN plan, WB_FFTW_REAL *ri, WB_FFTW_REAL *ii,
+void WB_FFTW_NAME(execute_split_dft_c2r)(WB_FFTW_PLAN p, WB_FFTW_REAL *ri, WB_FFTW_REAL *ii,
                                          WB_FFTW_REAL *out);
 
-WB_FFTW_PLAN WB_FFTW_NAME(copy_plan)(WB_FFTW_PLAN plan);
-void WB_FFTW_NAME(fprint_plan)(WB_FFTW_PLAN plan, FILE *file);
-char *WB_FFTW_NAME(sprint_plan)(WB_FFTW_PLAN plan);
-double WB_FFTW_NAME(estimate_cost)(WB_FFTW_PLAN plan);
-WB_FFTW_REAL *WB_FFTW_NAME(alloc_real)(size_t count);
-WB_FFTW_COMPLEX *WB_FFTW_NAME(alloc_complex)(size_t count);
-int WB_FFTW_NAME(alignment_of)(WB_FFTW_REAL *pointer);
+WB_FFTW_PLAN WB_FFTW_NAME(copy_plan)(WB_FFTW_PLAN p);
+void WB_FFTW_NAME(fprint_plan)(WB_FFTW_PLAN p, FILE *output_file);
+char *WB_FFTW_NAME(sprint_plan)(WB_FFTW_PLAN p);
+double WB_FFTW_NAME(estimate_cost)(WB_FFTW_PLAN p);
+WB_FFTW_REAL *WB_FFTW_NAME(alloc_real)(size_t n);
+WB_FFTW_COMPLEX *WB_FFTW_NAME(alloc_complex)(size_t n);
+int WB_FFTW_NAME(alignment_of)(WB_FFTW_REAL *p);
 
 /* Wisdom. */
 void WB_FFTW_NAME(export_wisdom)(fftw_write_char_func write_char, void *data);
-int WB_FFTW_NAME(export_wisdom_to_filename)(const char *path);
+int WB_FFTW_NAME(export_wisdom_to_filename)(const char *filename);
 char *WB_FFTW_NAME(export_wisdom_to_string)(void);
 int WB_FFTW_NAME(import_wisdom)(fftw_read_char_func read_char, void *data);
-int WB_FFTW_NAME(import_wisdom_from_filename)(const char *path);
-int WB_FFTW_NAME(import_wisdom_from_string)(const char *text);
+int WB_FFTW_NAME(import_wisdom_from_filename)(const char *filename);
+int WB_FFTW_NAME(import_wisdom_from_string)(const char *input_string);
 int WB_FFTW_NAME(import_system_wisdom)(void);
 void WB_FFTW_NAME(forget_wisdom)(void);
 
 /* Threads. */
 int WB_FFTW_NAME(init_threads)(void);
 void WB_FFTW_NAME(cleanup_threads)(void);
-void WB_FFTW_NAME(plan_with_nthreads)(int threads);
+void WB_FFTW_NAME(plan_with_nthreads)(int nthreads);
 int WB_FFTW_NAME(planner_nthreads)(void);
 void WB_FFTW_NAME(make_planner_thread_safe)(void);
 void WB_FFTW_NAME(threads_set_callback)(void (*loop)(void *(*work)(char *), char *jobs,

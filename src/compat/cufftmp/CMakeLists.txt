@@ -4,7 +4,7 @@ if(NOT MPI_C_FOUND)
   return()
 endif()
 
-add_library(wb_cufftmp OBJECT communicator.c plan.c reshape.c)
+add_library(wb_cufftmp OBJECT communicator.c plan.c reshape.c ../mpi/network.c)
 target_link_libraries(wb_cufftmp PRIVATE wb_cufft MPI::MPI_C)
 
 # NVIDIA's symbols have a version in 12.6 and none in 12.1. One that has it serves both.
