@@ -38,6 +38,7 @@ enum { DRIVER_VERSION = 13000 };
     "_Pragma(\"unroll\") for (int i = 0; i < 40; i++) w[i] = v[i];"                                \
     "_Pragma(\"unroll\") for (int i = 0; i < 600; i++) v[i] = w[i % 40];"
 
+static wb_nvjitlink linker;
 static wb_nvrtc compiler;
 static char entries[4096];
 
@@ -148,7 +149,7 @@ TEST(an_image_may_hold_more_than_its_callback) {
 TEST(numbas_callbacks_are_inlined) {
     use_machine("h100");
     expect_inlined("c2c f32 8 3", NUMBA_LOAD("float", ""), NUMBA_STORE("float", ""));
-    use_machine("b200");
+    use_machine(linker.major >= 13 ? "b200" : "a100");
     expect_inlined("c2c f64 4 3", NUMBA_LOAD("double", ""), NUMBA_STORE("double", ""));
     expect_inlined("c2c f32 4 3", PLAIN_LOAD("float2"), PLAIN_STORE("float2"));
 }
@@ -186,7 +187,7 @@ TEST(faults_in_an_image_are_explained) {
     assert_int_equal(
         plan_from("c2c f32 2 1", "__device__ int other() { return 1; }", PLAIN_STORE("float2")),
         WINGBEAT_ERROR_LINK);
-    assert_non_null(strstr(wingbeat_last_error(), "'load'"));
+    assert_non_null(strstr(wingbeat_last_error(), "defines its symbol"));
     assert_int_equal(plan_from("c2c f32 2 1", PLAIN_LOAD("double2"), PLAIN_STORE("float2")),
                      WINGBEAT_ERROR_LINK);
     assert_non_null(strstr(wingbeat_last_error(), "does not return"));
@@ -204,7 +205,6 @@ int main(void) {
                                        cmocka_unit_test(what_cannot_be_copied_is_called),
                                        cmocka_unit_test(without_nvrtc_all_are_called),
                                        cmocka_unit_test(faults_in_an_image_are_explained)};
-    wb_nvjitlink linker;
     setenv("WINGBEAT_LOG", "plan", 1);
     if (!wb_open_nvjitlink(&linker, DRIVER_VERSION / 1000) ||
         !wb_open_nvrtc(&compiler, linker.major))

@@ -182,11 +182,14 @@ static void print_access(const printer *p, int32_t i) {
 static void print_guarded(printer *p, const int32_t *group, int count) {
     const wb_node *nodes = p->ir->nodes;
     for (int k = 0; k < count; k++) {
+        const wb_node *node = &nodes[group[k]];
+        const word type = element_type(node);
         p->printed[group[k]] = true;
-        if (nodes[group[k]].op == WB_OP_LOAD) {
-            indent(p);
-            wb_print(p->text, "%s v%d = {0};\n", element_type(&nodes[group[k]]).text, group[k]);
-        }
+        if (node->op == WB_OP_STORE)
+            continue;
+        indent(p);
+        wb_print(p->text, node->pair ? "%s v%d = PAIR(%s, 0, 0);\n" : "%s v%d = (%s)0;\n",
+                 type.text, group[k], type.text);
     }
     for (int k = 0; k < count;) {
         const wb_value guard = nodes[group[k]].arguments[1];
