@@ -24,12 +24,12 @@ enum { NVRTC, NVJITLINK };
 #define LIBRARY_FOLDER "bin"
 static const component components[] = {[NVRTC] = {"nvrtc64_%d0_0.dll", "cuda_nvrtc"},
                                        [NVJITLINK] = {"nvJitLink_%d0_0.dll", "nvjitlink"},
-                                       {"cudart64_%d.dll"}};
+                                       {"cudart64_%d.dll", NULL}};
 #else
 #define LIBRARY_FOLDER "lib"
 static const component components[] = {[NVRTC] = {"libnvrtc.so.%d", "cuda_nvrtc"},
                                        [NVJITLINK] = {"libnvJitLink.so.%d", "nvjitlink"},
-                                       {"libcudart.so.%d"}};
+                                       {"libcudart.so.%d", NULL}};
 #endif
 
 static wb_library *open_beside(const char *loaded, const char *name, const char *wheel) {
