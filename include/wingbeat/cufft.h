@@ -61,10 +61,10 @@ extern "C" {
 #endif
 
 #define CUFFT_VER_MAJOR 12
-#define CUFFT_VER_MINOR 0
+#define CUFFT_VER_MINOR 5
 #define CUFFT_VER_PATCH 0
 #define CUFFT_VER_BUILD 0
-#define CUFFT_VERSION 12000
+#define CUFFT_VERSION 12500
 
 /* cufft_result.h turns these into words. CUDA 13 dropped 10, 12 and 15; programs still name them.
  */

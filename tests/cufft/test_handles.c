@@ -125,7 +125,7 @@ TEST(each_release_has_its_version) {
         cufftResult destroying_null;
     } releases[] = {{"libcufft.so.10", 10900, CUFFT_INVALID_PLAN},
                     {"libcufft.so.11", 11401, CUFFT_INVALID_PLAN},
-                    {"libcufft.so.12", 12000, CUFFT_SUCCESS}};
+                    {"libcufft.so.12", 12500, CUFFT_SUCCESS}};
     for (int i = 0; i < 3; i++) {
         void *library = open_release(releases[i].soname);
 #define CALL(name) ((__typeof__(&(name)))dlvsym(library, #name, releases[i].soname))

@@ -15,7 +15,7 @@ status_of() {
     echo $?
 }
 
-for pair in 10=10900 11=11401 12=12000; do
+for pair in 10=10900 11=11401 12=12500; do
     name=libcufft.so.${pair%=*} version=${pair#*=}
     rival "$name" "$name"
     for tags in disable enable; do # RPATH, then RUNPATH
@@ -29,7 +29,7 @@ for pair in 10=10900 11=11401 12=12000; do
 done
 
 ln -s libcufft.so.11 rival/libcufft.so
-wins 12000 ./probe libcufft.so
+wins 12500 ./probe libcufft.so
 
 # As a Python wheel bundles it.
 rival libcufft-0a1b2c3d.so.11 libcufft.so.11
@@ -38,9 +38,9 @@ LD_LIBRARY_PATH=rival wins 11401 ./linked
 
 # dlsym(RTLD_DEFAULT), with no library and with the rival preloaded.
 expect nobody ./probe
-expect 12000 "$wingbeat" run ./probe
+expect 12500 "$wingbeat" run ./probe
 expect rival env LD_PRELOAD="$PWD/rival/libcufft.so.11" ./probe
-expect 12000 env LD_PRELOAD="$PWD/rival/libcufft.so.11" "$wingbeat" run ./probe
+expect 12500 env LD_PRELOAD="$PWD/rival/libcufft.so.11" "$wingbeat" run ./probe
 
 # Children, and `wingbeat run` within itself.
 # shellcheck disable=SC2016

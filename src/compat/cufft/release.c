@@ -28,6 +28,7 @@ const struct wb_cufft_release wb_cufft_release = {
     .missing_dependency = CUFFT_INTERNAL_ERROR,
 #else
     .major = 12,
+    .minor = 5,
     .has_null_plan = true,
     .has_arithmetic_properties = true,
     .missing_dependency = CUFFT_MISSING_DEPENDENCY,
