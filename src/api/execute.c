@@ -3,6 +3,7 @@
  * A short transform on the CPU takes tens of nanoseconds, so a call that passes meets only a few
  * predictable branches here, and no other function. */
 #include "api/argument.h"
+#include "api/backends.h"
 #include "api/device.h"
 #include "api/plan.h"
 #include "base/log.h"
@@ -22,11 +23,18 @@ static bool some_driver_is_open(void) {
     return atomic_load_explicit(&wb_some_driver_is_open, memory_order_acquire);
 }
 
+/* A pointer that only a callback sees is never refused, but the CPU still waits for its data. */
+static wingbeat_status reach_side(const wingbeat_plan *plan, const void *pointer, int alignment,
+                                  wingbeat_stream stream, const char *name) {
+    if (alignment)
+        return wb_reach(plan->device, pointer, stream, name);
+    return plan->device->backend->streams ? WINGBEAT_OK : wb_await_access(pointer, stream);
+}
+
 static wingbeat_status reach_arrays(const wingbeat_plan *plan, const wingbeat_call *call) {
-    if (plan->input_alignment)
-        WB_TRY(wb_reach(plan->device, call->input, call->stream, "input"));
-    if (plan->output_alignment && (call->output != call->input || !plan->input_alignment))
-        WB_TRY(wb_reach(plan->device, call->output, call->stream, "output"));
+    WB_TRY(reach_side(plan, call->input, plan->input_alignment, call->stream, "input"));
+    if (call->output != call->input || !plan->input_alignment)
+        WB_TRY(reach_side(plan, call->output, plan->output_alignment, call->stream, "output"));
     return plan->work_size ? wb_reach(plan->device, call->work, call->stream, "work") : WINGBEAT_OK;
 }
 

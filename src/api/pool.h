@@ -21,7 +21,7 @@ typedef struct wb_area {
 typedef struct wb_pool wb_pool;
 
 /* The pool for a device and at least this size. It has an area by the time this returns. */
-wingbeat_status wb_pool_join(wb_device *device, size_t bytes, wb_pool **pool);
+wingbeat_status wb_pool_join(wb_device *device, size_t bytes, wb_pool **joined);
 void wb_pool_leave(wb_pool *pool);
 
 /* The area for work on this stream, with `queuing` held. */

@@ -46,6 +46,14 @@ foreach(name plans streams)
   target_compile_definitions(test_cufft_${name}_reported PRIVATE RELEASE=12 MOST_HIDDEN_BYTES=0)
 endforeach()
 
+wingbeat_test(cufft_memory SOURCES test_memory.c jobs.c LIBRARIES ${libraries} cufft12
+  ENVIRONMENT WINGBEAT_DEVICE=cpu)
+on_each_gpu(memory)
+set_property(TEST cufft_memory_standin APPEND PROPERTY ENVIRONMENT STANDIN_GPUS=pageable)
+add_test(NAME cufft_memory_cpu_standin COMMAND test_cufft_memory)
+set_property(TEST cufft_memory_cpu_standin PROPERTY ENVIRONMENT
+  WINGBEAT_DEVICE=cpu LD_LIBRARY_PATH=$<TARGET_FILE_DIR:standin>)
+
 wingbeat_test(cufft_sizes SOURCES test_sizes.c LIBRARIES ${libraries} cufft12 standin)
 target_compile_definitions(test_cufft_sizes
   PRIVATE CUFFT_WORK="${PROJECT_SOURCE_DIR}/tests/gpu/cufft-work.tsv")

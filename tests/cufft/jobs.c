@@ -17,7 +17,7 @@ bool is_real_gpu(void) { return !driver_symbol("standin_live"); }
 bool start_gpu(void) {
     void *context;
     alarm(PATIENCE_SECONDS);
-    return device_is_there() && on_gpu() && DRIVER(cuDevicePrimaryCtxRetain)(&context, 0) == 0 &&
+    return wingbeat_gpu_count() > 0 && DRIVER(cuDevicePrimaryCtxRetain)(&context, 0) == 0 &&
            DRIVER(cuCtxSetCurrent)(context) == 0;
 }
 

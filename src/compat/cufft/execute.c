@@ -1,7 +1,8 @@
 /* The Exec calls. As in cuFFT, the plan's type decides what runs, whichever call is made.
  *
- * A GPU plan that is given pageable memory on both sides runs on the CPU. The native API asks the
- * driver where the pointers lie anyway, so we ask again only once it has refused them. */
+ * With pageable memory on both sides the result is ready on return, since such a program may know
+ * nothing of streams. A GPU plan then runs on the CPU. If it has a callback, or is being captured,
+ * it cannot, and needs one of the few GPUs that reach such memory. */
 #include "native.h"
 
 cufftResult wb_cufft_read_direction(const wb_cufft_handle *handle, int given,
@@ -44,38 +45,39 @@ static wingbeat_status run(const wb_cufft_runner *runner, wingbeat_call call) {
     return wb_cufft_runner_release(runner, status);
 }
 
-static bool belongs_on_host(const wb_cufft_handle *handle, const wingbeat_call *call) {
-    return handle->main.device != WINGBEAT_DEVICE_CPU && !wb_cufft_is_set(&handle->load) &&
-           !wb_cufft_is_set(&handle->store) &&
+/* Where callbacks stand in for both sides, the pointers may be anything. */
+static bool is_pageable(const wb_cufft_handle *handle, const wingbeat_call *call) {
+    return handle->main.device != WINGBEAT_DEVICE_CPU &&
+           !(wb_cufft_is_set(&handle->load) && wb_cufft_is_set(&handle->store)) &&
            wingbeat_locate(call->input) == WINGBEAT_LOCATION_HOST &&
            wingbeat_locate(call->output) == WINGBEAT_LOCATION_HOST;
 }
 
-static cufftResult run_on_host(wb_cufft_handle *handle, const wingbeat_call *call) {
-    if (wingbeat_synchronize(handle->main.device, call->stream) != WINGBEAT_OK)
-        return wb_cufft_fail(CUFFT_EXEC_FAILED,
-                             "pageable memory runs on the CPU, which must wait for the stream: %s",
-                             wingbeat_last_error());
-    TRY(wb_cufft_plan_host(handle));
-    return wb_cufft_result(run(&handle->host, *call));
+static cufftResult exec_result(wingbeat_status status) {
+    const cufftResult result = wb_cufft_result(status);
+    return status == WINGBEAT_ERROR_DRIVER ? CUFFT_EXEC_FAILED : result;
 }
 
-static cufftResult dispatch(wb_cufft_handle *handle, const wingbeat_call *call) {
+static cufftResult run_main(wb_cufft_handle *handle, const wingbeat_call *call) {
     if (handle->staged)
         return handle->staged->execute(handle, call);
     if (handle->main.buffer_bytes && call->input == call->output && wb_cufft_is_set(&handle->load))
         return wb_cufft_fail(CUFFT_NOT_SUPPORTED,
                              "in place, a load callback needs a mode with FFTW_PADDING");
-    if ((handle->host.plan || handle->main.buffer_bytes) && belongs_on_host(handle, call))
-        return run_on_host(handle, call);
-    const wingbeat_status status = run(&handle->main, *call);
-    if (status == WINGBEAT_OK)
-        return CUFFT_SUCCESS;
-    if ((status == WINGBEAT_ERROR_LOCATION || status == WINGBEAT_ERROR_WORK_AREA) &&
-        belongs_on_host(handle, call))
-        return run_on_host(handle, call);
-    const cufftResult result = wb_cufft_result(status);
-    return status == WINGBEAT_ERROR_DRIVER ? CUFFT_EXEC_FAILED : result;
+    return exec_result(run(&handle->main, *call));
+}
+
+static cufftResult run_pageable(wb_cufft_handle *handle, const wingbeat_call *call) {
+    const wingbeat_status waited = wingbeat_synchronize(handle->main.device, call->stream);
+    if (waited == WINGBEAT_ERROR_UNSUPPORTED) /* it is being captured */
+        return run_main(handle, call);
+    TRY(exec_result(waited));
+    if (wb_cufft_is_set(&handle->load) || wb_cufft_is_set(&handle->store)) {
+        TRY(run_main(handle, call));
+        return exec_result(wingbeat_synchronize(handle->main.device, call->stream));
+    }
+    TRY(wb_cufft_plan_host(handle));
+    return wb_cufft_result(run(&handle->host, *call));
 }
 
 static cufftResult execute(cufftHandle id, void *input, void *output, int direction) {
@@ -99,7 +101,8 @@ static cufftResult execute(cufftHandle id, void *input, void *output, int direct
     TRY(check_pointer(handle, input, false));
     TRY(check_pointer(handle, output, true));
     wb_lock(&handle->running);
-    const cufftResult result = dispatch(handle, &call);
+    const cufftResult result =
+        is_pageable(handle, &call) ? run_pageable(handle, &call) : run_main(handle, &call);
     wb_unlock(&handle->running);
     return result;
 }
