@@ -94,8 +94,47 @@ const char *wb_library_error(void) {
     return reason ? reason : "no reason is known";
 }
 
+static int read_load_count(struct dl_phdr_info *object, size_t size, void *count) {
+    (void)size;
+    *(uint64_t *)count = object->dlpi_adds;
+    return 1;
+}
+
+/* A fork during dl_iterate_phdr would leave the loader's lock held in the child. */
+static wb_mutex counting;
+static void begin_counting(void) { wb_lock(&counting); }
+static void end_counting(void) { wb_unlock(&counting); }
+static void watch_forks(void) { wb_on_fork(begin_counting, end_counting, end_counting); }
+
+static uint64_t load_count(void) {
+    static wb_once once;
+    wb_call_once(&once, watch_forks);
+    uint64_t count = 0;
+    begin_counting();
+    dl_iterate_phdr(read_load_count, &count);
+    end_counting();
+    return count;
+}
+
+/* To find that a name is not loaded, the loader searches the disk, which takes ten times as long as
+ * planning a short transform. So a miss stands until the process has loaded something. */
 wb_library *wb_library_if_loaded(const char *name) {
-    return dlopen(name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    enum { MISSES = 4 };
+    static _Thread_local struct {
+        uint64_t load_count;
+        char name[24];
+    } misses[MISSES];
+    static _Thread_local unsigned next;
+    const uint64_t count = load_count();
+    for (int i = 0; name && i < MISSES; i++)
+        if (misses[i].load_count == count && strcmp(misses[i].name, name) == 0)
+            return NULL;
+    wb_library *library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    if (!library && name && strlen(name) < sizeof misses->name) {
+        misses[next % MISSES].load_count = count;
+        memcpy(misses[next++ % MISSES].name, name, strlen(name) + 1);
+    }
+    return library;
 }
 
 wb_library *wb_library_at(const void *address) {

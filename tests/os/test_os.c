@@ -38,10 +38,22 @@ TEST(the_pool_may_end_while_another_thread_transforms) {
     assert_true(right);
 }
 
+#ifndef _WIN32
+TEST(a_library_is_found_once_it_is_loaded) {
+    assert_null(wb_library_if_loaded("libBrokenLocale.so.1"));
+    assert_null(wb_library_if_loaded("libBrokenLocale.so.1"));
+    assert_non_null(wb_library_open("libBrokenLocale.so.1"));
+    assert_non_null(wb_library_if_loaded("libBrokenLocale.so.1"));
+}
+#endif
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_size_that_overflows_is_refused),
         cmocka_unit_test(nothing_can_be_allocated),
+#ifndef _WIN32
+        cmocka_unit_test(a_library_is_found_once_it_is_loaded),
+#endif
         cmocka_unit_test(the_pool_may_end_while_another_thread_transforms),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
