@@ -169,6 +169,7 @@ static void make_way(object preloaded, bool needed) {
         object_hide(kept);
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 EXPORT unsigned la_objopen(struct link_map *o, Lmid_t space, uintptr_t *cookie) {
     (void)cookie;
     if (space != LM_ID_BASE)

@@ -56,6 +56,9 @@ extern "C" {
 
 typedef struct fftw_mpi_ddim_do_not_use_me WB_FFTW_NAME(mpi_ddim);
 
+/* The parameters have the names in FFTW's manual, since Fortran programs may use them as keywords.
+ * NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+
 void WB_FFTW_NAME(mpi_init)(void);
 void WB_FFTW_NAME(mpi_cleanup)(void);
 void WB_FFTW_NAME(mpi_gather_wisdom)(MPI_Comm comm);
@@ -165,6 +168,7 @@ WB_FFTW_PLAN WB_FFTW_NAME(mpi_plan_many_transpose)(ptrdiff_t n0, ptrdiff_t n1, p
                                                    WB_FFTW_REAL *in, WB_FFTW_REAL *out,
                                                    MPI_Comm comm, unsigned flags);
 
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 #undef WB_FFTW_NAME
 #undef WB_FFTW_REAL
 

@@ -9,7 +9,7 @@
 /* After <complex.h>, complex numbers have C's own type. FFTW, unlike cuFFTW, also wants its I. */
 #if defined(_Complex_I) && defined(complex) && !defined(FFTW_NO_Complex) &&                        \
     (defined(I) || !defined(FFTW3_H))
-#define FFTW_DEFINE_COMPLEX(real, name) typedef real _Complex name
+#define FFTW_DEFINE_COMPLEX(real, name) typedef real _Complex name /* NOLINT: a type */
 #define WB_FFTW_C99_COMPLEX
 #else
 #define FFTW_DEFINE_COMPLEX(real, name) typedef real name[2]
@@ -80,6 +80,9 @@ typedef enum WB_FFTW_TAG(r2r_kind) WB_FFTW_NAME(r2r_kind);
 typedef WB_FFTW_TAG(write_char_func) WB_FFTW_NAME(write_char_func);
 typedef WB_FFTW_TAG(read_char_func) WB_FFTW_NAME(read_char_func);
 #endif
+
+/* The parameters have the names in FFTW's manual, since Fortran programs may use them as keywords.
+ * NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 
 /* Complex to complex. */
 WB_FFTW_PLAN WB_FFTW_NAME(plan_dft_1d)(int n, WB_FFTW_COMPLEX *in, WB_FFTW_COMPLEX *out, int sign,
@@ -252,6 +255,7 @@ extern const char WB_FFTW_NAME(version)[], WB_FFTW_NAME(cc)[], WB_FFTW_NAME(code
 
 #endif
 
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 #undef WB_FFTW_NAME
 #undef WB_FFTW_REAL
 #endif

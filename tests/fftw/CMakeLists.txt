@@ -35,6 +35,7 @@ wingbeat_test(fftw_wisdom SOURCES test_wisdom.c LIBRARIES wingbeat_fftw3 wingbea
   ${CMAKE_DL_LIBS} LABELS unsanitized)
 target_compile_definitions(test_fftw_wisdom PRIVATE FFTW_PATH="${SYSTEM_fftw3}")
 
+wingbeat_test(fftw_memory SOURCES test_memory.c LIBRARIES wingbeat_fftw3 LABELS unsanitized)
 wingbeat_test(fftw_failures SOURCES test_failures.c LIBRARIES wingbeat_fftw3 LABELS unsanitized)
 wingbeat_test(cufftw_failures SOURCES test_failures.c LIBRARIES cufftw12 LABELS unsanitized)
 

@@ -141,6 +141,14 @@ TEST(threads_plan_and_execute_at_once) {
     assert_int_equal(fftw_planner_nthreads(), 1);
 }
 
+TEST(arrays_that_overlap_in_part_go_through_a_copy) {
+    fftw_plan plan = fftw_plan_dft_1d(32, x, x + 3, FFTW_FORWARD, 0);
+    set_impulse(x, 32);
+    fftw_execute(plan);
+    assert_true(is_one_turn(x + 3, 32));
+    fftw_destroy_plan(plan);
+}
+
 TEST(a_copy_outlives_its_plan) {
     fftw_plan plan = fftw_plan_dft_1d(48, x, y, FFTW_FORWARD, 0), copy = fftw_copy_plan(plan);
     fftw_destroy_plan(plan);
@@ -160,6 +168,7 @@ int main(void) {
         cmocka_unit_test(bad_problems_give_null),
         cmocka_unit_test(memory_is_aligned_and_costs_are_counted),
         cmocka_unit_test(threads_plan_and_execute_at_once),
+        cmocka_unit_test(arrays_that_overlap_in_part_go_through_a_copy),
         cmocka_unit_test(a_copy_outlives_its_plan),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -24,7 +24,7 @@ typedef float real;
 enum { THEIRS, OURS };
 static void *wingbeat;
 #define CALL(library, name)                                                                        \
-    (library == THEIRS ? NAME(name) : (__typeof__(NAME(name)) *)dlsym(wingbeat, PREFIX #name))
+    ((library) == THEIRS ? NAME(name) : (__typeof__(NAME(name)) *)dlsym(wingbeat, PREFIX #name))
 #define WORLD MPI_COMM_WORLD
 
 static int process, processes;
@@ -216,7 +216,8 @@ static bool compare(const problem *p) {
     const ptrdiff_t last = p->n[p->rank - 1], row = 2 * length(p, p->rank - 1);
     for (ptrdiff_t i = 0; expected && got && i < count; i++)
         if (p->kind != C2R || i / p->howmany % row < last)
-            require(fabs(got[i] - expected[i]) < TOLERANCE * sqrt(points), p, "the results differ");
+            require(fabs((double)got[i] - expected[i]) < TOLERANCE * sqrt(points), p,
+                    "the results differ");
     const bool compared = expected;
     free(expected);
     free(got);

@@ -27,6 +27,6 @@ handle wb_fftw_mpi_plan_create(const wb_fftw_mpi_problem *problem, void *in, voi
 
 /* Merges the wisdom of all processes upwards into that of process 0, or that into all the others.
  */
-void wb_fftw_mpi_share_wisdom(MPI_Comm comm, bool upwards);
+void wb_fftw_mpi_share_wisdom(MPI_Comm given, bool upwards);
 
 #endif
