@@ -1,251 +1,26 @@
-/* wingbeat._native: makes and runs plans of the native API. Arguments are resolved in Python, once
+/* wingbeat._native: runs plans of the native API. Arguments are resolved in Python, once
  * for each layout; this is what remains to do on every call. */
-#define Py_LIMITED_API 0x030b0000
-#include <Python.h>
-
+#include "job.h"
 #include "mirror.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wingbeat.h>
-
-#define CAPSULE "wingbeat.job"
-
-/* Up to this size, the work area of one call on the CPU is kept for the next, since fresh pages
- * cost as much as the transform. */
-#define MAX_SPARE_BYTES ((size_t)256 << 20)
-
-/* A transform, or a convolution whose prepared filter comes first in the work area. */
-typedef struct job {
-    wingbeat_plan *plan;
-    wingbeat_convolution *convolution;
-    size_t spectrum_bytes, work_bytes;
-    double scale;
-    int direction;
-    bool on_host;
-    /* A call gives the first scalars. The rest are constants of the programs. */
-    int operand_count, given_scalars;
-    double scalars[WINGBEAT_MAX_SCALARS];
-} job;
-
-/* Lengths, strides or instructions. The library refuses a count that is past its limits. */
-typedef struct integers {
-    int count;
-    int64_t at[3 * WINGBEAT_MAX_INSTRUCTIONS];
-} integers;
-
-static int to_integers(PyObject *list, void *result) {
-    integers *to = result;
-    const Py_ssize_t count = PyList_Size(list);
-    if (count > (Py_ssize_t)(sizeof to->at / sizeof *to->at)) {
-        PyErr_Format(PyExc_ValueError, "a list of %zd numbers is past the library's limits", count);
-        return 0;
-    }
-    for (to->count = 0; to->count < count; to->count++)
-        if ((to->at[to->count] = PyLong_AsLongLong(PyList_GetItem(list, to->count))) == -1 &&
-            PyErr_Occurred())
-            return 0;
-    return count >= 0;
-}
-
-static PyObject *raise_status(wingbeat_status status) {
-    const bool mistake = status == WINGBEAT_ERROR_ARGUMENT || status == WINGBEAT_ERROR_SIZE ||
-                         status == WINGBEAT_ERROR_ALIGNMENT;
-    PyErr_SetString(mistake                           ? PyExc_ValueError
-                    : status == WINGBEAT_ERROR_MEMORY ? PyExc_MemoryError
-                                                      : PyExc_RuntimeError,
-                    wingbeat_last_error());
-    return NULL;
-}
-
-static void release(const job *j) {
-    wingbeat_plan_destroy(j->plan);
-    wingbeat_convolution_destroy(j->convolution);
-}
-
-static void destroy(PyObject *capsule) {
-    job *j = PyCapsule_GetPointer(capsule, CAPSULE);
-    release(j);
-    PyMem_Free(j);
-}
-
-static PyObject *wrap(const job *made) {
-    job *j = PyMem_Malloc(sizeof *j);
-    PyObject *capsule = j ? PyCapsule_New(j, CAPSULE, destroy) : PyErr_NoMemory();
-    if (j && capsule) {
-        *j = *made;
-    } else {
-        release(made);
-        PyMem_Free(j);
-    }
-    return capsule;
-}
-
-/* The arrays that the pointwise part of a problem points to. */
-typedef struct pointwise {
-    integers input_first, output_first, output_count;
-    wingbeat_instruction instructions[3][WINGBEAT_MAX_INSTRUCTIONS];
-    wingbeat_operand operands[WINGBEAT_MAX_OPERANDS];
-    integers strides[WINGBEAT_MAX_OPERANDS], batch_strides[WINGBEAT_MAX_OPERANDS];
-    wingbeat_frames frames;
-} pointwise;
-
-static wingbeat_program program_of(const integers *code, wingbeat_instruction *instructions) {
-    const int64_t *at = code->at;
-    for (int i = 0; i < code->count / 3; i++, at += 3)
-        instructions[i] = (wingbeat_instruction){(wingbeat_operation)at[0], (int)at[1], (int)at[2]};
-    return (wingbeat_program){code->count / 3, instructions};
-}
-
-static bool read_operands(PyObject *list, pointwise *p, job *j) {
-    for (; j->operand_count < PyList_Size(list); j->operand_count++) {
-        const int i = j->operand_count;
-        int type;
-        if (!PyArg_ParseTuple(PyList_GetItem(list, i), "iO&O&", &type, to_integers, &p->strides[i],
-                              to_integers, &p->batch_strides[i]))
-            return false;
-        p->operands[i] =
-            (wingbeat_operand){(wingbeat_type)type, p->strides[i].at, p->batch_strides[i].at};
-    }
-    return true;
-}
-
-static bool read_pointwise(PyObject *tuple, pointwise *p, wingbeat_problem *problem, job *j) {
-    int input_type, output_type;
-    integers load, turn, store, frames;
-    PyObject *operands, *constants;
-    if (!PyArg_ParseTuple(tuple, "O&O&O&O&ii(O&O&O&)O!iO!", to_integers, &p->input_first,
-                          to_integers, &p->output_first, to_integers, &p->output_count, to_integers,
-                          &frames, &input_type, &output_type, to_integers, &load, to_integers,
-                          &turn, to_integers, &store, &PyList_Type, &operands, &j->given_scalars,
-                          &PyList_Type, &constants))
-        return false;
-    if (PyList_Size(operands) > WINGBEAT_MAX_OPERANDS || j->given_scalars < 0 ||
-        j->given_scalars + PyList_Size(constants) > WINGBEAT_MAX_SCALARS) {
-        PyErr_Format(PyExc_ValueError, "a plan takes at most %d operands and %d scalars",
-                     WINGBEAT_MAX_OPERANDS, WINGBEAT_MAX_SCALARS);
-        return false;
-    }
-    for (int i = 0; i < PyList_Size(constants); i++)
-        j->scalars[j->given_scalars + i] = PyFloat_AsDouble(PyList_GetItem(constants, i));
-    if (PyErr_Occurred() || !read_operands(operands, p, j))
-        return false;
-    problem->input_first = p->input_first.at;
-    problem->output_first = p->output_first.at;
-    problem->output_count = p->output_count.at;
-    problem->input_type = (wingbeat_type)input_type;
-    problem->output_type = (wingbeat_type)output_type;
-    problem->load_program = program_of(&load, p->instructions[0]);
-    problem->turn_program = program_of(&turn, p->instructions[1]);
-    problem->store_program = program_of(&store, p->instructions[2]);
-    problem->operand_count = j->operand_count;
-    problem->operands = p->operands;
-    if (frames.count == 6) {
-        p->frames = (wingbeat_frames){.size = sizeof p->frames,
-                                      .edge = (wingbeat_edge)frames.at[0],
-                                      .axis = (int)frames.at[1],
-                                      .batch_axis = (int)frames.at[2],
-                                      .length = frames.at[3],
-                                      .start = frames.at[4],
-                                      .hop = frames.at[5]};
-        problem->frames = &p->frames;
-    }
-    return true;
-}
-
-static PyObject *plan(PyObject *module, PyObject *arguments) {
-    (void)module;
-    job j = {0};
-    int kind, r2r, precision, device, threads, may_destroy;
-    integers shape, count, in, out, batch, batch_in, batch_out;
-    PyObject *more = NULL;
-    if (!PyArg_ParseTuple(arguments, "iiidiiipO&O&(O&O&)O&(O&O&)|O!", &kind, &r2r, &j.direction,
-                          &j.scale, &precision, &device, &threads, &may_destroy, to_integers,
-                          &shape, to_integers, &count, to_integers, &in, to_integers, &out,
-                          to_integers, &batch, to_integers, &batch_in, to_integers, &batch_out,
-                          &PyTuple_Type, &more))
-        return NULL;
-    wingbeat_r2r kinds[WINGBEAT_MAX_RANK];
-    for (int a = 0; a < WINGBEAT_MAX_RANK; a++)
-        kinds[a] = (wingbeat_r2r)r2r;
-    wingbeat_problem problem = {.size = sizeof problem,
-                                .kind = (wingbeat_kind)kind,
-                                .precision = (wingbeat_precision)precision,
-                                .device = device,
-                                .flags = WINGBEAT_ONLY_OUT_OF_PLACE |
-                                         (may_destroy ? WINGBEAT_MAY_DESTROY_INPUT : 0),
-                                .rank = shape.count,
-                                .batch_rank = batch.count,
-                                .shape = shape.at,
-                                .input_strides = in.at,
-                                .output_strides = out.at,
-                                .batch_shape = batch.at,
-                                .batch_input_strides = batch_in.at,
-                                .batch_output_strides = batch_out.at,
-                                .threads = threads,
-                                .input_count = count.at,
-                                .r2r = r2r ? kinds : NULL};
-    pointwise arrays;
-    if (more && !read_pointwise(more, &arrays, &problem, &j))
-        return NULL;
-    j.on_host = device == WINGBEAT_DEVICE_CPU;
-    PyThreadState *thread = PyEval_SaveThread();
-    const wingbeat_status status = wingbeat_plan_create(&problem, &j.plan);
-    PyEval_RestoreThread(thread);
-    if (status != WINGBEAT_OK)
-        return raise_status(status);
-    j.work_bytes = wingbeat_plan_work_size(j.plan);
-    return wrap(&j);
-}
-
-static PyObject *convolution(PyObject *module, PyObject *arguments) {
-    (void)module;
-    job j = {0};
-    int mode, real, precision, device, threads;
-    integers shape, filter_shape, in, filter, out, batch, batch_in, batch_filter, batch_out;
-    if (!PyArg_ParseTuple(arguments, "ipiiiO&O&(O&O&O&)O&(O&O&O&)", &mode, &real, &precision,
-                          &device, &threads, to_integers, &shape, to_integers, &filter_shape,
-                          to_integers, &in, to_integers, &filter, to_integers, &out, to_integers,
-                          &batch, to_integers, &batch_in, to_integers, &batch_filter, to_integers,
-                          &batch_out))
-        return NULL;
-    const wingbeat_convolution_problem problem = {.size = sizeof problem,
-                                                  .mode = (wingbeat_mode)mode,
-                                                  .precision = (wingbeat_precision)precision,
-                                                  .device = device,
-                                                  .flags = real ? WINGBEAT_REAL : 0,
-                                                  .rank = shape.count,
-                                                  .batch_rank = batch.count,
-                                                  .shape = shape.at,
-                                                  .filter_shape = filter_shape.at,
-                                                  .input_strides = in.at,
-                                                  .filter_strides = filter.at,
-                                                  .output_strides = out.at,
-                                                  .batch_shape = batch.at,
-                                                  .batch_input_strides = batch_in.at,
-                                                  .batch_filter_strides = batch_filter.at,
-                                                  .batch_output_strides = batch_out.at,
-                                                  .threads = threads};
-    PyThreadState *thread = PyEval_SaveThread();
-    const wingbeat_status status = wingbeat_convolution_create(&problem, &j.convolution);
-    PyEval_RestoreThread(thread);
-    if (status != WINGBEAT_OK)
-        return raise_status(status);
-    j.on_host = device == WINGBEAT_DEVICE_CPU;
-    j.operand_count = 1;
-    j.spectrum_bytes = wingbeat_convolution_spectrum_size(j.convolution);
-    j.work_bytes = j.spectrum_bytes + wingbeat_convolution_work_size(j.convolution);
-    return wrap(&j);
-}
 
 /* A convolution's filter is its only operand. */
 enum { INPUT, OUTPUT, OPERANDS, MAX_ARRAYS = OPERANDS + WINGBEAT_MAX_OPERANDS };
+
+enum { PIECE_RADIX = 16, MAX_PIECES = 8 };
 
 typedef struct request {
     const job *job;
     void *stream, *work, *arrays[MAX_ARRAYS];
     double scalars[WINGBEAT_MAX_SCALARS];
+    size_t work_bytes;
+    /* A batch in pieces: pieces[i] transforms PIECE_RADIX^i of its items, which lie `steps` apart.
+     */
+    const job *pieces[MAX_PIECES];
+    int piece_count;
+    Py_ssize_t items, steps[OPERANDS];
 } request;
 
 static wingbeat_status call(const request *r) {
@@ -270,46 +45,94 @@ static wingbeat_status call(const request *r) {
     return status == WINGBEAT_OK ? wingbeat_convolve(j->convolution, &call) : status;
 }
 
-static PyObject *execute(const request *r) {
+static wingbeat_status call_pieces(request *r) {
+    Py_ssize_t size = 1;
+    for (int i = 1; i < r->piece_count; i++)
+        size *= PIECE_RADIX;
+    for (int i = r->piece_count - 1; i >= 0; i--, size /= PIECE_RADIX)
+        for (r->job = r->pieces[i]; r->items >= size; r->items -= size) {
+            const wingbeat_status status = call(r);
+            if (status != WINGBEAT_OK)
+                return status;
+            for (int side = INPUT; side <= OUTPUT && r->items > size; side++)
+                r->arrays[side] = (char *)r->arrays[side] + size * r->steps[side];
+        }
+    return WINGBEAT_OK;
+}
+
+static PyObject *execute(request *r) {
     PyThreadState *thread = PyEval_SaveThread();
-    const wingbeat_status status = call(r);
+    const wingbeat_status status = r->piece_count ? call_pieces(r) : call(r);
     PyEval_RestoreThread(thread);
     return status == WINGBEAT_OK ? Py_NewRef(Py_None) : raise_status(status);
 }
 
+/* The work area of one call on the CPU is kept for the next, since fresh pages cost as much as the
+ * transform. The interpreter's lock guards it, and a call takes it away before letting go. */
+static struct area {
+    void *data;
+    size_t bytes;
+} spare;
+static size_t max_spare_bytes;
+
 static PyObject *execute_on_host(request *r) {
-    /* The interpreter's lock guards the spare, and a call takes it away before letting go. */
-    static struct area {
-        void *data;
-        size_t bytes;
-    } spare;
     struct area area = spare;
     spare = (struct area){0};
-    if (area.bytes < r->job->work_bytes) {
+    if (area.bytes < r->work_bytes) {
         free(area.data);
-        area = (struct area){malloc(r->job->work_bytes), r->job->work_bytes};
+        area = (struct area){malloc(r->work_bytes), r->work_bytes};
         if (!area.data)
             return PyErr_NoMemory();
     }
     r->work = area.data;
     PyObject *result = execute(r);
-    if (spare.data || area.bytes > MAX_SPARE_BYTES)
+    if (spare.data || area.bytes > max_spare_bytes)
         free(area.data);
     else
         spare = area;
     return result;
 }
 
-static int to_job(PyObject *capsule, void *result) {
-    return (*(job **)result = PyCapsule_GetPointer(capsule, CAPSULE)) != NULL;
+static PyObject *keep_work(PyObject *module, PyObject *limit) {
+    (void)module;
+    const size_t bytes = PyLong_AsSize_t(limit);
+    if (PyErr_Occurred())
+        return NULL;
+    max_spare_bytes = bytes;
+    free(spare.data);
+    spare = (struct area){0};
+    Py_RETURN_NONE;
+}
+
+static bool read_pieces(request *r, PyObject *jobs) {
+    const Py_ssize_t count = PyTuple_Size(jobs);
+    if (count < 1 || count > MAX_PIECES) {
+        PyErr_Format(PyExc_TypeError, "a batch takes from 1 to %d jobs", MAX_PIECES);
+        return false;
+    }
+    for (r->piece_count = 0; r->piece_count < count; r->piece_count++) {
+        if (!(r->job = r->pieces[r->piece_count] = job_in(PyTuple_GetItem(jobs, r->piece_count))))
+            return false;
+        if (r->job->work_bytes > r->work_bytes)
+            r->work_bytes = r->job->work_bytes;
+    }
+    return true;
+}
+
+static bool read_job(request *r, PyObject *given) {
+    if (PyTuple_CheckExact(given))
+        return read_pieces(r, given);
+    r->job = job_in(given);
+    r->work_bytes = r->job ? r->job->work_bytes : 0;
+    return r->job != NULL;
 }
 
 /* Reads the job, which is the first argument, and the scalars, which are the last. The arrays
  * start at `first`. */
 static bool start(request *r, PyObject *const *arguments, Py_ssize_t count, int first) {
-    if (count > 0 && !to_job(arguments[0], &r->job))
+    if (count > 0 && !read_job(r, arguments[0]))
         return false;
-    if (count == 0 || count != first + OPERANDS + r->job->operand_count + r->job->given_scalars) {
+    if (!r->job || count != first + OPERANDS + r->job->operand_count + r->job->given_scalars) {
         PyErr_SetString(PyExc_TypeError, "the job takes another number of arrays or scalars");
         return false;
     }
@@ -332,6 +155,10 @@ static PyObject *run(PyObject *module, PyObject *const *arguments, Py_ssize_t co
                                held == OUTPUT ? PyBUF_STRIDED : PyBUF_STRIDED_RO) < 0)
             break;
         r.arrays[held] = views[held].buf;
+        if (held < OPERANDS && r.piece_count && views[held].ndim > 0) {
+            r.items = views[held].shape[0];
+            r.steps[held] = views[held].strides[0];
+        }
     }
     PyObject *result = held == arrays ? execute_on_host(&r) : NULL;
     while (held > 0)
@@ -374,14 +201,14 @@ static PyObject *mirror_array(PyObject *module, PyObject *arguments) {
 
 static PyObject *work_size(PyObject *module, PyObject *capsule) {
     (void)module;
-    job *j;
-    return to_job(capsule, &j) ? PyLong_FromSize_t(j->work_bytes) : NULL;
+    const job *j = job_in(capsule);
+    return j ? PyLong_FromSize_t(j->work_bytes) : NULL;
 }
 
 static PyObject *describe(PyObject *module, PyObject *capsule) {
     (void)module;
-    job *j;
-    if (!to_job(capsule, &j))
+    const job *j = job_in(capsule);
+    if (!j)
         return NULL;
     const size_t bytes = wingbeat_plan_describe(j->plan, NULL, 0) + 1;
     char *text = PyMem_Malloc(bytes);
@@ -403,10 +230,11 @@ static PyObject *log_plan(PyObject *module, PyObject *text) {
 }
 
 static PyMethodDef methods[] = {
-    {"plan", plan, METH_VARARGS, NULL},
-    {"convolution", convolution, METH_VARARGS, NULL},
+    {"plan", job_of_plan, METH_VARARGS, NULL},
+    {"convolution", job_of_convolution, METH_VARARGS, NULL},
     {"run", (PyCFunction)(void (*)(void))run, METH_FASTCALL, NULL},
     {"enqueue", (PyCFunction)(void (*)(void))enqueue, METH_FASTCALL, NULL},
+    {"keep_work", keep_work, METH_O, NULL},
     {"mirror", mirror_array, METH_VARARGS, NULL},
     {"work_size", work_size, METH_O, NULL},
     {"describe", describe, METH_O, NULL},
@@ -420,7 +248,8 @@ PyMODINIT_FUNC PyInit__native(void);
 
 PyMODINIT_FUNC PyInit__native(void) {
     PyObject *module = PyModule_Create(&definition);
-    if (module && PyModule_AddStringConstant(module, "version", wingbeat_version()) < 0)
+    if (module && (PyModule_AddStringConstant(module, "version", wingbeat_version()) < 0 ||
+                   PyModule_AddIntConstant(module, "piece_radix", PIECE_RADIX) < 0))
         Py_CLEAR(module);
     return module;
 }

@@ -38,14 +38,13 @@ def main() -> None:
         parser.error(f"{arguments.sound}: {error}")
 
     hop = min(1 + len(mono) // COLUMNS, WINDOW // 2)
-    frames = np.lib.stride_tricks.sliding_window_view(mono, WINDOW)[::hop]
-    power = np.abs(wingbeat.rfft(frames * np.hanning(WINDOW))) ** 2
+    power = wingbeat.spectrogram(mono, WINDOW, hop)
     decibels = 10 * np.log10(power / (power.max() or 1) + 1e-7)
 
     figure = Figure(figsize=(9, 4), layout="constrained")
     axes = figure.subplots()
     extent = (0, len(mono) / rate, 0, rate / 2000)
-    image = axes.imshow(decibels.T, "magma", origin="lower", aspect="auto", extent=extent)
+    image = axes.imshow(decibels, "magma", origin="lower", aspect="auto", extent=extent)
     axes.set(xlabel="Time (s)", ylabel="Frequency (kHz)")
     figure.colorbar(image, label="dB")
     figure.savefig(arguments.output)

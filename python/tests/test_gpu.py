@@ -118,3 +118,28 @@ def test_lazy_conjugates_gradients_and_graphs(torch):
     x.normal_()
     graph.replay()
     torch.testing.assert_close(y, torch.fft.fft(x))
+
+
+def test_out_and_overwrite_x(gpu, rng):
+    x = noise(rng, (6, 6, 40), "c8")
+    on_gpu, expected = gpu.put(x), scipy.fft.fft(x)
+    for out in (gpu.put(0 * x), gpu.put(0 * x).swapaxes(0, 1), on_gpu.swapaxes(0, 1)):
+        assert wingbeat.fft(on_gpu, out=out) is out
+        assert_same(gpu.get(out), expected)
+    on_gpu = gpu.put(x)
+    wingbeat.idctn(on_gpu, norm="ortho", overwrite_x=True)
+    assert_same(gpu.get(on_gpu), scipy.fft.idctn(x, norm="ortho"))
+
+
+def test_a_spectrogram_and_its_inverse(gpu, rng):
+    x = noise(rng, (2, 3000), "f4")
+    assert_same(gpu.get(wingbeat.spectrogram(gpu.put(x), 256)), wingbeat.spectrogram(x, 256))
+    assert_same(gpu.get(wingbeat.istft(wingbeat.stft(gpu.put(x), 256), length=3000)), x)
+
+
+def test_autograd_learns_that_a_saved_tensor_was_overwritten(torch):
+    x, w = torch.ones(8, device="cuda"), torch.ones(8, device="cuda", requires_grad=True)
+    loss = (x * w).sum()
+    wingbeat.dct(x, overwrite_x=True)
+    with pytest.raises(RuntimeError, match="modified by an inplace"):
+        loss.backward()

@@ -53,3 +53,17 @@ def test_long_doubles_in_a_series_stay_with_scipy(holder):
     with scipy.fft.set_backend(wingbeat, only=True):
         np.testing.assert_array_equal(scipy.fft.fft(hold(x)), expected, strict=True)
         np.testing.assert_allclose(scipy.fft.fft(hold(x.astype(float))), expected, atol=1e-14)
+
+
+def test_the_limit_on_threads_caps_workers():
+    program = (
+        "import os, numpy, wingbeat\n"
+        "count = lambda: len(os.listdir('/proc/self/task'))\n"
+        "before = count()\n"
+        "wingbeat.fft(numpy.ones((64, 16384), 'c8'), workers=4)\n"
+        "print(count() - before)"
+    )
+    for limit in (1, 2):
+        environment = os.environ | {"WINGBEAT_THREADS": str(limit)}
+        started = subprocess.check_output([sys.executable, "-c", program], env=environment)
+        assert int(started) == limit - 1

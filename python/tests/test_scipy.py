@@ -2,6 +2,7 @@
 
 import inspect
 import pickle
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 DTYPES = ["f8", "f4", "c16", "c8", "f2", "i4", "u1", "?", ">f8", ">c8", ">i2"]
-NAMES = [name for name in wingbeat.__all__ if name not in ("Plan", "convolve")]
+NAMES = [name for name in wingbeat.__all__ if name in scipy.fft.__all__]
 
 
 def unaligned(x):
@@ -94,7 +95,12 @@ def compare(name, x, options):
     if options.get("axes") == []:  # SciPy gives back the input itself, in whatever type it has
         np.testing.assert_array_equal(ours, theirs)
     else:
-        assert_same(ours, theirs, np.abs(before.astype(complex)).max(initial=0))
+        size = np.abs(before.astype(complex)).max(initial=0)
+        assert_same(ours, theirs, size)
+        out = np.flip(np.full(ours.shape[::-1], np.nan, ours.dtype).T)
+        assert getattr(wingbeat, name)(x, out=out, **options) is out
+        assert_same(out, theirs, size)
+        assert_same(getattr(wingbeat, name)(before, overwrite_x=True, **options), theirs, size)
 
 
 @given(calls(FOURIER))
@@ -135,7 +141,7 @@ def test_convolve_broadcasts_and_wraps(rng):
 def test_signature_and_name(name):
     ours, theirs = getattr(wingbeat, name), getattr(scipy.fft, name)
     parameters = [inspect.signature(f).parameters.values() for f in (ours, theirs)]
-    assert [(p.name, p.default) for p in parameters[0]] == [
+    assert [(p.name, p.default) for p in parameters[0] if p.name != "out"] == [
         (p.name, p.default) for p in parameters[1]
     ]
     assert pickle.loads(pickle.dumps(ours)) is ours
@@ -173,14 +179,13 @@ def test_limits():
         wingbeat.fft([1], n=2**41)
     with pytest.raises(TypeError, match="not offered"):
         wingbeat.fft(np.ones(4, np.longdouble))
-    compare("fft", np.ones((2,) * 12), {"axis": 5})
+    many = np.ones((2,) * 12)
+    assert_same(wingbeat.fft(many, axis=5), scipy.fft.fft(many, axis=5))
 
 
-def test_backend(rng, monkeypatch):
+def test_backend(rng, runs):
     x = noise(rng, (6, 40), "f8")
     expected = scipy.fft.rfft2(x), scipy.fft.dct(x, 3), scipy.signal.fftconvolve(x, x)
-    runs, run = [], wingbeat._arrays.HOST.run
-    monkeypatch.setattr(wingbeat._arrays.HOST, "run", lambda *a: runs.append(run(*a)))
     with scipy.fft.set_backend(wingbeat, only=True), scipy.fft.set_workers(2):
         found = scipy.fft.rfft2(x=x), scipy.fft.dct(x, 3), scipy.signal.fftconvolve(x, x)
     assert len(runs) == 5
@@ -202,3 +207,63 @@ def test_the_global_backend_leaves_to_scipy_what_we_lack(rng):
             assert_same(found, theirs)
     finally:
         scipy.fft.set_global_backend("scipy", try_last=True)
+
+
+@pytest.mark.parametrize("name", ["fft", "ifft2", "dct", "idstn"])
+@pytest.mark.parametrize("dtype", ["c8", "c16", "f8"])
+def test_overwrite_x_needs_no_second_array(rng, name, dtype):
+    x = noise(rng, (37, 64, 24), dtype).transpose(0, 2, 1)
+    expected, before = getattr(scipy.fft, name)(x, norm="ortho"), x.copy()
+    tracemalloc.start()
+    y = getattr(wingbeat, name)(x, norm="ortho", overwrite_x=True)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert_same(y, expected)
+    if y.dtype == x.dtype:
+        assert y is x and peak < x.nbytes / 2
+    else:
+        np.testing.assert_array_equal(x, before)
+
+
+def test_overwrite_x_spares_what_cannot_be_written(rng):
+    signal = noise(rng, 40, "c16")
+    before = signal.copy()
+    for writeable, hop in ((True, 3), (False, 8)):
+        frames = np.lib.stride_tricks.sliding_window_view(signal, 8, writeable=writeable)[::hop]
+        assert_same(wingbeat.fft(frames, overwrite_x=True), scipy.fft.fft(frames))
+        np.testing.assert_array_equal(signal, before)
+
+
+def test_out_may_overlap_the_input(rng):
+    for view in (np.s_[:5], np.s_[2:], np.s_[4::-1]):
+        both = noise(rng, (7, 12), "c16")
+        expected = scipy.fft.fft(both[:5])
+        assert_same(wingbeat.fft(both[:5], out=both[view]), expected)
+
+
+def test_out_must_suit_the_result():
+    x = np.ones((4, 6), complex)
+    frozen, shared = x.copy(), np.lib.stride_tricks.as_strided(x.copy(), strides=(16, 16))
+    frozen.flags.writeable = False
+    for out in (
+        x[:3].copy(),
+        x[:, :5].copy(),
+        x[0].copy(),
+        x.astype("c8"),
+        x.tolist(),
+        frozen,
+        shared,
+    ):
+        with pytest.raises(ValueError, match="out must"):
+            wingbeat.fft(x, out=out)
+
+
+def test_next_fast_len():
+    smooth = [n for n in range(1, 1100) if 210**11 % n == 0]
+    for target in range(2, 1000):
+        assert wingbeat.next_fast_len(target) == next(n for n in smooth if n >= target)
+        even = next(n for n in smooth if n >= target and n % 2 == 0)
+        assert wingbeat.next_fast_len(target, real=True) == even
+    assert [wingbeat.next_fast_len(n) for n in (0, 1, 2**40)] == [0, 1, 2**40]
+    with pytest.raises(ValueError, match="target is -1"):
+        wingbeat.next_fast_len(-1)

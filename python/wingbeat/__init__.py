@@ -4,7 +4,11 @@ NumPy arrays are transformed on the CPU. CuPy and PyTorch arrays on a GPU are tr
 the current stream. To speed up code that calls SciPy: scipy.fft.set_global_backend(wingbeat).
 """
 
+# Under `wingbeat run --numpy`, importing NumPy may import our modules. None must be half run then.
+import numpy as _numpy_first  # noqa: F401
+
 from . import _backend, _native
+from ._cache import cache_info, clear_cache, set_cache_limit
 from ._convolve import convolve
 from ._functions import (
     dct,
@@ -30,14 +34,20 @@ from ._functions import (
     irfft,
     irfft2,
     irfftn,
+    next_fast_len,
     rfft,
     rfft2,
     rfftn,
 )
 from ._plan import Plan
+from ._spectra import fftc, fftfilter, ifftc, istft, rfftfilter, spectrogram, stft
+from ._transform import Framing
 
 __all__ = [
+    "Framing",
     "Plan",
+    "cache_info",
+    "clear_cache",
     "convolve",
     "dct",
     "dctn",
@@ -45,6 +55,8 @@ __all__ = [
     "dstn",
     "fft",
     "fft2",
+    "fftc",
+    "fftfilter",
     "fftn",
     "hfft",
     "hfft2",
@@ -55,6 +67,7 @@ __all__ = [
     "idstn",
     "ifft",
     "ifft2",
+    "ifftc",
     "ifftn",
     "ihfft",
     "ihfft2",
@@ -62,9 +75,15 @@ __all__ = [
     "irfft",
     "irfft2",
     "irfftn",
+    "istft",
+    "next_fast_len",
     "rfft",
     "rfft2",
+    "rfftfilter",
     "rfftn",
+    "set_cache_limit",
+    "spectrogram",
+    "stft",
 ]
 __version__ = _native.version
 __ua_domain__ = _backend.DOMAIN

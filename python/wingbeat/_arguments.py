@@ -7,6 +7,14 @@ from typing import Any
 
 Integers = int | Iterable[int] | None
 
+MAX_RANK, MAX_POINTS = 8, 1 << 40  # as in wingbeat.h
+NUMBERS = "?bBhHiIlLqQefdFD"  # NumPy's letters for all numbers but long doubles
+
+# s, axes, norm, workers, type and orthogonalize. A plain tuple, since each call makes one.
+Options = tuple[
+    tuple[int, ...] | None, tuple[int, ...] | None, str | None, int | None, int, bool | None
+]
+
 
 def integers(value: Any, name: str) -> tuple[int, ...] | None:
     if value is None:
@@ -49,6 +57,14 @@ def lengths_and_axes(
 def check_lengths(lengths: list[int]) -> None:
     if min(lengths, default=1) < 1:
         raise ValueError(f"a transform needs at least 1 point on each axis, not {lengths}")
+
+
+def length(n: int) -> tuple[int]:
+    """The argument n as an s, in which -1 would have a meaning."""
+    n = operator.index(n)
+    if n < 1:
+        check_lengths([n])
+    return (n,)
 
 
 def scale(norm: str | None, inverse: bool, points: int) -> float:

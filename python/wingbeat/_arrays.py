@@ -4,9 +4,10 @@ Results and work areas come from the array's own library, so they follow its all
 for streams and for graph capture. Neither CuPy nor PyTorch is imported unless the caller has.
 """
 
+import importlib
 import sys
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,15 @@ Array = Any
 CPU, FIRST_GPU = 1, 256  # as in wingbeat.h
 
 
+@lru_cache(maxsize=64)
+def numpy_name(dtype: Any) -> str:
+    return str(dtype.name)  # which NumPy takes microseconds to work out
+
+
 class Host:
     """NumPy arrays, and whatever NumPy can make one of."""
 
-    device = CPU
+    name, device = "numpy", CPU
     empty: Any = np.empty
     run: Any = _native.run
 
@@ -28,17 +34,11 @@ class Host:
         return np.dtype(name)
 
     def name_of(self, dtype: Any) -> str:
-        return str(dtype.name)
+        return numpy_name(dtype)
 
     def copy(self, x: Array, dtype: Any) -> Array:
         """A packed, row-major copy."""
         return x.astype(dtype, order="C")
-
-    def conjugate(self, x: Array) -> None:
-        np.conjugate(x, x)
-
-    def conjugated_copy(self, x: Array, dtype: Any) -> Array:
-        return np.conjugate(x, dtype=dtype, order="C", casting="unsafe")
 
     def strides(self, x: Array) -> tuple[int, ...]:
         """In bytes."""
@@ -46,6 +46,19 @@ class Host:
 
     def address(self, x: Array) -> int:
         return int(x.ctypes.data)
+
+    def may_overlap(self, a: Array, b: Array) -> bool:
+        return np.may_share_memory(a, b)
+
+    def is_writable(self, x: Array) -> bool:
+        return bool(x.flags.writeable)
+
+    def note_write(self, x: Array) -> None:
+        """Tells the library that an array of the caller's has changed."""
+
+    def upload(self, x: Array) -> Array:
+        """A NumPy array as one of this library's."""
+        return x
 
 
 class Gpu(Host):
@@ -59,14 +72,18 @@ class Gpu(Host):
         result[...] = x
         return result
 
-    def conjugate(self, x: Array) -> None:
-        imaginary = x.imag
-        imaginary *= -1
+    def extent(self, x: Array) -> range:
+        """The addresses from the lowest byte of `x` to its highest."""
+        reaches = [(n - 1) * stride for n, stride in zip(x.shape, self.strides(x), strict=True)]
+        low, high = sum(r for r in reaches if r < 0), sum(r for r in reaches if r > 0)
+        return range(self.address(x) + low, self.address(x) + high + x.itemsize)
 
-    def conjugated_copy(self, x: Array, dtype: Any) -> Array:
-        result = self.copy(x, dtype)
-        self.conjugate(result)
-        return result
+    def may_overlap(self, a: Array, b: Array) -> bool:
+        first, second = self.extent(a), self.extent(b)
+        return first.start < second.stop and second.start < first.stop
+
+    def is_writable(self, x: Array) -> bool:
+        return True
 
     def run(self, job: "_native.Job", *arrays: Array, scalars: Sequence[float] = ()) -> None:
         size = _native.work_size(job)
@@ -76,6 +93,8 @@ class Gpu(Host):
 
 
 class CuPy(Gpu):
+    name = "cupy"
+
     def __init__(self, ordinal: int) -> None:
         self.cupy = sys.modules["cupy"]
         self.ordinal = ordinal
@@ -88,11 +107,17 @@ class CuPy(Gpu):
     def address(self, x: Array) -> int:
         return int(x.data.ptr)
 
+    def upload(self, x: Array) -> Array:
+        with self.cupy.cuda.Device(self.ordinal):
+            return self.cupy.asarray(x)
+
     def stream(self) -> int:
         return int(self.cupy.cuda.get_current_stream(self.ordinal).ptr)
 
 
 class Torch(Gpu):
+    name = "torch"
+
     def __init__(self, ordinal: int) -> None:
         self.torch = sys.modules["torch"]
         self.place = self.torch.device("cuda", ordinal)
@@ -114,6 +139,13 @@ class Torch(Gpu):
     def address(self, x: Array) -> int:
         return int(x.data_ptr())
 
+    def note_write(self, x: Array) -> None:
+        if not x.is_inference():  # so that autograd refuses to use what it saved of x
+            self.torch.autograd.graph.increment_version(x)
+
+    def upload(self, x: Array) -> Array:
+        return self.torch.tensor(x, device=self.place)
+
     def stream(self) -> int:
         return int(self.torch.cuda.current_stream(self.place).cuda_stream)
 
@@ -121,6 +153,15 @@ class Torch(Gpu):
 HOST = Host()
 _cupy_on = cache(CuPy)
 _torch_on = cache(Torch)
+
+
+def library_named(name: str, device: int) -> Host:
+    """The inverse of reading `name` and `device` from one."""
+    if name == Host.name:
+        return HOST
+    make = {CuPy.name: _cupy_on, Torch.name: _torch_on}[name]
+    importlib.import_module(name)
+    return make(device - FIRST_GPU)
 
 
 def has_gradient(tensor: Array) -> bool:
@@ -153,3 +194,10 @@ def adopt(x: Array) -> tuple[Host, Array]:
             return _torch_on(x.device.index), x
     x = np.asarray(x)
     return HOST, x if x.flags.aligned else x.copy()
+
+
+def adopt_all(*given: Array) -> tuple[Host, tuple[Array, ...]]:
+    libraries, adopted = zip(*map(adopt, given), strict=True)
+    if any(each is not libraries[0] for each in libraries):
+        raise ValueError("the arrays of one call must belong to the same device and library")
+    return libraries[0], adopted

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from . import _functions
+from ._arguments import MAX_RANK, NUMBERS
 from ._arrays import Array, is_plain_gpu_array
 
 DOMAIN = "numpy.scipy.fft"
-TYPES = "?bBhHiIlLqQefdFD"  # NumPy's letters for all numbers but long doubles
-MAX_RANK = 8  # as in wingbeat.h
 
 # An array with one of these belongs to a library that may expect its own kind of array back.
 PROTOCOLS = ("__array_namespace__", "__array_function__", "__dlpack__")
@@ -25,18 +24,39 @@ def offered(x: Any) -> Array | None:
         if any(hasattr(type(x), name) for name in PROTOCOLS):
             return None
         x = np.asarray(x)
-    return x if x.ndim <= MAX_RANK and x.dtype.char in TYPES else None
+    return x if x.ndim <= MAX_RANK and x.dtype.char in NUMBERS else None
+
+
+def attempt(
+    function: Callable[..., Any],
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+    default_workers: Callable[[], int],
+) -> Array | None:
+    """The result of one of our functions for a call of SciPy's, or None to leave that to SciPy."""
+    x = offered(args[0] if args else kwargs.get("x"))
+    if x is None:
+        return None
+    if kwargs.get("workers") is None:
+        workers = default_workers()
+        if workers > 1:
+            at = function.__code__.co_varnames.index("workers")
+            if len(args) <= at:
+                kwargs = {**kwargs, "workers": workers}
+            elif args[at] is None:
+                args = (*args[:at], workers, *args[at + 1 :])
+    try:
+        return function(x, *args[1:], **kwargs) if args else function(**kwargs)
+    except (ValueError, TypeError, NotImplementedError):
+        return None  # SciPy raises the very exception that the program expects
 
 
 def call(method: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     scipy_fft = sys.modules["scipy.fft"]
-    function = getattr(_functions, method.__name__, None)
-    x = offered(args[0] if args else kwargs.get("x"))
-    if function is None or x is None:
-        # Returning NotImplemented would fail under set_global_backend, which displaces SciPy's own.
-        with scipy_fft.set_backend("scipy", only=True):
-            return method(*args, **kwargs)
-    kwargs = dict(kwargs)
-    if "workers" not in kwargs and len(args) <= function.__code__.co_varnames.index("workers"):
-        kwargs["workers"] = scipy_fft.get_workers()
-    return function(x, *args[1:], **kwargs) if args else function(**kwargs)
+    function = _functions.TRANSFORMS.get(method.__name__)
+    result = attempt(function, args, kwargs, scipy_fft.get_workers) if function else None
+    if result is not None:
+        return result
+    # Returning NotImplemented would fail under set_global_backend, which displaces SciPy's own.
+    with scipy_fft.set_backend("scipy", only=True):
+        return method(*args, **kwargs)

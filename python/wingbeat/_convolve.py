@@ -1,11 +1,11 @@
 """Convolution, with the conventions of scipy.signal.fftconvolve."""
 
-from functools import lru_cache
-
 from . import _arguments, _native
 from ._arguments import Integers
-from ._arrays import Array, Host, adopt
-from ._layout import Layout, Operand, Shape, packed, split_axes
+from ._arrays import HOST, Array, Host, adopt
+from ._cache import CACHE, plan_bytes
+from ._calls import SMALL_POINTS, fit
+from ._layout import Layout, Operand, Shape, layout_of, packed, round_up, split_axes
 
 MODES = ("full", "same", "valid", "circular")  # in the order of wingbeat_mode
 
@@ -44,6 +44,7 @@ class Convolution:
         is_complex, double = map(any, zip(*types, strict=True))
         self.operands = [Operand(arrays, each, is_complex, double) for each in (a, b)]
         self.job = None
+        self.nbytes = 2 * plan_bytes([(a.shape[i] + b.shape[i]) for i in chosen], double)
         if not chosen:
             return
         strides = [
@@ -67,9 +68,6 @@ class Convolution:
         return out
 
 
-recent_convolution = lru_cache(maxsize=16)(Convolution)
-
-
 def convolve(
     in1: Array, in2: Array, mode: str = "full", axes: Integers = None, *, workers: int | None = None
 ) -> Array:
@@ -87,6 +85,26 @@ def convolve(
         raise ValueError(f"mode must be one of {', '.join(MODES)}, not {mode!r}")
     if 0 in a.shape or 0 in b.shape:
         return arrays.empty(0, arrays.type_named("float64"))
-    layouts = [Layout(tuple(x.shape), arrays.strides(x), x.dtype) for x in (a, b)]
+    if arrays is HOST and a.ndim == 1 and mode != "circular" and len(a) + len(b) <= SMALL_POINTS:
+        return convolve_short_lines(a, b, mode, axes, workers)
+    return run(arrays, a, b, mode, axes, workers)
+
+
+def convolve_short_lines(
+    a: Array, b: Array, mode: str, axes: Integers, workers: int | None
+) -> Array:
+    """Planning would cost more than the work, so lines are padded to lengths that share a plan."""
+    n, k = len(a), len(b)
+    full = run(
+        HOST, fit(a, ((0, round_up(n)),)), fit(b, ((0, round_up(k)),)), "full", axes, workers
+    )
+    count = {"full": n + k - 1, "same": n, "valid": abs(n - k) + 1}[mode]
+    first = (n + k - 1 - count) // 2
+    return full[first : first + count].copy()
+
+
+def run(arrays: Host, a: Array, b: Array, mode: str, axes: Integers, workers: int | None) -> Array:
+    layouts = layout_of(arrays, a), layout_of(arrays, b)
     options = mode, _arguments.integers(axes, "axes"), _arguments.threads(workers)
-    return recent_convolution(arrays, *layouts, *options).apply(arrays, a, b)
+    key = arrays, *layouts, *options
+    return (CACHE.find(key) or CACHE.keep(key, Convolution(*key))).apply(arrays, a, b)

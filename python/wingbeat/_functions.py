@@ -4,51 +4,25 @@ import operator
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from numpy import ndarray
-
-from ._arguments import Integers, check_lengths, integers
-from ._arrays import HOST, Array, adopt
-from ._layout import Shape
-from ._transform import recent_transform
+from ._arguments import MAX_POINTS, Integers, integers, length
+from ._arrays import Array
+from ._calls import transform
 
 Function = Callable[..., Array]
 F = TypeVar("F", bound=Function)
 
 NO_PLAN = "the argument plan is not used, as in SciPy: call a wingbeat.Plan instead"
 
-
-def transform(
-    family: str,
-    x: Array,
-    s: Shape | None,
-    axes: Shape | None,
-    norm: str | None,
-    workers: int | None,
-    type: int = 0,
-    orthogonalize: bool | None = None,
-) -> Array:
-    # A short transform takes less time than a few Python calls, so plain arrays skip two.
-    if x.__class__ is ndarray and x.flags.aligned:
-        arrays, strides = HOST, x.strides
-    else:
-        arrays, x = adopt(x)
-        strides = arrays.strides(x)
-    return recent_transform(
-        family, arrays, x.shape, strides, x.dtype, s, axes, norm, workers, type, orthogonalize
-    ).apply(x)
-
-
-def length(n: int) -> Shape:
-    n = operator.index(n)
-    check_lengths([n])  # -1 has a meaning in s, but not in n
-    return (n,)
+TRANSFORMS: dict[str, Function] = {}  # by name
 
 
 def named(name: str, function: F) -> F:
     function.__name__ = function.__qualname__ = name
     function.__doc__ = (
         f"scipy.fft.{name}, with its arguments and results, for NumPy, CuPy and PyTorch arrays."
+        "\n\nThe result is written to `out` if that is given."
     )
+    TRANSFORMS[name] = function
     return function
 
 
@@ -64,11 +38,13 @@ def along_axis(family: str) -> Function:
         workers: int | None = None,
         *,
         plan: Any = None,
+        out: Array = None,
     ) -> Array:
         if plan is not None:
             raise NotImplementedError(NO_PLAN)
         s = None if n is None else length(n)
-        y = transform(family, x, s, (operator.index(axis),), norm, workers)
+        options = s, (operator.index(axis),), norm, workers, 0, None
+        y = transform(family, x, options, out, overwrite_x)
         if unfolds and n is None and y.shape[axis] == 1:  # SciPy allows this only in n dimensions
             raise ValueError(f"{family} needs n, or at least 2 points along the axis")
         return y
@@ -86,10 +62,12 @@ def along_axes(family: str, suffix: str, default: Integers) -> Function:
         workers: int | None = None,
         *,
         plan: Any = None,
+        out: Array = None,
     ) -> Array:
         if plan is not None:
             raise NotImplementedError(NO_PLAN)
-        return transform(family, x, integers(s, "s"), integers(axes, "axes"), norm, workers)
+        options = integers(s, "s"), integers(axes, "axes"), norm, workers, 0, None
+        return transform(family, x, options, out, overwrite_x)
 
     return named(family + suffix, function)
 
@@ -104,9 +82,12 @@ def typed_along_axis(family: str) -> Function:
         overwrite_x: bool = False,
         workers: int | None = None,
         orthogonalize: bool | None = None,
+        *,
+        out: Array = None,
     ) -> Array:
         s = None if n is None else length(n)
-        return transform(family, x, s, (operator.index(axis),), norm, workers, type, orthogonalize)
+        options = s, (operator.index(axis),), norm, workers, type, orthogonalize
+        return transform(family, x, options, out, overwrite_x)
 
     return named(family, function)
 
@@ -121,9 +102,11 @@ def typed_along_axes(family: str) -> Function:
         overwrite_x: bool = False,
         workers: int | None = None,
         orthogonalize: bool | None = None,
+        *,
+        out: Array = None,
     ) -> Array:
-        s, axes = integers(s, "s"), integers(axes, "axes")
-        return transform(family, x, s, axes, norm, workers, type, orthogonalize)
+        options = integers(s, "s"), integers(axes, "axes"), norm, workers, type, orthogonalize
+        return transform(family, x, options, out, overwrite_x)
 
     return named(family + "n", function)
 
@@ -142,3 +125,18 @@ dct, dctn = typed_along_axis("dct"), typed_along_axes("dct")
 idct, idctn = typed_along_axis("idct"), typed_along_axes("idct")
 dst, dstn = typed_along_axis("dst"), typed_along_axes("dst")
 idst, idstn = typed_along_axis("idst"), typed_along_axes("idst")
+
+
+def next_fast_len(target: int, real: bool = False) -> int:
+    """The least length from `target` up with no prime factor above 7. If `real`, an even one."""
+    target = operator.index(target)
+    if not 0 <= target <= MAX_POINTS:
+        raise ValueError(f"target is {target}, but must be from 0 to {MAX_POINTS}")
+    if target < 2:
+        return target
+    starts = [2 if real else 1]
+    for prime in (3, 5, 7):
+        for start in starts:  # which grows meanwhile
+            if start < target:
+                starts.append(start * prime)
+    return min(start << ((target - 1) // start).bit_length() for start in starts)

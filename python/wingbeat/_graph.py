@@ -12,7 +12,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from . import _native
-from ._arrays import HOST, Array, Host, adopt
+from ._arrays import HOST, Array, Host, adopt_all
+from ._cache import CACHE, plan_bytes
 from ._layout import Layout, Shape, packed, split_axes
 from ._program import ELEMENT, Assembly, Expression, combine
 
@@ -108,6 +109,9 @@ class Graph(NamedTuple):
         return load, turn, store
 
 
+assemble = lru_cache(maxsize=256)(Assembly)  # most plans have the same three empty programs
+
+
 def broadcast(shape: Shape, strides: Sequence[int], to: list[int], name: str) -> list[int]:
     """The strides of an array that stands for one of shape `to`."""
     missing = len(to) - len(shape)
@@ -129,8 +133,9 @@ class Fused:
         layouts: Sequence[Layout],
         threads: int = 1,
         strides: Sequence[int] | None = None,
+        in_place: bool = False,
     ) -> None:
-        assembly = Assembly(*graph.programs())
+        assembly = assemble(*graph.programs())
         if excess := assembly.excess():
             raise ValueError(f"the pointwise programs have {excess}")
         shapes = graph.shapes(*(layout.shape for layout in layouts))
@@ -139,6 +144,7 @@ class Fused:
         self.reads = [1 + i for _, i in assembly.operands]  # the arrays that follow the output
         self.copies: dict[int, Any] = {}  # the type of each array that must be copied first
         self.job = None
+        self.nbytes = plan_bytes([axis.n for axis in graph.axes], graph.double)
         if 0 in self.shape:
             return
         types, steps = zip(*(self._admit(graph, *each) for each in enumerate(layouts)), strict=True)
@@ -168,7 +174,7 @@ class Fused:
             graph.double,
             arrays.device,
             threads,
-            False,
+            in_place,
             [axis.n for axis in graph.axes],
             [min(shapes[0][axis.dim], graph.sides(axis)[0]) for axis in graph.axes],
             inner[:2],
@@ -200,7 +206,7 @@ class Fused:
         return TYPES[names[graph.double]][0], packed(layout.shape)
 
     def __call__(self, *given: Array, scalars: Sequence[float] = (), out: Array = None) -> Array:
-        """The caller has made sure of the layouts, and that `out` overlaps nothing."""
+        """The caller has made sure of the layouts, and that `out` is placed as planned."""
         arrays, job = self.arrays, self.job
         if out is None:
             out = arrays.empty(self.shape, self.dtype)
@@ -219,14 +225,9 @@ class Fused:
         return out
 
 
-recent_fused = lru_cache(maxsize=64)(Fused)
-
-
 def run(graph: Graph, *given: Array, scalars: Sequence[float] = (), threads: int = 1) -> Array:
     """Runs a graph on its input and operands, with a plan that is kept for the next call."""
-    libraries, adopted = zip(*map(adopt, given), strict=True)
-    arrays = libraries[0]
-    if any(each is not arrays for each in libraries):
-        raise ValueError("the input and the operands must belong to the same device and library")
+    arrays, adopted = adopt_all(*given)
     layouts = tuple([Layout(tuple(x.shape), arrays.strides(x), x.dtype) for x in adopted])
-    return recent_fused(graph, arrays, layouts, threads)(*adopted, scalars=scalars)
+    key = graph, arrays, layouts, threads
+    return (CACHE.find(key) or CACHE.keep(key, Fused(*key)))(*adopted, scalars=scalars)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ._arguments import type_name
-from ._arrays import Host
+from ._arrays import Array, Host
 
 Shape = tuple[int, ...]
 
@@ -17,16 +17,36 @@ class Layout(NamedTuple):
     dtype: Any
 
 
+def layout_of(arrays: Host, x: Array) -> Layout:
+    """Libraries disagree on the stride of an axis of length 1, which means nothing."""
+    strides = [stride * (n > 1) for n, stride in zip(x.shape, arrays.strides(x), strict=True)]
+    return Layout(tuple(x.shape), tuple(strides), x.dtype)
+
+
+def is_distinct(arrays: Host, x: Array) -> bool:
+    """Whether each axis steps over all that lies within it, so that no two elements meet."""
+    span = x.itemsize
+    for stride, n in sorted(zip(map(abs, arrays.strides(x)), x.shape, strict=True)):
+        if n > 1 and stride < span:
+            return False
+        span += stride * (n - 1)
+    return True
+
+
 class Operand:
     """How arrays of one layout reach the library: as they are, or else as a packed copy."""
 
-    def __init__(
-        self, arrays: Host, layout: Layout, is_complex: bool, double: bool, copy: bool = False
-    ) -> None:
+    def __init__(self, arrays: Host, layout: Layout, is_complex: bool, double: bool) -> None:
         self.dtype = arrays.type_named(type_name(is_complex, double))
         size = 4 << (is_complex + double)
-        self.copy = copy or layout.dtype != self.dtype or any(s % size for s in layout.strides)
+        self.copy = layout.dtype != self.dtype or any(s % size for s in layout.strides)
         self.strides = packed(layout.shape) if self.copy else [s // size for s in layout.strides]
+
+
+def round_up(n: int) -> int:
+    """The next of 4 lengths in each octave, so that arrays of many lengths share a few plans."""
+    step = 1 << max(n.bit_length() - 3, 0)
+    return -(-n // step) * step
 
 
 def packed(shape: Sequence[int]) -> list[int]:

@@ -2,6 +2,7 @@ from typing import Any, NewType
 
 Job = NewType("Job", object)
 version: str
+piece_radix: int
 
 Pointwise = tuple[
     list[int],  # input_first
@@ -26,13 +27,13 @@ def plan(
     precision: int,
     device: int,
     threads: int,
-    may_destroy: bool,
+    in_place: bool,
     shape: list[int],
     input_count: list[int],
     strides: list[list[int]],
     batch_shape: list[int],
     batch_strides: list[list[int]],
-    pointwise: Pointwise = ...,
+    pointwise: Pointwise,
     /,
 ) -> Job: ...
 def convolution(
@@ -51,8 +52,11 @@ def convolution(
 
 # Each takes the input, the output, the operands or the filter, and then the scalars. The arrays are
 # the host's for run, and addresses for enqueue. A job for the CPU brings its own work area.
-def run(job: Job, /, *arrays: Any) -> None: ...
+# Given several jobs, run takes the first axis of the input and the output in pieces: job i is for
+# piece_radix ** i items.
+def run(job: Job | tuple[Job, ...], /, *arrays: Any) -> None: ...
 def enqueue(job: Job, stream: int, work: int, /, *addresses: float) -> None: ...
+def keep_work(limit: int, /) -> None: ...  # frees the spare work area, and bounds the next
 def mirror(spectrum: Any, transformed: int, halved: int, /) -> None: ...
 def work_size(job: Job, /) -> int: ...
 def describe(job: Job, /) -> str: ...

@@ -1,0 +1,95 @@
+"""The plans that the functions have made, within a limit in bytes. The least recently used go."""
+
+import math
+import operator
+import os
+import sys
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable, Iterable
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from . import _native
+
+DEFAULT_LIMIT = 256 << 20
+SMOOTH = (2 * 3 * 5 * 7 * 11 * 13) ** 40  # any length with no other prime factor divides it
+
+
+def plan_bytes(lengths: Iterable[int], double: bool) -> int:
+    """A bound on what a plan holds: mostly roots of unity, and a chirp for a large prime factor."""
+    points = 0
+    for n in lengths:
+        rest = n // math.gcd(n, SMOOTH)
+        points += n * (2 if rest == 1 else 8)
+    return (64 << 10) + points * (8 << double)
+
+
+class Entry(Protocol):
+    nbytes: int  # which never changes
+
+
+E = TypeVar("E", bound=Entry)
+
+
+class CacheInfo(NamedTuple):
+    plans: int
+    nbytes: int
+    limit: int
+
+
+class Cache:
+    def __init__(self) -> None:
+        self.entries: OrderedDict[Hashable, Any] = OrderedDict()
+        self.nbytes, self.limit = 0, DEFAULT_LIMIT
+        self.lock = threading.RLock()
+
+    def find(self, key: Hashable) -> Any:
+        """The entry, or None. Each step is atomic, so a hit takes no lock."""
+        try:
+            self.entries.move_to_end(key)
+            return self.entries[key]
+        except KeyError:
+            return None
+
+    def keep(self, key: Hashable, entry: E) -> E:
+        with self.lock:
+            if entry.nbytes <= self.limit and self.entries.setdefault(key, entry) is entry:
+                self.nbytes += entry.nbytes
+                self.shrink(self.limit)
+        return entry
+
+    def shrink(self, nbytes: int) -> None:
+        with self.lock:
+            while self.nbytes > nbytes:
+                self.nbytes -= self.entries.popitem(last=False)[1].nbytes
+
+
+CACHE = Cache()
+_native.keep_work(CACHE.limit)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=CACHE.lock.acquire,
+        after_in_parent=CACHE.lock.release,
+        after_in_child=CACHE.lock.release,
+    )
+
+
+def cache_info() -> CacheInfo:
+    """How many plans the functions have kept, about how many bytes they hold, and the limit."""
+    return CacheInfo(len(CACHE.entries), CACHE.nbytes, CACHE.limit)
+
+
+def set_cache_limit(nbytes: int) -> None:
+    """Keeps at most that many bytes of plans, and a work area that is no larger."""
+    nbytes = operator.index(nbytes)
+    if nbytes < 0:
+        raise ValueError(f"the limit is {nbytes} bytes, but must not be negative")
+    CACHE.limit = nbytes
+    CACHE.shrink(nbytes)
+    _native.keep_work(min(nbytes, sys.maxsize))
+
+
+def clear_cache() -> None:
+    """Frees the plans and the work area that the functions have kept. A Plan is not affected."""
+    CACHE.shrink(0)
+    set_cache_limit(CACHE.limit)
