@@ -7,16 +7,23 @@
 #   make lint       formatters, linters, and the direction of includes
 #   make sanitize   the tests under ASan and UBSan, or with SANITIZE=thread under TSan
 #   make fuzz       each fuzzer for FUZZ_SECONDS
+#   make wheel      a manylinux wheel, in build/dist
+#   make windows    the DLLs and the command, in build-windows64; BITS=32 gives the CPU's alone
+#   make windows-zip, windows-wheel   those as packages, in build/dist
+#   make windows-test                 tests those packages under Wine
 
 BUILD ?= build
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
 SANITIZE ?= address
 FUZZ_SECONDS ?= 30
+BITS ?= 64
 SWEEP ?= lengths 1 10000 random 5000 samples 200 2^14 2^24
 
 TEST_PACKAGES = libcmocka-dev libfftw3-dev locales g++ libopenmpi-dev openmpi-bin
 LINT_PACKAGES = clang-format clang-tidy shellcheck libfftw3-mpi-dev
+WINDOWS_PACKAGES = gcc-mingw-w64-$(if $(filter 32,$(BITS)),i686,x86-64)-win32 llvm
+WINE_PACKAGES = wine wine64 clang lld fp-compiler fpc-source mono-mcs $(if $(filter 32,$(BITS)),patchelf)
 
 MAKEFLAGS += --no-print-directory
 configure = cmake -S . -B $(1) --log-level=WARNING $(CMAKE_FLAGS)
@@ -24,6 +31,7 @@ compile = cmake --build $(1) -j $(JOBS)
 check = cd $(1) && ctest -j $(JOBS) --output-on-failure --no-tests=error
 
 .PHONY: all demo test sweep lint sanitize fuzz clean test-packages
+.PHONY: wheel windows windows-zip windows-wheel windows-test
 
 all:
 	$(call configure,$(BUILD))
@@ -63,5 +71,21 @@ fuzz: test-packages
 	$(call compile,$(BUILD)-fuzzer) --target fuzzers
 	$(call check,$(BUILD)-fuzzer) -L fuzzer
 
+wheel:
+	tools/package wheel
+
+windows:
+	@tools/install-packages $(WINDOWS_PACKAGES)
+	$(call configure,build-windows$(BITS)) -DCMAKE_TOOLCHAIN_FILE=cmake/mingw.cmake -DWINGBEAT_BITS=$(BITS)
+	$(call compile,build-windows$(BITS))
+
+windows-zip windows-wheel: windows
+	tools/package $@ $(BITS)
+
+windows-test: windows
+	@tools/install-packages $(WINE_PACKAGES)
+	JOBS=$(JOBS) tests/windows/run $(BITS)
+
 clean:
 	rm -rf $(BUILD) $(BUILD)-address $(BUILD)-thread $(BUILD)-fuzzer
+	rm -rf build-windows64 build-windows32 build-wine build-manylinux

@@ -8,7 +8,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/(main|case_words)\\.c$")
 add_library(wingbeat_cli STATIC ${sources})
 target_link_libraries(wingbeat_cli
-  PUBLIC wingbeat_case_words wingbeat m Threads::Threads ${CMAKE_DL_LIBS})
+  PUBLIC wingbeat_case_words wingbeat wb_stateless)
 
 add_executable(wingbeat_command main.c)
 target_link_libraries(wingbeat_command PRIVATE wingbeat_cli)

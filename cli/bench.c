@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "os/os.h"
 #include "planning.h"
 #include "report.h"
 
@@ -13,8 +14,8 @@ static int bench_execution(const settings *s) {
     const int failed = report_summary(r);
     fflush(stdout);
     if (!s->no_peer && !r->contenders[1] && !r->contenders[2])
-        warnx("found no %s that offers these cases; LD_LIBRARY_PATH can lead to it",
-              s->rig->gpu ? "cuFFT" : "FFTW");
+        warnx("found no %s that offers these cases; %s can lead to it",
+              s->rig->gpu ? "cuFFT" : "FFTW", WB_WINDOWS ? "PATH" : "LD_LIBRARY_PATH");
     if (s->list.count > 1)
         fprintf(stderr, "\n%d cases in %.1f s, of which %.1f s went on plans and references\n",
                 s->list.count, (now() - start) / 1e6, r->preparing_us / 1e6);
@@ -24,5 +25,9 @@ static int bench_execution(const settings *s) {
 int bench_command(int argc, char **argv) {
     static settings s = {.threads = 1, .rounds = 9};
     settings_read(argc, argv, usage, "CdjfrsincpRTt", &s);
-    return s.planning ? bench_planning(&s) : bench_execution(&s);
+#ifndef _WIN32
+    if (s.planning)
+        return bench_planning(&s);
+#endif
+    return bench_execution(&s);
 }

@@ -32,7 +32,7 @@ typedef struct case_text {
 } case_text;
 
 /* Writes the message and returns false. */
-bool case_refuse(case_text *why, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool case_refuse(case_text *why, const char *format, ...) WINGBEAT_PRINTF(2, 3);
 
 /* Words are in lower case. On failure `why` names the word at fault. */
 bool case_parse(int count, const char *const *words, fft_case *c, case_text *why);

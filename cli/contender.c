@@ -16,7 +16,7 @@ void contenders_open(const settings *s, const contender *contenders[CONTENDERS])
     }
     /* Ours comes last: once loaded, the drop-in would answer to the peer's name. */
     if (!contenders[0]->open(contenders[0], s))
-        errx(EXIT_FAILURE, "%s", dlerror());
+        errx(EXIT_FAILURE, "%s", wb_library_error());
 }
 
 static bool is_composed(const contender *who, const fft_case *c) {

@@ -27,18 +27,19 @@ typedef struct cufft_plan {
 static interface *interface_of(const contender *who) { return &interfaces[who == &our_drop_in]; }
 
 static bool bind_all(interface *cufft, void *library) {
-    return library && BIND(cufft->create, library, "cufftCreate") &&
-           BIND(cufft->set_auto_allocation, library, "cufftSetAutoAllocation") &&
-           BIND(cufft->make_plan, library, "cufftXtMakePlanMany") &&
-           BIND(cufft->set_work_area, library, "cufftSetWorkArea") &&
-           BIND(cufft->exec, library, "cufftXtExec") &&
-           BIND(cufft->destroy, library, "cufftDestroy");
+    return library && WB_BIND(cufft->create, library, "cufftCreate") &&
+           WB_BIND(cufft->set_auto_allocation, library, "cufftSetAutoAllocation") &&
+           WB_BIND(cufft->make_plan, library, "cufftXtMakePlanMany") &&
+           WB_BIND(cufft->set_work_area, library, "cufftSetWorkArea") &&
+           WB_BIND(cufft->exec, library, "cufftXtExec") &&
+           WB_BIND(cufft->destroy, library, "cufftDestroy");
 }
 
 static bool open_cufft(const contender *self, const settings *s) {
     (void)s;
-    static const char *const names[] = {"libcufft.so.12", "libcufft.so.11", "libcufft.so.10",
-                                        "/usr/local/cuda/lib64/libcufft.so"};
+    static const char *const names[] = {"libcufft.so.12", "libcufft.so.11",
+                                        "libcufft.so.10", "/usr/local/cuda/lib64/libcufft.so",
+                                        "cufft64_12.dll", "cufft64_11.dll"};
     void *library = NULL;
     for (int i = 0; !library && i < COUNT(names); i++)
         library = open_peer(names[i]);
@@ -47,8 +48,8 @@ static bool open_cufft(const contender *self, const settings *s) {
 
 static bool open_drop_in(const contender *self, const settings *s) {
     (void)s;
-    char *path = drop_in_path("libcufft.so.12");
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    char *path = drop_in_path(WB_WINDOWS ? "cufft64_12.dll" : "libcufft.so.12");
+    void *library = wb_library_open(path);
     free(path);
     return bind_all(interface_of(self), library);
 }

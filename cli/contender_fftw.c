@@ -38,34 +38,36 @@ static const char *symbol(wingbeat_precision precision, const char *name) {
 }
 
 static bool bind_interface(interface *f, void *library, wingbeat_precision p) {
-    return library && BIND(f->plan_c2c, library, symbol(p, "plan_guru64_dft")) &&
-           BIND(f->plan_r2c, library, symbol(p, "plan_guru64_dft_r2c")) &&
-           BIND(f->plan_c2r, library, symbol(p, "plan_guru64_dft_c2r")) &&
-           BIND(f->plan_r2r, library, symbol(p, "plan_guru64_r2r")) &&
-           BIND(f->execute[WINGBEAT_C2C], library, symbol(p, "execute_dft")) &&
-           BIND(f->execute[WINGBEAT_R2C], library, symbol(p, "execute_dft_r2c")) &&
-           BIND(f->execute[WINGBEAT_C2R], library, symbol(p, "execute_dft_c2r")) &&
-           BIND(f->execute[WINGBEAT_R2R], library, symbol(p, "execute_r2r")) &&
-           BIND(f->destroy, library, symbol(p, "destroy_plan"));
+    return library && WB_BIND(f->plan_c2c, library, symbol(p, "plan_guru64_dft")) &&
+           WB_BIND(f->plan_r2c, library, symbol(p, "plan_guru64_dft_r2c")) &&
+           WB_BIND(f->plan_c2r, library, symbol(p, "plan_guru64_dft_c2r")) &&
+           WB_BIND(f->plan_r2r, library, symbol(p, "plan_guru64_r2r")) &&
+           WB_BIND(f->execute[WINGBEAT_C2C], library, symbol(p, "execute_dft")) &&
+           WB_BIND(f->execute[WINGBEAT_R2C], library, symbol(p, "execute_dft_r2c")) &&
+           WB_BIND(f->execute[WINGBEAT_C2R], library, symbol(p, "execute_dft_c2r")) &&
+           WB_BIND(f->execute[WINGBEAT_R2R], library, symbol(p, "execute_r2r")) &&
+           WB_BIND(f->destroy, library, symbol(p, "destroy_plan"));
 }
 
 static bool open_precision(wingbeat_precision p, int threads) {
     char name[32];
-    snprintf(name, sizeof name, "libfftw3%s%s.so.3", p == WINGBEAT_F32 ? "f" : "",
-             threads > 1 ? "_threads" : "");
+    snprintf(name, sizeof name, "libfftw3%s%s", p == WINGBEAT_F32 ? "f" : "",
+             WB_WINDOWS    ? "-3.dll"
+             : threads > 1 ? "_threads.so.3"
+                           : ".so.3");
     void *library = open_peer(name);
     int (*init_threads)(void);
-    void (*use_threads)(int count), (*limit_time)(double seconds);
+    void (*use_threads)(int count), (*limit_planning)(double seconds);
     if (!bind_interface(&interfaces[0][p], library, p) ||
-        !BIND(limit_time, library, symbol(p, "set_timelimit")))
+        !WB_BIND(limit_planning, library, symbol(p, "set_timelimit")))
         return false;
     if (threads > 1) {
-        if (!BIND(init_threads, library, symbol(p, "init_threads")) ||
-            !BIND(use_threads, library, symbol(p, "plan_with_nthreads")) || !init_threads())
+        if (!WB_BIND(init_threads, library, symbol(p, "init_threads")) ||
+            !WB_BIND(use_threads, library, symbol(p, "plan_with_nthreads")) || !init_threads())
             return false;
         use_threads(threads);
     }
-    limit_time(PLANNING_SECONDS);
+    limit_planning(PLANNING_SECONDS);
     return true;
 }
 
@@ -76,13 +78,14 @@ static bool open_fftw(const contender *self, const settings *s) {
 
 static bool open_mkl(const contender *self, const settings *s) {
     (void)self;
-    static const char *const names[] = {"libmkl_rt.so.3", "libmkl_rt.so.2", "libmkl_rt.so"};
+    static const char *const names[] = {"libmkl_rt.so.3", "libmkl_rt.so.2", "libmkl_rt.so",
+                                        "mkl_rt.2.dll"};
     void *library = NULL, (*use_threads)(int count);
     for (int i = 0; !library && i < COUNT(names); i++)
         library = open_peer(names[i]);
     if (!bind_interface(&interfaces[1][WINGBEAT_F32], library, WINGBEAT_F32) ||
         !bind_interface(&interfaces[1][WINGBEAT_F64], library, WINGBEAT_F64) ||
-        !BIND(use_threads, library, "MKL_Set_Num_Threads"))
+        !WB_BIND(use_threads, library, "MKL_Set_Num_Threads"))
         return false;
     use_threads(s->threads);
     return true;

@@ -11,7 +11,9 @@ static const struct command {
     const char *name, *arguments, *purpose;
     int (*run)(int argc, char **argv);
 } commands[] = {
+#ifndef _WIN32
     {"run", "COMMAND...", "run a program with Wingbeat in place of cuFFT", run_command},
+#endif
     {"info", "", "show the version and the devices", info_command},
     {"check", "", "test the accuracy of this installation", check_command},
     {"plan", "CASE|FILE", "show the passes of a transform, and why", plan_command},
@@ -30,7 +32,9 @@ static void print_help(FILE *to) {
           "  -h, --help        show this; after a subcommand, show its options\n"
           "  -V, --version     show the version\n\n"
           "Examples:\n"
+#ifndef _WIN32
           "  wingbeat run python train.py\n"
+#endif
           "  wingbeat bench r2c f32 1080x1920 32\n\n"
           "Environment:\n"
           "  WINGBEAT_DEVICE   auto, cpu or cuda\n"

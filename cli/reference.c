@@ -11,6 +11,7 @@
  * The filter is a pure delay, so that convolution has a reference of one term. */
 #include "reference.h"
 
+#include "base/number.h"
 #include "commands.h"
 
 #include <math.h>
@@ -29,9 +30,11 @@ static wide times(wide a, wide b) {
     return (wide){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
+#define TWO_PI 6.283185307179586476925286766559005768L
+
 /* exp(2 pi i a b / n) */
 static wide root(int64_t a, int64_t b, int64_t n) {
-    const long double angle = 2 * M_PIl * (long double)(int64_t)((__int128)a * b % n) / n;
+    const long double angle = TWO_PI * (long double)wb_mul_mod(a, b, n) / n;
     return (wide){cosl(angle), sinl(angle)};
 }
 
@@ -179,11 +182,11 @@ void reference_spectrum(const fft_case *c, const array *spectrum) {
     const case_side side = case_spectrum(c);
     const int64_t points = case_points(c);
     for (int64_t i = 0; i < side.numbers / 2; i++) {
-        __int128 phase = 0;
+        int64_t phase = 0;
         for (int a = 0; a < c->rank; a++)
-            phase += (__int128)(i / side.strides[a] % side.shape[a]) * delay(c, a) *
+            phase += wb_mul_mod(i / side.strides[a] % side.shape[a], delay(c, a), c->shape[a]) *
                      (points / c->shape[a]);
-        const wide value = root(-1, (int64_t)(phase % points), points);
+        const wide value = root(-1, phase % points, points);
         array_set(spectrum, 2 * i, (double)value.re);
         array_set(spectrum, 2 * i + 1, (double)value.im);
     }

@@ -1,16 +1,13 @@
 #include "rig.h"
 
+#include "os/os.h"
+
 #include <err.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec * 1e6 + (double)time.tv_nsec * 1e-3;
-}
+double now(void) { return 1e6 * wb_seconds(); }
 
 void require(wingbeat_status status) {
     if (status != WINGBEAT_OK)

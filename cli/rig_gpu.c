@@ -42,21 +42,21 @@ static void check(int error) {
 }
 
 static void open_driver(void) {
-    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
-    if (!driver || !BIND(cu.init, driver, "cuInit") ||
-        !BIND(cu.device_get, driver, "cuDeviceGet") ||
-        !BIND(cu.context_retain, driver, "cuDevicePrimaryCtxRetain") ||
-        !BIND(cu.context_set, driver, "cuCtxSetCurrent") ||
-        !BIND(cu.context_wait, driver, "cuCtxSynchronize") ||
-        !BIND(cu.error_name, driver, "cuGetErrorName") ||
-        !BIND(cu.module_load, driver, "cuModuleLoadData") ||
-        !BIND(cu.module_function, driver, "cuModuleGetFunction") ||
-        !BIND(cu.launch, driver, "cuLaunchKernel") ||
-        !BIND(cu.set_bytes, driver, "cuMemsetD8_v2") ||
-        !BIND(cu.event_create, driver, "cuEventCreate") ||
-        !BIND(cu.event_record, driver, "cuEventRecord") ||
-        !BIND(cu.event_elapsed, driver, "cuEventElapsedTime"))
-        errx(EXIT_FAILURE, "%s", dlerror());
+    void *driver = wb_library_open(WB_WINDOWS ? "nvcuda.dll" : "libcuda.so.1");
+    if (!driver || !WB_BIND(cu.init, driver, "cuInit") ||
+        !WB_BIND(cu.device_get, driver, "cuDeviceGet") ||
+        !WB_BIND(cu.context_retain, driver, "cuDevicePrimaryCtxRetain") ||
+        !WB_BIND(cu.context_set, driver, "cuCtxSetCurrent") ||
+        !WB_BIND(cu.context_wait, driver, "cuCtxSynchronize") ||
+        !WB_BIND(cu.error_name, driver, "cuGetErrorName") ||
+        !WB_BIND(cu.module_load, driver, "cuModuleLoadData") ||
+        !WB_BIND(cu.module_function, driver, "cuModuleGetFunction") ||
+        !WB_BIND(cu.launch, driver, "cuLaunchKernel") ||
+        !WB_BIND(cu.set_bytes, driver, "cuMemsetD8_v2") ||
+        !WB_BIND(cu.event_create, driver, "cuEventCreate") ||
+        !WB_BIND(cu.event_record, driver, "cuEventRecord") ||
+        !WB_BIND(cu.event_elapsed, driver, "cuEventElapsedTime"))
+        errx(EXIT_FAILURE, "%s", wb_library_error());
 }
 
 /* The main thread enters first. The primary context is the one that cuFFT uses too. */

@@ -2,10 +2,10 @@
  * its body for each item %i below the count. Values pass through %x, a double. */
 #include "rig.h"
 
+#include "base/text.h"
 #include "commands.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 static const struct format {
     int bytes;
@@ -23,65 +23,65 @@ static const struct format {
                        "cvt.u16.u32 %h, %r;\nst.global.b16 [%at], %h;\n"},
 };
 
-static void begin(FILE *ptx, const char *name) {
-    fprintf(ptx, ".visible .entry %s(.param .u64 a0", name);
+static void begin(wb_text *ptx, const char *name) {
+    wb_print(ptx, ".visible .entry %s(.param .u64 a0", name);
     for (int i = 1; i <= 6; i++)
-        fprintf(ptx, ", .param .u64 a%d", i);
-    fputs(")\n{\n.reg .pred %q;\n.reg .b16 %h;\n.reg .b32 %r;\n.reg .f32 %f;\n.reg .b64 %p<7>;\n"
-          ".reg .b64 %i, %first, %step, %at, %z, %t;\n.reg .f64 %x, %y, %apart, %size;\n",
-          ptx);
+        wb_print(ptx, ", .param .u64 a%d", i);
+    wb_print(ptx, "%s",
+             ")\n{\n.reg .pred %q;\n.reg .b16 %h;\n.reg .b32 %r;\n.reg .f32 %f;\n.reg .b64 %p<7>;\n"
+             ".reg .b64 %i, %first, %step, %at, %z, %t;\n.reg .f64 %x, %y, %apart, %size;\n");
     for (int i = 0; i <= 6; i++)
-        fprintf(ptx, "ld.param.u64 %%p%d, [a%d];\n", i, i);
-    fputs("mov.u32 %r, %ntid.x;\ncvt.u64.u32 %t, %r;\n"
-          "mov.u32 %r, %nctaid.x;\ncvt.u64.u32 %z, %r;\nmul.lo.u64 %step, %z, %t;\n"
-          "mov.u32 %r, %ctaid.x;\ncvt.u64.u32 %z, %r;\n"
-          "mov.u32 %r, %tid.x;\ncvt.u64.u32 %i, %r;\nmad.lo.u64 %i, %z, %t, %i;\n"
-          "mov.u64 %first, %i;\n"
-          "mov.f64 %apart, 0d0000000000000000;\nmov.f64 %size, 0d0000000000000000;\n"
-          "LOOP:\nsetp.ge.u64 %q, %i, %p0;\n@%q bra DONE;\n",
-          ptx);
+        wb_print(ptx, "ld.param.u64 %%p%d, [a%d];\n", i, i);
+    wb_print(ptx, "%s",
+             "mov.u32 %r, %ntid.x;\ncvt.u64.u32 %t, %r;\n"
+             "mov.u32 %r, %nctaid.x;\ncvt.u64.u32 %z, %r;\nmul.lo.u64 %step, %z, %t;\n"
+             "mov.u32 %r, %ctaid.x;\ncvt.u64.u32 %z, %r;\n"
+             "mov.u32 %r, %tid.x;\ncvt.u64.u32 %i, %r;\nmad.lo.u64 %i, %z, %t, %i;\n"
+             "mov.u64 %first, %i;\n"
+             "mov.f64 %apart, 0d0000000000000000;\nmov.f64 %size, 0d0000000000000000;\n"
+             "LOOP:\nsetp.ge.u64 %q, %i, %p0;\n@%q bra DONE;\n");
 }
 
-static void end(FILE *ptx, const char *epilogue) {
-    fprintf(ptx, "NEXT:\nadd.u64 %%i, %%i, %%step;\nbra LOOP;\nDONE:\n%sret;\n}\n", epilogue);
+static void end(wb_text *ptx, const char *epilogue) {
+    wb_print(ptx, "NEXT:\nadd.u64 %%i, %%i, %%step;\nbra LOOP;\nDONE:\n%sret;\n}\n", epilogue);
 }
 
 /* Jumps unless item %i counts, with the pitch, head and tail in %p2, %p3 and %p4. */
-static void skip_masked(FILE *ptx, const char *label) {
-    fprintf(ptx,
-            "setp.eq.u64 %%q, %%p2, 0;\n@%%q bra COUNTS;\nrem.u64 %%t, %%i, %%p2;\n"
-            "setp.lt.u64 %%q, %%t, %%p3;\n@%%q bra %s;\n"
-            "setp.ge.u64 %%q, %%t, %%p4;\n@%%q bra %s;\nCOUNTS:\n",
-            label, label);
+static void skip_masked(wb_text *ptx, const char *label) {
+    wb_print(ptx,
+             "setp.eq.u64 %%q, %%p2, 0;\n@%%q bra COUNTS;\nrem.u64 %%t, %%i, %%p2;\n"
+             "setp.lt.u64 %%q, %%t, %%p3;\n@%%q bra %s;\n"
+             "setp.ge.u64 %%q, %%t, %%p4;\n@%%q bra %s;\nCOUNTS:\n",
+             label, label);
 }
 
-static void touch(FILE *ptx, const char *base, const char *index, int bytes, const char *how) {
-    fprintf(ptx, "mad.lo.u64 %%at, %s, %d, %s;\n%s", index, bytes, base, how);
+static void touch(wb_text *ptx, const char *base, const char *index, int bytes, const char *how) {
+    wb_print(ptx, "mad.lo.u64 %%at, %s, %d, %s;\n%s", index, bytes, base, how);
 }
 
 /* noise() of numbers.h, into %p1. */
-static void fill(FILE *ptx, const struct format *f, int digits) {
+static void fill(wb_text *ptx, const struct format *f, int digits) {
     begin(ptx, "fill");
-    fputs("mov.f64 %x, 0d0000000000000000;\n", ptx);
+    wb_print(ptx, "%s", "mov.f64 %x, 0d0000000000000000;\n");
     skip_masked(ptx, "STORE");
     const uint64_t factors[] = {SCRAMBLE_STEP, SCRAMBLE_FIRST, SCRAMBLE_SECOND};
     const int shifts[] = {30, 27, 31};
-    fputs("add.u64 %z, %i, 1;\n", ptx);
+    wb_print(ptx, "%s", "add.u64 %z, %i, 1;\n");
     for (int i = 0; i < 3; i++)
-        fprintf(ptx,
-                "mul.lo.u64 %%z, %%z, 0x%" PRIx64
-                ";\nshr.u64 %%t, %%z, %d;\nxor.b64 %%z, %%z, %%t;\n",
-                factors[i], shifts[i]);
-    fprintf(ptx,
-            "and.b64 %%z, %%z, 0x%" PRIx64 ";\ncvt.rn.f64.s64 %%x, %%z;\n"
-            "mul.rn.f64 %%x, %%x, 0d3C00000000000000;\nSTORE:\n",
-            UINT64_MAX << (63 - digits));
+        wb_print(ptx,
+                 "mul.lo.u64 %%z, %%z, 0x%" PRIx64
+                 ";\nshr.u64 %%t, %%z, %d;\nxor.b64 %%z, %%z, %%t;\n",
+                 factors[i], shifts[i]);
+    wb_print(ptx,
+             "and.b64 %%z, %%z, 0x%" PRIx64 ";\ncvt.rn.f64.s64 %%x, %%z;\n"
+             "mul.rn.f64 %%x, %%x, 0d3C00000000000000;\nSTORE:\n",
+             UINT64_MAX << (63 - digits));
     touch(ptx, "%p1", "%i", f->bytes, f->store);
     end(ptx, "");
 }
 
 /* Replaces each place at %p2 with the number that %p1 holds there. */
-static void gather(FILE *ptx, const struct format *f) {
+static void gather(wb_text *ptx, const struct format *f) {
     begin(ptx, "gather");
     touch(ptx, "%p2", "%i", 8, "ld.global.u64 %z, [%at];\n");
     touch(ptx, "%p1", "%z", f->bytes, f->load);
@@ -90,65 +90,65 @@ static void gather(FILE *ptx, const struct format *f) {
 }
 
 /* Each thread leaves at %p6 its sums of the squares of %p1 - %p5, and of %p1. */
-static void distance(FILE *ptx, const struct format *f) {
+static void distance(wb_text *ptx, const struct format *f) {
     begin(ptx, "distance");
     skip_masked(ptx, "NEXT");
     touch(ptx, "%p5", "%i", f->bytes, f->load);
-    fputs("mov.f64 %y, %x;\n", ptx);
+    wb_print(ptx, "%s", "mov.f64 %y, %x;\n");
     touch(ptx, "%p1", "%i", f->bytes, f->load);
-    fputs("sub.rn.f64 %y, %x, %y;\nfma.rn.f64 %apart, %y, %y, %apart;\n"
-          "fma.rn.f64 %size, %x, %x, %size;\n",
-          ptx);
+    wb_print(ptx, "%s",
+             "sub.rn.f64 %y, %x, %y;\nfma.rn.f64 %apart, %y, %y, %apart;\n"
+             "fma.rn.f64 %size, %x, %x, %size;\n");
     end(ptx, "mad.lo.u64 %at, %first, 16, %p6;\nst.global.v2.f64 [%at], {%apart, %size};\n");
 }
 
 /* Of the %p4 complex numbers at %p1, multiplies those at %i and %i + count by the %p3 at %p2.
  * Both are loaded before either is stored. Past the end, the second repeats the first. */
-static void multiply(FILE *ptx, const struct format *f) {
+static void multiply(wb_text *ptx, const struct format *f) {
     const int bits = 8 * f->bytes;
     begin(ptx, "multiply");
-    fprintf(ptx, ".reg .b64 %%e<2>;\n.reg .f%d %%a<2>, %%b<2>, %%c<2>, %%d<2>, %%re, %%im;\n",
-            bits);
-    fputs("mov.u64 %e0, %i;\nadd.u64 %e1, %i, %p0;\n"
-          "setp.lt.u64 %q, %e1, %p4;\nselp.b64 %e1, %e1, %e0, %q;\n",
-          ptx);
+    wb_print(ptx, ".reg .b64 %%e<2>;\n.reg .f%d %%a<2>, %%b<2>, %%c<2>, %%d<2>, %%re, %%im;\n",
+             bits);
+    wb_print(ptx, "%s",
+             "mov.u64 %e0, %i;\nadd.u64 %e1, %i, %p0;\n"
+             "setp.lt.u64 %q, %e1, %p4;\nselp.b64 %e1, %e1, %e0, %q;\n");
     for (int k = 0; k < 2; k++)
-        fprintf(ptx,
-                "rem.u64 %%t, %%e%1$d, %%p3;\nmad.lo.u64 %%e%1$d, %%e%1$d, %2$d, %%p1;\n"
-                "ld.global.v2.f%3$d {%%a%1$d, %%b%1$d}, [%%e%1$d];\n"
-                "mad.lo.u64 %%at, %%t, %2$d, %%p2;\n"
-                "ld.global.nc.v2.f%3$d {%%c%1$d, %%d%1$d}, [%%at];\n",
-                k, 2 * f->bytes, bits);
+        wb_print(ptx,
+                 "rem.u64 %%t, %%e%1$d, %%p3;\nmad.lo.u64 %%e%1$d, %%e%1$d, %2$d, %%p1;\n"
+                 "ld.global.v2.f%3$d {%%a%1$d, %%b%1$d}, [%%e%1$d];\n"
+                 "mad.lo.u64 %%at, %%t, %2$d, %%p2;\n"
+                 "ld.global.nc.v2.f%3$d {%%c%1$d, %%d%1$d}, [%%at];\n",
+                 k, 2 * f->bytes, bits);
     for (int k = 0; k < 2; k++)
-        fprintf(ptx,
-                "mul.rn.f%2$d %%re, %%b%1$d, %%d%1$d;\nneg.f%2$d %%re, %%re;\n"
-                "fma.rn.f%2$d %%re, %%a%1$d, %%c%1$d, %%re;\nmul.rn.f%2$d %%im, %%b%1$d, %%c%1$d;\n"
-                "fma.rn.f%2$d %%im, %%a%1$d, %%d%1$d, %%im;\n"
-                "st.global.v2.f%2$d [%%e%1$d], {%%re, %%im};\n",
-                k, bits);
+        wb_print(
+            ptx,
+            "mul.rn.f%2$d %%re, %%b%1$d, %%d%1$d;\nneg.f%2$d %%re, %%re;\n"
+            "fma.rn.f%2$d %%re, %%a%1$d, %%c%1$d, %%re;\nmul.rn.f%2$d %%im, %%b%1$d, %%c%1$d;\n"
+            "fma.rn.f%2$d %%im, %%a%1$d, %%d%1$d, %%im;\n"
+            "st.global.v2.f%2$d [%%e%1$d], {%%re, %%im};\n",
+            k, bits);
     end(ptx, "");
 }
 
 /* Keeps the GPU busy for %p1 nanoseconds. */
-static void spin(FILE *ptx) {
+static void spin(wb_text *ptx) {
     begin(ptx, "spin");
-    fputs("mov.u64 %z, %globaltimer;\nadd.u64 %z, %z, %p1;\n"
-          "WAIT:\nmov.u64 %t, %globaltimer;\nsetp.lt.u64 %q, %t, %z;\n@%q bra WAIT;\n",
-          ptx);
+    wb_print(ptx, "%s",
+             "mov.u64 %z, %globaltimer;\nadd.u64 %z, %z, %p1;\n"
+             "WAIT:\nmov.u64 %t, %globaltimer;\nsetp.lt.u64 %q, %t, %z;\n@%q bra WAIT;\n");
     end(ptx, "");
 }
 
 char *rig_kernels(wingbeat_precision precision) {
-    char *text;
-    size_t length;
-    FILE *ptx = must(open_memstream(&text, &length));
+    wb_text text = {0};
+    wb_text *ptx = &text;
     const struct format *f = &formats[precision];
-    fputs(".version 6.3\n.target sm_70\n.address_size 64\n", ptx);
+    wb_print(ptx, "%s", ".version 6.3\n.target sm_70\n.address_size 64\n");
     fill(ptx, f, digits_of(precision));
     gather(ptx, f);
     distance(ptx, f);
     spin(ptx);
     if (f->bytes > 2)
         multiply(ptx, f);
-    return must(fclose(ptx) ? NULL : text);
+    return must(text.failed ? NULL : text.data);
 }

@@ -1,5 +1,6 @@
 #include "settings.h"
 
+#include "base/text.h"
 #include "commands.h"
 #include "supervisor.h"
 
@@ -20,7 +21,9 @@ static const struct choice {
     {'i', "inverse", NULL, "run c2c in the inverse direction"},
     {'n', "no-peer", NULL, "leave the other libraries out"},
     {'c', "drop-in", NULL, "call Wingbeat through its libcufft, as a cuFFT program would"},
+#ifndef _WIN32 /* it needs fresh processes */
     {'p', "planning", NULL, "time planning instead of execution"},
+#endif
     {'R', "rounds", "N", "timed runs of each library, up to 31 (default 9)"},
     {'T', "timeout", "SECONDS", "give up on a case after this long (default 120)"},
     {'t', "tsv", NULL, "print every figure as TSV, and the summary on standard error"},
@@ -86,7 +89,7 @@ static void take_option(int letter, settings *s) {
 }
 
 static void read_file(const char *path, case_list *list) {
-    FILE *file = strcmp(path, "-") ? fopen(path, "r") : stdin;
+    FILE *file = strcmp(path, "-") ? fopen(path, "rb") : stdin;
     if (!file)
         err(EXIT_USAGE, "'%s' is neither a case nor a file of cases", path);
     case_text why;
@@ -105,15 +108,13 @@ static void read_cases(int count, char **arguments, case_list *list) {
         read_file(arguments[0], list);
         return;
     }
-    char *text;
-    size_t length;
-    FILE *joined = must(open_memstream(&text, &length));
+    wb_text joined = {0};
     for (int i = 0; i < count; i++)
-        fprintf(joined, "%s ", arguments[i]);
+        wb_print(&joined, "%s ", arguments[i]);
     case_text why;
-    if (!case_list_parse(must(fclose(joined) ? NULL : text), list, &why))
+    if (!case_list_parse(must(joined.failed ? NULL : joined.data), list, &why))
         errx(EXIT_USAGE, "%s", why.text);
-    free(text);
+    wb_text_free(&joined);
 }
 
 static void keep_families(settings *s) {

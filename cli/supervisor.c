@@ -4,48 +4,22 @@
 #include "supervisor.h"
 
 #include "commands.h"
+#include "os/os.h"
 
-#include <pthread.h>
-#include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define MAX_GROUP 96
 #define MAX_HELPERS 32
 
-void *shared_memory(size_t bytes) {
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    return must(memory == MAP_FAILED ? NULL : memory);
-}
-
-int in_worker(void (*job)(void *argument), void *argument) {
-    fflush(NULL);
-    const pid_t worker = fork();
-    if (worker == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        job(argument);
-        exit(fflush(stdout) ? EXIT_FAILURE : EXIT_SUCCESS);
-    }
-    int status;
-    if (worker < 0 || waitpid(worker, &status, 0) < 0)
-        err(EXIT_FAILURE, "cannot run a worker process");
-    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE)
-        exit(EXIT_FAILURE);
-    return status;
-}
-
 void show_progress(const char *activity, int done, int total) {
     if (!isatty(STDERR_FILENO))
         return;
+    /* Blanks clear the line, since Windows' console takes no escape codes unasked. */
     if (activity)
-        fprintf(stderr, "\r\033[K[%d/%d] %s", done, total, activity);
+        fprintf(stderr, "\r[%5d/%d] %-60.60s\r", done, total, activity);
     else
-        fputs("\r\033[K", stderr);
+        fprintf(stderr, "\r%79s\r", "");
 }
 
 typedef struct run {
@@ -63,29 +37,27 @@ typedef struct group {
     atomic_int next;
 } group;
 
-static void *prepare(void *argument) {
+static void prepare(void *argument) {
     group *g = argument;
     const settings *s = g->results->s;
     s->rig->enter(s->device.device);
     for (int i; (i = g->next++) < g->count;) {
-        alarm((unsigned)s->timeout);
+        limit_time(s->timeout);
         show_progress("planning", g->results->done + i + 1, s->list.count);
         trial_prepare(&g->trials[i], g->results->contenders);
     }
-    return NULL;
 }
 
 static void prepare_group(group *g) {
-    cpu_set_t cores;
-    const int count = sched_getaffinity(0, sizeof cores, &cores) ? 1 : CPU_COUNT(&cores);
-    pthread_t helpers[MAX_HELPERS];
+    const int count = wb_usable_cores();
+    wb_host_thread helpers[MAX_HELPERS];
     int started = 0;
     while (started < MAX_HELPERS && started + 1 < count && started + 1 < g->count &&
-           pthread_create(&helpers[started], NULL, prepare, g) == 0)
+           wb_thread_start(&helpers[started], prepare, g))
         started++;
     prepare(g);
     while (started > 0)
-        pthread_join(helpers[--started], NULL);
+        wb_thread_join(&helpers[--started]);
 }
 
 static void finish_case(run *r) {
@@ -113,26 +85,16 @@ static void work(void *argument) {
         all->preparing_us += now() - start;
         r->alone = true;
         for (int i = 0; i < g->count; i++) {
-            alarm((unsigned)s->timeout);
+            limit_time(s->timeout);
             show_progress(case_name(g->trials[i].c).text, all->done + 1, s->list.count);
             trial_run(&g->trials[i]);
-            alarm(0);
+            limit_time(0);
             finish_case(r);
         }
         free(g);
         if (s->rig->gpu)
             r->group = 4 * r->group < MAX_GROUP ? 4 * r->group : MAX_GROUP;
     }
-}
-
-static void blame(score *ours, int status, int timeout) {
-    ours->right = false;
-    if (!WIFSIGNALED(status))
-        case_refuse(&ours->why, "stopped by the error on standard error");
-    else if (WTERMSIG(status) == SIGALRM)
-        case_refuse(&ours->why, "not done after %d s (see --timeout)", timeout);
-    else
-        case_refuse(&ours->why, "crashed: %s", strsignal(WTERMSIG(status)));
 }
 
 const results *run_cases(const settings *s, void (*report)(const results *r, int index)) {
@@ -147,7 +109,9 @@ const results *run_cases(const settings *s, void (*report)(const results *r, int
         if (!r->started || (status != 0 && all->done == s->list.count))
             errx(EXIT_FAILURE, "the worker on %s failed", s->device.name);
         if (status != 0 && r->alone) {
-            blame(&all->outcomes[all->done].scores[0], status, s->timeout);
+            score *ours = &all->outcomes[all->done].scores[0];
+            ours->right = false;
+            explain_status(status, s->timeout, &ours->why);
             finish_case(r);
         }
         /* Small groups find which case it was, and waste little if more failures follow. */

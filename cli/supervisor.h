@@ -4,12 +4,7 @@
 #define WINGBEAT_CLI_SUPERVISOR_H
 
 #include "trial.h"
-
-/* Zeroed memory that workers share with their parent, for as long as it lives. */
-void *shared_memory(size_t bytes);
-
-/* Calls `job` in a new process, and returns its wait status: 0 if it returned. */
-int in_worker(void (*job)(void *argument), void *argument);
+#include "worker.h"
 
 /* Shows on a terminal what is going on. Null clears it. */
 void show_progress(const char *activity, int done, int total);

@@ -42,3 +42,7 @@ if(WINGBEAT_SANITIZE)
 endif()
 
 find_package(Threads REQUIRED)
+
+if(WIN32)
+  include(${CMAKE_CURRENT_LIST_DIR}/WindowsSettings.cmake)
+endif()

@@ -28,7 +28,19 @@
 extern "C" {
 #endif
 
+#ifdef _WIN32
+#define WINGBEAT_API
+#else
 #define WINGBEAT_API __attribute__((visibility("default")))
+#endif
+
+#if defined __MINGW32__ && !defined __clang__
+#define WINGBEAT_PRINTF(string, first) __attribute__((format(gnu_printf, string, first)))
+#elif defined __GNUC__
+#define WINGBEAT_PRINTF(string, first) __attribute__((format(printf, string, first)))
+#else
+#define WINGBEAT_PRINTF(string, first)
+#endif
 
 #define WINGBEAT_VERSION_MAJOR 0
 #define WINGBEAT_VERSION_MINOR 1
@@ -75,7 +87,7 @@ typedef enum wingbeat_log_level {
 /* For libraries built on Wingbeat: writes one entry, whole, if its level is enabled. */
 WINGBEAT_API int wingbeat_log_enabled(wingbeat_log_level level);
 WINGBEAT_API void wingbeat_log(wingbeat_log_level level, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+    WINGBEAT_PRINTF(2, 3);
 
 /* ---- Devices and their memory ---------------------------------------------------------------- */
 

@@ -1,9 +1,16 @@
 # Each folder is a layer. tools/check-includes says which may use which.
 
+if(WIN32)
+  set(other_system posix)
+else()
+  set(other_system windows)
+endif()
+
 # Makes the object library wb_NAME from the C files of these folders.
 function(wingbeat_layer name)
   list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  list(FILTER sources EXCLUDE REGEX "/${other_system}[^/]*$")
   add_library(wb_${name} OBJECT ${sources})
   target_include_directories(wb_${name}
     PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
@@ -37,6 +44,11 @@ set(stateless "$<FILTER:$<TARGET_OBJECTS:wb_base>,EXCLUDE,/(status|log|environme
 add_library(wb_stateless STATIC $<TARGET_OBJECTS:wb_os> ${stateless})
 target_include_directories(wb_stateless PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_link_libraries(wb_stateless PUBLIC m Threads::Threads ${CMAKE_DL_LIBS})
+
+if(WIN32) # cmake/Windows.cmake has the rest
+  windows_dll(wingbeat wingbeat EXPORTS wingbeat_* IMPORT wingbeat)
+  return()
+endif()
 
 add_subdirectory(compat/cufft)
 add_subdirectory(compat/cufftmp)

@@ -27,7 +27,9 @@ struct WB_FFTW_TAG(iodim64) {
 #ifdef __cplusplus
 extern "C" {
 #endif
+#ifndef _WIN32
 #pragma GCC visibility push(default)
+#endif
 
 #define WB_FFTW_PLAN WB_FFTW_NAME(plan)
 #define WB_FFTW_COMPLEX WB_FFTW_NAME(complex)
@@ -53,7 +55,8 @@ FFTW_DEFINE_COMPLEX(long double, fftwl_complex);
 #define WB_FFTW_REAL long double
 #include "wingbeat_fftw.h"
 
-#if defined(__SIZEOF_FLOAT128__) && defined(__SSE__) && !defined(__CUDACC__) && !defined(__PGI)
+#if defined(__SIZEOF_FLOAT128__) && defined(__SSE__) && !defined(__CUDACC__) && !defined(__PGI) && \
+    !defined(_MSC_VER)
 #ifdef WB_FFTW_C99_COMPLEX
 typedef float _Complex __attribute__((mode(TC))) fftwq_complex;
 #else
@@ -65,7 +68,9 @@ typedef __float128 fftwq_complex[2];
 #endif
 #endif
 
+#ifndef _WIN32
 #pragma GCC visibility pop
+#endif
 #ifdef __cplusplus
 }
 #endif

@@ -28,20 +28,19 @@ int64_t wb_gcd(int64_t a, int64_t b) {
     return a;
 }
 
-/* By doubling, since the product may have more than 64 bits. */
-static int64_t mul_mod(int64_t a, int64_t b, int64_t modulus) {
-    int64_t product = 0;
-    for (; b; b >>= 1, a = 2 * a % modulus)
-        if (b & 1)
-            product = (product + a) % modulus;
-    return product;
+int64_t wb_mul_mod(int64_t a, int64_t b, int64_t modulus) {
+    int64_t product;
+    if (!__builtin_mul_overflow(a, b, &product))
+        return product % modulus;
+    const int64_t half = wb_mul_mod(a, b / 2, modulus);
+    return (2 * half + b % 2 * (a % modulus)) % modulus;
 }
 
 static int64_t pow_mod(int64_t base, int64_t exponent, int64_t modulus) {
     int64_t result = 1 % modulus;
-    for (; exponent; exponent >>= 1, base = mul_mod(base, base, modulus))
+    for (; exponent; exponent >>= 1, base = wb_mul_mod(base, base, modulus))
         if (exponent & 1)
-            result = mul_mod(result, base, modulus);
+            result = wb_mul_mod(result, base, modulus);
     return result;
 }
 

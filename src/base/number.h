@@ -7,6 +7,9 @@
 int64_t wb_largest_factor(int64_t n);
 int64_t wb_gcd(int64_t a, int64_t b);
 
+/* a b % modulus, even where a b overflows, for a modulus under 2^61. */
+int64_t wb_mul_mod(int64_t a, int64_t b, int64_t modulus);
+
 /* The smallest generator of the multiplicative group modulo an odd prime. */
 int64_t wb_primitive_root(int64_t prime);
 

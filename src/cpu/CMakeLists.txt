@@ -1,14 +1,26 @@
 set(WINGBEAT_CPU_KERNELS "avx512;avx2;neon" CACHE STRING
   "The instruction sets to build kernels for, where they apply, besides the portable one")
 
-# The generator runs at build time: under CMAKE_CROSSCOMPILING_EMULATOR in a cross build.
-add_executable(wb_generate kernels/generate.c)
-target_link_libraries(wb_generate PRIVATE wb_ir wb_base wb_os)
-set_target_properties(wb_generate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+# The generator runs at build time. What it prints is the same on every machine, so a cross build
+# compiles it with this machine's own compiler.
+if(CMAKE_CROSSCOMPILING)
+  set(src ${PROJECT_SOURCE_DIR}/src)
+  set(generator ${CMAKE_CURRENT_BINARY_DIR}/wb_generate)
+  file(GLOB sources CONFIGURE_DEPENDS kernels/generate.c ../ir/*.c ../base/*.c ../os/*.c)
+  list(FILTER sources EXCLUDE REGEX "/windows[^/]*$")
+  add_custom_command(OUTPUT ${generator} DEPENDS ${sources} COMMAND cc -std=c11 -D_GNU_SOURCE
+    -I${src} -I${PROJECT_SOURCE_DIR}/include ${sources} -o ${generator} -pthread -lm -ldl)
+else()
+  set(generator wb_generate)
+  add_executable(wb_generate kernels/generate.c)
+  target_link_libraries(wb_generate PRIVATE wb_ir wb_base wb_os)
+  set_target_properties(wb_generate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endif()
 
 # An unchanged result keeps its date, so that the kernels are not compiled again.
 add_custom_target(wb_butterflies
-  COMMAND wb_generate butterflies.new
+  DEPENDS ${generator}
+  COMMAND ${generator} butterflies.new
   COMMAND ${CMAKE_COMMAND} -E copy_if_different butterflies.new butterflies.inc
   BYPRODUCTS butterflies.inc
   COMMENT "Printing the butterflies")
@@ -17,7 +29,7 @@ wingbeat_layer(cpu .)
 add_dependencies(wb_cpu wb_butterflies)
 target_include_directories(wb_cpu PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # The pool's threads outlive every plan, so their code must outlive dlclose.
-target_link_options(wb_cpu INTERFACE LINKER:-z,nodelete)
+target_link_options(wb_cpu INTERFACE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
 
 # add_kernels(NAME VECTOR_BYTES flag...) compiles kernels/set.c for both precisions.
 function(add_kernels name vector_bytes)
@@ -40,7 +52,7 @@ function(add_kernels name vector_bytes)
   endforeach()
 endfunction()
 
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64|i686)$")
   add_kernels(avx512 64 -mavx512f -mavx512dq -mfma -mprfchw)
   add_kernels(avx2 32 -mavx2 -mfma -mprfchw)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")

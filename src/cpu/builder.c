@@ -14,8 +14,9 @@ struct wb_memory {
 /* A spare line at the end lets kernels read a little past a table. */
 static char *allocate(wb_cpu_builder *builder, int64_t bytes) {
     const int64_t room = wb_round_up(bytes, WB_CACHE_LINE) + WB_CACHE_LINE;
-    wb_memory *memory =
-        builder->failed ? NULL : aligned_alloc(WB_CACHE_LINE, sizeof *memory + (size_t)room);
+    wb_memory *memory = builder->failed
+                            ? NULL
+                            : wb_allocate_aligned((int64_t)sizeof *memory + room, 1, WB_CACHE_LINE);
     builder->failed = !memory;
     if (!memory)
         return NULL;
@@ -33,7 +34,7 @@ void *wb_plan_bytes(wb_cpu_builder *builder, int64_t bytes) {
 void wb_memory_free(wb_memory *memory) {
     while (memory) {
         wb_memory *next = memory->next;
-        free(memory);
+        wb_free_aligned(memory);
         memory = next;
     }
 }

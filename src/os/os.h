@@ -4,15 +4,20 @@
 #ifndef WB_OS_OS_H
 #define WB_OS_OS_H
 
+#include "wingbeat.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined __MINGW32__ && !defined __clang__
-#define WB_PRINTF(string, first) __attribute__((format(gnu_printf, string, first)))
+/* For what the systems only name differently, such as libraries. */
+#ifdef _WIN32
+#define WB_WINDOWS true
 #else
-#define WB_PRINTF(string, first) __attribute__((format(printf, string, first)))
+#define WB_WINDOWS false
 #endif
+
+#define WB_PRINTF WINGBEAT_PRINTF
 
 /* Memory. Each call gives null if there is no room, if `count` is negative, or if `count` times
  * `size` is more than a pointer can span. A count of 0 gives a pointer like any other. */

@@ -3,7 +3,11 @@ using System;
 using System.Runtime.InteropServices;
 
 static class Managed {
+#if WINDOWS
+    const string Library = "cufft64_11";
+#else
     const string Library = "cufft";
+#endif
     const int C2C = 0x29, Forward = -1, Length = 1009, Batch = 3;
 
     [DllImport(Library)] static extern int cufftPlan1d(out int plan, int nx, int type, int batch);

@@ -5,7 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c ptx/*.c)
 list(FILTER sources EXCLUDE REGEX "/test_[^/]*$")
 add_library(standin SHARED ${sources})
 target_include_directories(standin PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(standin PRIVATE m Threads::Threads)
+target_link_libraries(standin PRIVATE wb_stateless)
 # A program that only opens the driver by name must still have this one loaded.
 target_link_options(standin INTERFACE LINKER:--no-as-needed PRIVATE LINKER:-Bsymbolic)
 target_compile_options(standin PRIVATE -O3 -ffp-contract=off -fno-math-errno -fno-strict-aliasing

@@ -1,5 +1,6 @@
 /* The pretend devices, the driver's life, and what tests may ask of it. */
 #include "driver.h"
+#include "os/os.h"
 
 #include <pthread.h>
 #include <stdarg.h>
@@ -103,7 +104,7 @@ int cuInit(unsigned flags) {
         started = true;
         state = add_devices();
         atexit(stop_at_exit);
-        pthread_atfork(NULL, NULL, stop_in_child);
+        wb_on_fork(NULL, NULL, stop_in_child);
     }
     return flags ? INVALID_VALUE : state;
 }

@@ -1,6 +1,7 @@
 /* Memory. Device addresses are made up, so the host crashes if it follows one. They are not reused,
  * so a kernel faults on one that has been freed, until a context ends and leaves nothing alive. */
 #include "driver.h"
+#include "os/os.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,7 +56,7 @@ static int allocate(void **pointer, allocation a) {
         return OUT_OF_MEMORY;
     a.shift = COARSE;
     a.cells = calloc(cell_count(a.bytes, COARSE), sizeof *a.cells);
-    if (!a.cells || (!a.pageable && posix_memalign((void **)&a.data, ALIGNMENT, a.bytes) != 0)) {
+    if (!a.cells || (!a.pageable && !(a.data = wb_allocate_aligned(1, a.bytes, ALIGNMENT)))) {
         free(a.cells);
         return OUT_OF_MEMORY;
     }
@@ -103,7 +104,7 @@ static void destroy(allocation **link) {
     live.allocations--;
     live.bytes -= (int64_t)a->bytes;
     if (!a->pageable)
-        free(a->data);
+        wb_free_aligned(a->data);
     free(a->cells);
     free(a);
 }

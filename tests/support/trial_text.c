@@ -1,6 +1,7 @@
 /* Trials to and from text. A trial is a case of the command, whose parser reads it, and more. */
 #include "support/trial.h"
 
+#include "base/text.h"
 #include "case.h"
 
 #include <ctype.h>
@@ -209,14 +210,14 @@ bool trial_parse(const char *text, trial *t) {
     return good;
 }
 
-static void print_list(FILE *out, const char *name, const int64_t *values, int count) {
+static void print_list(wb_text *out, const char *name, const int64_t *values, int count) {
     if (!values)
         return;
-    fprintf(out, *name ? " %s=" : " %s", name);
+    wb_print(out, *name ? " %s=" : " %s", name);
     for (int i = 0; i < count; i++)
-        fprintf(out, "%s%" PRId64, i == 0 ? "" : *name ? "," : "x", values[i]);
+        wb_print(out, "%s%" PRId64, i == 0 ? "" : *name ? "," : "x", values[i]);
     if (count == 0)
-        fputc('-', out);
+        wb_print(out, "%c", '-');
 }
 
 /* The fuzzer prints trials that the library refuses. */
@@ -226,33 +227,33 @@ static const char *name_of(const char *const *names, unsigned index) {
     return *names ? *names : "?";
 }
 
-static void print_program(FILE *out, const char *name, const trial_program *program) {
+static void print_program(wb_text *out, const char *name, const trial_program *program) {
     for (int i = 0; i < program->count; i++) {
         const wingbeat_instruction *own = &program->instructions[i];
         const int arity = operation_arity(own->operation);
-        fprintf(out, i ? "," : " %s=", name);
-        fputs(name_of(operation_names, own->operation), out);
+        wb_print(out, i ? "," : " %s=", name);
+        wb_print(out, "%s", name_of(operation_names, own->operation));
         if (own->operation != WINGBEAT_OP_ELEMENT)
-            fprintf(out, arity ? ":%d" : "%d", own->a);
+            wb_print(out, arity ? ":%d" : "%d", own->a);
         if (arity == 2)
-            fprintf(out, ":%d", own->b);
+            wb_print(out, ":%d", own->b);
     }
 }
 
-static void print_strides(FILE *out, const int64_t *strides, int count) {
-    fputc('/', out);
+static void print_strides(wb_text *out, const int64_t *strides, int count) {
+    wb_print(out, "%c", '/');
     for (int i = 0; i < count; i++)
-        fprintf(out, "%s%" PRId64, i ? "," : "", strides[i]);
+        wb_print(out, "%s%" PRId64, i ? "," : "", strides[i]);
 }
 
-static void print_fusion(FILE *out, const trial *t) {
+static void print_fusion(wb_text *out, const trial *t) {
     for (int side = INPUT; side < SIDES; side++)
         if (t->type[side])
-            fprintf(out, " %s=%s", typed_names[side], name_of(type_names, t->type[side]));
+            wb_print(out, " %s=%s", typed_names[side], name_of(type_names, t->type[side]));
     for (int site = 0; site < SITES; site++)
         print_program(out, site_names[site], &t->programs[site]);
     for (const trial_operand *own = t->operands; own < t->operands + t->operand_count; own++) {
-        fprintf(out, " operand=%s", name_of(type_names, own->type));
+        wb_print(out, " operand=%s", name_of(type_names, own->type));
         print_strides(out, own->stride + t->batch_rank, own->strided ? t->rank : 0);
         print_strides(out, own->stride, own->batch_strided ? t->batch_rank : 0);
     }
@@ -260,23 +261,23 @@ static void print_fusion(FILE *out, const trial *t) {
     while (scalars > 0 && t->scalars[scalars - 1] == 0)
         scalars--;
     for (int i = 0; i < scalars; i++)
-        fprintf(out, "%s%.17g", i ? "," : " scalars=", t->scalars[i]);
+        wb_print(out, "%s%.17g", i ? "," : " scalars=", t->scalars[i]);
     const wingbeat_frames *f = &t->frames;
     if (f->size)
-        fprintf(out, " frames=%s,%d,%d,%" PRId64 ",%" PRId64 ",%" PRId64,
-                name_of(edge_names, f->edge), f->axis, f->batch_axis, f->length, f->start, f->hop);
+        wb_print(out, " frames=%s,%d,%d,%" PRId64 ",%" PRId64 ",%" PRId64,
+                 name_of(edge_names, f->edge), f->axis, f->batch_axis, f->length, f->start, f->hop);
 }
 
 void trial_print(const trial *t, char text[TRIAL_TEXT_BYTES]) {
-    FILE *out = fmemopen(text, TRIAL_TEXT_BYTES, "w");
+    wb_text whole = {0}, *out = &whole;
     const wingbeat_problem problem = trial_problem(t);
     for (int i = 0; i < (problem.r2r ? t->rank : 1); i++)
-        fprintf(out, "%s%s", i ? "," : "", case_kind_name(t->kind, t->r2r[t->batch_rank + i]));
-    fprintf(out, " %s", case_precision_name(t->precision));
+        wb_print(out, "%s%s", i ? "," : "", case_kind_name(t->kind, t->r2r[t->batch_rank + i]));
+    wb_print(out, " %s", case_precision_name(t->precision));
     print_list(out, "", t->length + t->batch_rank, t->rank);
     print_list(out, "", t->length, t->batch_rank);
     if (t->placement != OUT_OF_PLACE)
-        fputs(t->placement == IN_PLACE ? " inplace" : " both", out);
+        wb_print(out, "%s", t->placement == IN_PLACE ? " inplace" : " both");
     for (int side = INPUT; side < SIDES; side++)
         if (t->strided[side])
             print_list(out, side_names[side], t->stride[side], trial_axes(t));
@@ -289,12 +290,13 @@ void trial_print(const trial *t, char text[TRIAL_TEXT_BYTES]) {
     if (t->offset[INPUT] || t->offset[OUTPUT])
         print_list(out, "offset", t->offset, SIDES);
     if (t->scale != 0)
-        fprintf(out, " scale=%.17g", t->scale);
+        wb_print(out, " scale=%.17g", t->scale);
     if (t->flags)
         print_list(out, "flags", &t->flags, 1);
     if (t->threads)
         print_list(out, "threads", &t->threads, 1);
-    fclose(out);
+    snprintf(text, TRIAL_TEXT_BYTES, "%s", whole.failed ? "" : whole.data);
+    wb_text_free(&whole);
 }
 
 bool trial_format(trial *t, wingbeat_device device, const char *format, va_list arguments) {

@@ -163,10 +163,9 @@ static bool perform(exam *s, const stage *st) {
 }
 
 static const char *index_text(const trial *t, const cursor *c, char text[256]) {
-    FILE *out = fmemopen(text, 256, "w");
+    *text = '\0';
     for (int i = 0; i < trial_axes(t); i++)
-        fprintf(out, "[%" PRId64 "]", c->index[i]);
-    fclose(out);
+        snprintf(text + strlen(text), 256 - strlen(text), "[%" PRId64 "]", c->index[i]);
     return text;
 }
 

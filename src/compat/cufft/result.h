@@ -6,8 +6,7 @@
 #include <wingbeat.h>
 
 /* Keeps the message for wingbeat_cufft_last_error, logs it if asked to, and returns `result`. */
-cufftResult wb_cufft_fail(cufftResult result, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+cufftResult wb_cufft_fail(cufftResult result, const char *format, ...) WINGBEAT_PRINTF(2, 3);
 
 /* Fails with CUFFT_INVALID_VALUE, naming the argument. */
 cufftResult wb_cufft_null(const char *name);
@@ -17,7 +16,7 @@ cufftResult wb_cufft_result(wingbeat_status status);
 
 /* Logs "function(arguments) = RESULT" if calls are traced, and returns `result`. */
 cufftResult wb_cufft_trace(const char *function, cufftResult result, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+    WINGBEAT_PRINTF(3, 4);
 #define TRACED(result, ...) wb_cufft_trace(__func__, result, __VA_ARGS__)
 
 /* Returns from the calling function unless `call` succeeds. */

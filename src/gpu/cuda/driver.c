@@ -19,6 +19,10 @@ static char why_not_open[256];
 static bool is_recent;
 
 static void load(void) {
+    if (sizeof(void *) < 8) {
+        snprintf(why_not_open, sizeof why_not_open, "our kernels need a program of 64 bits");
+        return;
+    }
     wb_library *library = wb_library_open(LIBRARY);
     if (!library) {
         snprintf(why_not_open, sizeof why_not_open, "%s", wb_library_error());

@@ -71,19 +71,17 @@ static wingbeat_status transform_on_cpu(double *data, int64_t n) {
     wb_problem_canonicalize(&problem);
     wb_cpu_plan *plan;
     WB_TRY(wb_cpu_plan_create(&(wb_request){.in_place = &problem, .threads = 1}, &plan));
-    const size_t bytes = wb_cpu_plan_work_size(plan) + 1;
-    void *work =
-        aligned_alloc(WB_WORK_ALIGNMENT, (size_t)wb_round_up((int64_t)bytes, WB_WORK_ALIGNMENT));
+    void *work = wb_allocate_aligned((int64_t)wb_cpu_plan_work_size(plan), 1, WB_WORK_ALIGNMENT);
     if (work)
         wb_cpu_execute(plan, &(wb_call){data, data, work, .scale = 1});
     const wingbeat_status status = work ? WINGBEAT_OK : no_room();
-    free(work);
+    wb_free_aligned(work);
     wb_cpu_plan_destroy(plan);
     return status;
 }
 
 static wingbeat_status fill_row(const wb_table *table, void *entries) {
-    double *values = calloc((size_t)table->count, 2 * sizeof *values);
+    double *values = wb_allocate(table->count, 2 * sizeof *values);
     wb_circle roots;
     if (!values || !wb_circle_init(&roots, table->n, wb_dd_of(1))) {
         free(values);

@@ -1,6 +1,7 @@
 /* Runs a grid as unkindly as a GPU may: clusters start in shuffled order, only a few are resident
  * at once, and their blocks take turns at random. */
 #include "machine.h"
+#include "os/os.h"
 
 #include <fenv.h>
 #include <stdlib.h>
@@ -40,7 +41,7 @@ static void make_block(grid *g, cluster *c, unsigned rank) {
     for (warp *w = b->warps; w < b->warps + g->warp_count; w++) {
         const size_t bytes = (size_t)g->kernel->slot_count * sizeof *w->values;
         w->block = b;
-        w->values = memset(aligned_alloc(64, bytes), 0, bytes);
+        w->values = memset(wb_allocate_aligned(1, bytes, 64), 0, bytes);
         w->validity = malloc((size_t)g->kernel->register_count * sizeof *w->validity);
         w->first_thread = (unsigned)(w - b->warps) * WARP;
     }
@@ -48,7 +49,7 @@ static void make_block(grid *g, cluster *c, unsigned rank) {
 
 static void free_block(block *b) {
     for (unsigned i = 0; i < b->grid->warp_count; i++) {
-        free(b->warps[i].values);
+        wb_free_aligned(b->warps[i].values);
         free(b->warps[i].validity);
     }
     forget_block(b);
