@@ -5,6 +5,7 @@
 #include "api/layout.h"
 #include "api/pointwise.h"
 #include "backend/backend.h"
+#include "problem/copy.h"
 #include "problem/r2r.h"
 
 #include <inttypes.h>
@@ -233,8 +234,12 @@ static wingbeat_status place_both_ways(const wingbeat_problem *problem, wb_lower
     }
     if (!(problem->flags & WINGBEAT_ONLY_OUT_OF_PLACE)) {
         WB_TRY(place(problem, true, &lowered->in_place, &lowered->gain));
+        wb_transposition found;
+        lowered->transposes = problem->flags & WINGBEAT_ONLY_IN_PLACE &&
+                              wb_find_transposition(&lowered->in_place, &found);
         if (!splits_one_side(problem->flags) &&
-            wb_lines_up(&lowered->in_place, (1U << lowered->in_place.rank) - 1))
+            (lowered->transposes ||
+             wb_lines_up(&lowered->in_place, (1U << lowered->in_place.rank) - 1)))
             lowered->request.in_place = &lowered->in_place;
         else if (!lowered->request.out_of_place)
             return wb_refuse_in_place(problem->flags);
@@ -251,6 +256,7 @@ wingbeat_status wb_lower(const wingbeat_problem *given, wb_lowered *lowered) {
     if (problem.frames)
         problem.flags |= WINGBEAT_ONLY_OUT_OF_PLACE;
     lowered->request = (wb_request){0};
+    lowered->transposes = false;
     WB_TRY(place_both_ways(&problem, lowered));
     WB_TRY(wb_resolve_threads(&problem.threads));
     lowered->device = problem.device;

@@ -8,7 +8,8 @@
 typedef struct wb_lowered {
     wingbeat_device device; /* as the caller gave it */
     unsigned flags;
-    double gain; /* what the result must be multiplied by, for the axes that were dropped */
+    double gain;     /* what the result must be multiplied by, for the axes that were dropped */
+    bool transposes; /* in place, which not every back end can */
     wb_request request;
     wb_problem out_of_place, in_place;
     wingbeat_callback load, store;

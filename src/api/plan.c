@@ -76,10 +76,16 @@ wingbeat_status wb_plan_adopt(const wb_lowered *lowered, wb_device *device, wb_p
     return WINGBEAT_OK;
 }
 
+static wingbeat_status check_backend(const wb_lowered *lowered, const wb_backend *backend) {
+    return lowered->transposes && !backend->plans->transposes ? wb_refuse_in_place(lowered->flags)
+                                                              : WINGBEAT_OK;
+}
+
 static wingbeat_status create(const wb_lowered *lowered, wingbeat_plan **plan) {
     wb_device *device;
     wb_plan *own;
     WB_TRY(wb_find_device(lowered->device, &device));
+    WB_TRY(check_backend(lowered, device->backend));
     WB_TRY(device->backend->plans->create(device, &lowered->request, &own));
     wb_notice_drivers(); /* so that executions need not look for them each time */
     return wb_plan_adopt(lowered, device, own, plan);
@@ -137,6 +143,7 @@ static wingbeat_status measure(const wb_lowered *lowered, size_t *bytes) {
     wb_device *device;
     size_t needed;
     WB_TRY(wb_find_device(lowered->device, &device));
+    WB_TRY(check_backend(lowered, device->backend));
     WB_TRY(device->backend->plans->measure(device, &lowered->request, &needed));
     *bytes = with_room_to_align(needed);
     return WINGBEAT_OK;
@@ -186,6 +193,7 @@ static wingbeat_status explain(const wingbeat_problem *problem, const char *name
     WB_TRY(wb_check_flags(flags, WINGBEAT_EXPLAIN_KERNELS));
     WB_TRY(wb_named_machine(name, &machine, &backend));
     WB_TRY(wb_lower(problem, &lowered));
+    WB_TRY(check_backend(&lowered, backend));
     WB_TRY(backend->plans->explain(backend, &machine, &lowered.request,
                                    flags & WINGBEAT_EXPLAIN_KERNELS, text));
     return text->failed ? wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for the text")

@@ -43,6 +43,7 @@ typedef struct wb_plan_calls {
                                const wb_request *request, bool kernels, wb_text *text);
 
     bool loads_pairs; /* so complex numbers must be aligned to their whole size */
+    bool transposes;  /* it takes a transposition in place */
 } wb_plan_calls;
 
 /* The most bytes from one row to the next, in a copy of rows. */

@@ -5,6 +5,7 @@
 #include "cpu/columns.h"
 
 #include "base/arith.h"
+#include "cpu/tables.h"
 
 #include <inttypes.h>
 

@@ -26,16 +26,6 @@ INLINE void copy_strided(char *to, int64_t to_stride, const char *from, int64_t 
         memcpy(to, from, bytes);
 }
 
-void wb_copy_elements(char *to, int64_t to_stride, const char *from, int64_t from_stride,
-                      int64_t count, int bytes) {
-    switch (bytes) {
-    case 2: copy_strided(to, to_stride, from, from_stride, count, 2); break;
-    case 4: copy_strided(to, to_stride, from, from_stride, count, 4); break;
-    case 8: copy_strided(to, to_stride, from, from_stride, count, 8); break;
-    default: copy_strided(to, to_stride, from, from_stride, count, 16); break;
-    }
-}
-
 /* Rows of at least one vector. */
 INLINE void broadcast(wb_grid to, wb_grid from, int64_t rows, int64_t count, size_t bytes) {
     const int64_t last = count * (int64_t)bytes - (int64_t)sizeof(quad);
@@ -78,9 +68,10 @@ INLINE void transpose(wb_grid to, wb_grid from, int64_t rows, int64_t count, int
     }
 }
 
-INLINE void copy_grid(wb_grid to, wb_grid from, int64_t rows, int64_t count, int bytes) {
-    const int side = (int)sizeof(quad) / bytes;
-    const bool in_vectors = to.stride == bytes && bytes > 2 && count >= side;
+INLINE void copy_grid(wb_grid to, wb_grid from, int64_t rows, int64_t count, int64_t bytes) {
+    const int side = (int)(sizeof(quad) / (size_t)bytes);
+    const bool in_vectors =
+        to.stride == bytes && (bytes == 4 || bytes == 8 || bytes == 16) && count >= side;
     if (to.stride == bytes && from.stride == bytes && count >= (int64_t)2 * side)
         for (; rows > 0; rows--, to.data += to.row_stride, from.data += from.row_stride)
             memcpy(to.data, from.data, (size_t)(count * bytes));
@@ -93,7 +84,7 @@ INLINE void copy_grid(wb_grid to, wb_grid from, int64_t rows, int64_t count, int
             copy_strided(to.data, to.stride, from.data, from.stride, count, (size_t)bytes);
 }
 
-void wb_copy_grid(wb_grid to, wb_grid from, int64_t rows, int64_t count, int bytes) {
+void wb_copy_grid(wb_grid to, wb_grid from, int64_t rows, int64_t count, int64_t bytes) {
     /* The inner loop goes the way that the target does, unless that is too short to be a loop. */
     if (count < 4 ? rows > count : rows >= 4 && wb_abs(to.row_stride) < wb_abs(to.stride)) {
         const int64_t columns = count;
@@ -106,6 +97,9 @@ void wb_copy_grid(wb_grid to, wb_grid from, int64_t rows, int64_t count, int byt
     case 2: copy_grid(to, from, rows, count, 2); break;
     case 4: copy_grid(to, from, rows, count, 4); break;
     case 8: copy_grid(to, from, rows, count, 8); break;
-    default: copy_grid(to, from, rows, count, 16); break;
+    case 16: copy_grid(to, from, rows, count, 16); break;
+    default:
+        for (; rows > 0; rows--, to.data += to.row_stride, from.data += from.row_stride)
+            copy_strided(to.data, to.stride, from.data, from.stride, count, (size_t)bytes);
     }
 }

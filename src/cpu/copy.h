@@ -19,11 +19,7 @@ static inline wb_grid wb_transposed(wb_grid grid) {
     return (wb_grid){grid.data, grid.stride, grid.row_stride};
 }
 
-/* Elements have 2, 4, 8 or 16 bytes. */
-void wb_copy_elements(char *to, int64_t to_stride, const char *from, int64_t from_stride,
-                      int64_t count, int bytes);
-
 /* Of grids small enough for the nearest cache. */
-void wb_copy_grid(wb_grid to, wb_grid from, int64_t rows, int64_t count, int bytes);
+void wb_copy_grid(wb_grid to, wb_grid from, int64_t rows, int64_t count, int64_t bytes);
 
 #endif

@@ -44,6 +44,7 @@ struct wb_cpu_stage {
     int64_t skipped;               /* real numbers after the first that a matrix passes over */
     int64_t in_ahead, out_ahead;   /* if not 0, how far ahead to prefetch */
     const void *twiddles[2];       /* forward and inverse: radix - 1 for each butterfly */
+    const uint8_t *order;          /* of the terms of a matrix that takes them in pairs */
     const void *roots;             /* for a summed butterfly, or a matrix */
 };
 
@@ -122,12 +123,12 @@ typedef struct wb_rows {
  * Those up to NEGATIVE serve complex values too. */
 #define WB_EACH_PRIMITIVE(X)                                                                       \
     X(SUM, 1, 1, 1)                                                                                \
-    X(DIFFERENCE, 1, 1, 1) X(NEGATIVE, 1, 1, 0) X(PRODUCT, 1, 1, 1) X(QUOTIENT, 1, 1, 1)           \
-        X(ABSOLUTE, 1, 1, 0) X(JOINED, 2, 1, 1) X(PROMOTED, 2, 1, 0) X(REAL_PART, 1, 2, 0)         \
-            X(IMAGINARY_PART, 1, 2, 0) X(MAGNITUDE, 1, 2, 0) X(SQUARED_MAGNITUDE, 1, 2, 0)         \
-                X(CONJUGATE, 2, 2, 0) X(MIXED_PRODUCT, 2, 2, 1) X(MIXED_QUOTIENT, 2, 2, 1)         \
-                    X(COMPLEX_PRODUCT, 2, 2, 2) X(CONJUGATE_PRODUCT, 2, 2, 2)                      \
-                        X(COMPLEX_QUOTIENT, 2, 2, 2)
+    X(DIFFERENCE, 1, 1, 1)                                                                         \
+    X(NEGATIVE, 1, 1, 0) X(PRODUCT, 1, 1, 1) X(QUOTIENT, 1, 1, 1) X(ABSOLUTE, 1, 1, 0)             \
+        X(JOINED, 2, 1, 1) X(PROMOTED, 2, 1, 0) X(REAL_PART, 1, 2, 0) X(IMAGINARY_PART, 1, 2, 0)   \
+            X(MAGNITUDE, 1, 2, 0) X(SQUARED_MAGNITUDE, 1, 2, 0) X(CONJUGATE, 2, 2, 0)              \
+                X(MIXED_PRODUCT, 2, 2, 1) X(MIXED_QUOTIENT, 2, 2, 1) X(COMPLEX_PRODUCT, 2, 2, 2)   \
+                    X(CONJUGATE_PRODUCT, 2, 2, 2) X(COMPLEX_QUOTIENT, 2, 2, 2)
 
 #define WB_NAME_PRIMITIVE(name, ...) WB_##name,
 typedef enum wb_primitive { WB_EACH_PRIMITIVE(WB_NAME_PRIMITIVE) WB_PRIMITIVES } wb_primitive;
@@ -153,8 +154,9 @@ typedef struct wb_kernels {
 
     /* Products with a matrix of `radix` terms and `count` results, all real, held as the roots.
      * Along lines: by the vectors of results, and called as a transposing stage is. Across real
-     * lines: by the fours of results, at any width. */
-    wb_stage_kernel *matrix_along[WB_CPU_MATRIX_VECTORS], *matrix_across[WB_CPU_MATRIX_ROWS / 4];
+     * lines: by the fours of results, at any width. Each has terms one by one, then in pairs. */
+    wb_stage_kernel *matrix_along[2][WB_CPU_MATRIX_VECTORS],
+        *matrix_across[2][WB_CPU_MATRIX_ROWS / 4];
 
     /* Maps from buffer to buffer. A pitch of one point means a single line. */
     void (*multiply)(const char *in, char *out, const char *table, int64_t count, int64_t pitch,

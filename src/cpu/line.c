@@ -3,6 +3,8 @@
 #include "cpu/copy.h"
 #include "cpu/matrix.h"
 #include "cpu/sweep.h"
+#include "cpu/tables.h"
+#include "os/os.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,6 +12,8 @@
 
 /* The points in a thread's piece of an action. */
 #define PIECE 4096
+
+#define LONGEST_BUFFER_BYTES (8 * WB_L2_BYTES)
 
 /* ---- Running --------------------------------------------------------------------------------- */
 
@@ -124,7 +128,8 @@ static const char *chirp_spectrum(wb_cpu_builder *builder, const wb_line *line,
     const int64_t n = dft->what.n, pitch = line->pitch;
     const int point = line->kernels->point_bytes;
     wb_cpu_table table = {
-        .key = {WB_TABLE_BLUESTEIN, chirp.count, n},
+        /* Its last bits depend on how it was transformed. */
+        .key = {WB_TABLE_BLUESTEIN, chirp.count, n, (intptr_t)line->kernels, line->group, pitch},
         .count = n,
         .modulus = chirp.modulus,
         .divisor = (double)n,
@@ -133,12 +138,13 @@ static const char *chirp_spectrum(wb_cpu_builder *builder, const wb_line *line,
         return table.data;
     chirp.square = -chirp.square;
     put_phases(&table, &chirp);
-    wb_table_close(&table);
 
-    char *memory = calloc(1, (size_t)(2 * line->buffer_bytes + line->scratch) + WB_CACHE_LINE);
+    char *memory = wb_allocate(2 * line->buffer_bytes + line->scratch + WB_CACHE_LINE, 1);
     builder->failed = !memory;
-    if (!memory)
+    if (!memory) {
+        wb_table_abandon(&table);
         return NULL;
+    }
     char *first = memory + -(uintptr_t)memory % WB_CACHE_LINE, *second = first + line->buffer_bytes;
     wb_line_call call = {
         .places = {[WB_AT_FIRST] = first, [WB_AT_SECOND] = second},
@@ -151,16 +157,18 @@ static const char *chirp_spectrum(wb_cpu_builder *builder, const wb_line *line,
     if (into_table)
         call.places[dft->to] = table.data;
     char *in = call.places[dft->from];
-    wb_copy_elements(in, pitch, table.data, point, chirp.count, point);
-    wb_copy_elements(in + (n - 1) * pitch, -pitch, table.data + point, point, chirp.count - 1,
-                     point);
+    const wb_grid points = {table.data, 0, point};
+    wb_copy_grid((wb_grid){in, 0, pitch}, points, 1, chirp.count, point);
+    wb_copy_grid((wb_grid){in + (n - 1) * pitch, 0, -pitch}, wb_grid_at(points, 0, 1), 1,
+                 chirp.count - 1, point);
     wb_line alone = *line;
     alone.actions = (wb_ready_action *)dft;
     alone.count = 1;
     wb_line_run(&alone, &call);
     if (!into_table)
-        wb_copy_elements(table.data, point, call.places[dft->to], pitch, n, point);
+        wb_copy_grid(points, (wb_grid){call.places[dft->to], 0, pitch}, 1, n, point);
     free(memory);
+    wb_table_close(&table);
     return table.data;
 }
 
@@ -176,11 +184,26 @@ static wb_cpu_place other_than(wb_cpu_place place) {
     return place == WB_AT_FIRST ? WB_AT_SECOND : WB_AT_FIRST;
 }
 
+/* Whether a line that is transformed in place is too long to be given a buffer, and needs none. */
+static bool stays_in_array(const wb_recipe *recipe, const wb_ends *ends) {
+    bool stays = recipe->single && ends->in_place && ends->direct_source && ends->direct_target &&
+                 recipe->points * ends->pitch >= LONGEST_BUFFER_BYTES;
+    for (int i = 0; stays && i < recipe->count; i++)
+        stays =
+            recipe->actions[i].kind == WB_ACTION_DFT || recipe->actions[i].kind == WB_ACTION_FOLD;
+    return stays;
+}
+
 /* Actions work in place where they can, which keeps their data in the nearest cache. */
 static void choose_places(wb_ready_action *action, const wb_recipe *recipe, int i,
                           const wb_ends *ends) {
     const wb_action *what = &action->what;
     const wb_cpu_place from = action->from;
+    action->in_panels = stays_in_array(recipe, ends);
+    if (action->in_panels) {
+        action->to = action->middle = WB_AT_TARGET;
+        return;
+    }
     const bool is_long = what->kind == WB_ACTION_DFT && recipe->single &&
                          wb_row_is_long(recipe->builder, what->n, recipe->group);
     const bool aliased = from == WB_AT_SOURCE && ends->in_place;
@@ -210,6 +233,7 @@ static void prepare_dft(wb_cpu_builder *builder, wb_line *line, wb_ready_action 
             .in_locality = from,
             .out_locality = to,
             .may_spoil_input = action->from != WB_AT_SOURCE,
+            .in_panels = action->in_panels,
         };
         wb_row_plan(builder, action->row, n, group, threads);
         line->scratch = wb_max(line->scratch, wb_total_scratch(action->row->sharing));

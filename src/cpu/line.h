@@ -38,6 +38,7 @@ typedef struct wb_ready_action {
     wb_runs *runs;
     wb_cosine *cosine;
     int threads;
+    bool in_panels;
 } wb_ready_action;
 
 typedef struct wb_line {

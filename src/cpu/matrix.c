@@ -1,10 +1,17 @@
 /* A transform from or to real numbers is linear in n real numbers of its input. For a few points
  * the product with its matrix is one short loop of multiply-adds, where a recipe takes several
- * steps that are mostly shuffles and calls. */
+ * actions that are mostly shuffles and calls.
+ *
+ * But a running sum of cosines does not cancel exactly, and people expect a constant of 2^e points
+ * to give one coefficient, as butterflies do. So where that should hold, terms come in pairs whose
+ * entries are equal in even bins and opposite in odd ones, which is the first butterfly. The pairs
+ * then come in twos, in an order in which each sum cancels before it can be rounded. */
 #include "cpu/matrix.h"
 
 #include "base/arith.h"
+#include "cpu/tables.h"
 #include "problem/problem.h"
+#include "problem/r2r.h"
 
 /* The error of a sum grows with the square root of its terms. */
 #define MOST_TERMS 32
@@ -15,8 +22,34 @@ static int64_t result_vectors(const wb_kernels *kernels, wb_transform t) {
     return wb_ceil_div(results(t), (int64_t)2 * kernels->lanes);
 }
 
+#define MOST_PAIRED 16
+
+static bool is_cosine(wb_transform t) { return t.kind == WINGBEAT_R2R && t.r2r == WINGBEAT_DCT2; }
+
+/* Up to 4 points, the other kinds have only 0 and 1 for entries. */
+static bool is_paired(wb_transform t) {
+    const bool periodic =
+        t.kind == WINGBEAT_R2C ||
+        (t.kind == WINGBEAT_R2R && (t.r2r == WINGBEAT_R2HC || t.r2r == WINGBEAT_HARTLEY));
+    return (t.n & (t.n - 1)) == 0 && (is_cosine(t) ? t.n > 1 : periodic && t.n > 4);
+}
+
+/* Four terms at a time. Two points serve twice, the second time with entries of 0. */
+static void order_terms(wb_transform t, uint8_t order[MOST_PAIRED]) {
+    static const int outside_in[] = {0, 3, 1, 2};
+    const int n = (int)t.n;
+    for (int i = 0; 4 * i < n; i++) {
+        const int j = is_cosine(t) && n == MOST_PAIRED ? outside_in[i] : i;
+        const int terms[2][4] = {{j, j + n / 2, j + n / 4, j + 3 * n / 4},
+                                 {j, n - 1 - j, n / 2 - 1 - j, n / 2 + j}};
+        for (int k = 0; k < 4; k++)
+            order[4 * i + k] = (uint8_t)terms[is_cosine(t)][k];
+    }
+}
+
 double wb_matrix_cost(const wb_kernels *kernels, wb_transform t, bool single) {
-    if (t.kind == WINGBEAT_C2C || wb_is_filter(t.kind) || t.n > MOST_TERMS)
+    if (t.kind == WINGBEAT_C2C || wb_is_filter(t.kind) ||
+        t.n > (is_paired(t) ? MOST_PAIRED : MOST_TERMS))
         return WB_NEVER;
     if (!single)
         return t.kind == WINGBEAT_R2R && t.n <= WB_CPU_MATRIX_ROWS
@@ -32,12 +65,21 @@ double wb_matrix_cost(const wb_kernels *kernels, wb_transform t, bool single) {
 
 /* Angles count 1/8n of a turn, where n is the length or, for types I, half of the period. */
 static int64_t period(wb_transform t) {
-    const bool r2r = t.kind == WINGBEAT_R2R;
-    return 8 * (t.n + (r2r && t.r2r == WINGBEAT_DST1) - (r2r && t.r2r == WINGBEAT_DCT1));
+    const wb_r2r_kind *kind = &wb_r2r_kinds[t.r2r];
+    return (kind->family == WB_R2R_TYPE_1 ? 4 : 8) * wb_r2r_length(kind, t.n);
+}
+
+/* From the first quadrant, so that equal and opposite entries are exactly so. */
+static double cosine(const wb_cpu_table *table, int64_t angle) {
+    const int64_t whole = table->modulus, turned = angle % whole,
+                  size = wb_min(turned, whole - turned);
+    return 4 * size == whole  ? 0
+           : 4 * size < whole ? wb_circle_at(&table->roots, size).re
+                              : -wb_circle_at(&table->roots, whole / 2 - size).re;
 }
 
 static wb_point root(const wb_cpu_table *table, int64_t angle) {
-    return wb_circle_at(&table->roots, angle % table->modulus);
+    return (wb_point){cosine(table, angle), cosine(table, angle + table->modulus / 4)};
 }
 
 /* Of point j, or of i times it, in one part of bin k. */
@@ -73,24 +115,29 @@ static double r2r_entry(const wb_cpu_table *table, wb_transform t, int64_t j, in
     }
 }
 
-/* The product of two tables may miss a zero by a rounding, and nothing else comes close to one. */
 static double entry(const wb_cpu_table *table, wb_transform t, int64_t j, int64_t k) {
     if (j >= t.n || k >= results(t))
         return 0;
-    double x;
     switch (t.kind) {
-
-    case WINGBEAT_R2C: x = complex_entry(table, 2 * j, k, false); break;
-    case WINGBEAT_C2R: x = from_bin(table, t.n, j + (j > 0), k); break;
-    default: x = r2r_entry(table, t, j, k);
+    case WINGBEAT_R2C: return complex_entry(table, 2 * j, k, false);
+    case WINGBEAT_C2R: return from_bin(table, t.n, j + (j > 0), k);
+    default: return r2r_entry(table, t, j, k);
     }
-    return x * x < 1e-12 ? 0 : x;
+}
+
+/* Along lines, term -1 has the signs of the pairs' second halves. */
+static double paired_entry(const wb_cpu_table *table, wb_transform t, const uint8_t *order,
+                           int64_t term, int64_t k) {
+    if (term < 0)
+        return (t.kind == WINGBEAT_R2C ? k / 2 : k) % 2 ? -1 : 1;
+    return 2 * term < t.n ? entry(table, t, order[2 * term], k) : 0;
 }
 
 /* A row for each term if `single`, and otherwise for each result. */
-static const char *make_table(wb_cpu_builder *builder, wb_transform t, bool single) {
+static const char *make_table(wb_cpu_builder *builder, wb_transform t, bool single,
+                              const uint8_t *order) {
     const wb_kernels *kernels = builder->kernels;
-    const int64_t rows = single ? t.n : wb_round_up(t.n, 4);
+    const int64_t fours = wb_round_up(t.n, 4), rows = !single ? fours : order ? fours / 2 + 1 : t.n;
     const int64_t points =
         single ? result_vectors(kernels, t) * kernels->lanes : WB_CPU_MATRIX_ROWS / 2;
     wb_cpu_table table = {
@@ -101,21 +148,32 @@ static const char *make_table(wb_cpu_builder *builder, wb_transform t, bool sing
     if (!wb_table_open(builder, &table))
         return table.data;
     for (int64_t i = 0; i < rows; i++)
-        for (int64_t c = 0; c < 2 * points; c += 2)
-            wb_table_append(&table, entry(&table, t, single ? i : c, single ? c : i),
-                            entry(&table, t, single ? i : c + 1, single ? c + 1 : i));
+        for (int64_t c = 0; c < 2 * points; c += 2) {
+            double x[2];
+            for (int part = 0; part < 2; part++) {
+                const int64_t term = single ? i : c + part, k = single ? c + part : i;
+                x[part] = order ? paired_entry(&table, t, order, term - single, k)
+                                : entry(&table, t, term, k);
+            }
+            wb_table_append(&table, x[0], x[1]);
+        }
     wb_table_close(&table);
     return table.data;
 }
 
 wb_cpu_stage wb_matrix_plan(wb_cpu_builder *builder, wb_transform t, bool single) {
     const wb_kernels *kernels = builder->kernels;
+    const bool paired = is_paired(t);
+    uint8_t *order = paired ? wb_plan_bytes(builder, MOST_PAIRED) : NULL;
+    if (order)
+        order_terms(t, order);
     return (wb_cpu_stage){
-        .run = single ? kernels->matrix_along[result_vectors(kernels, t) - 1]
-                      : kernels->matrix_across[(t.n - 1) / 4],
+        .run = single ? kernels->matrix_along[paired][result_vectors(kernels, t) - 1]
+                      : kernels->matrix_across[paired][(t.n - 1) / 4],
         .radix = (int)t.n,
         .count = results(t),
         .skipped = t.kind == WINGBEAT_C2R, /* which never reads the imaginary part of bin 0 */
-        .roots = make_table(builder, t, single),
+        .order = order,
+        .roots = make_table(builder, t, single, order),
     };
 }

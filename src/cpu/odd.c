@@ -4,6 +4,8 @@
  * results are the wanted bins, or their mirror images. The inverse takes the same way back. */
 #include "cpu/odd.h"
 
+#include "cpu/tables.h"
+
 #include <math.h>
 
 #define SPLITS_TO_TRY 6

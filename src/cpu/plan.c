@@ -1,6 +1,8 @@
 /* A plan for the CPU: a schedule for each placement, and the memory that they hold. */
 #include "cpu/cpu.h"
+#include "cpu/identity.h"
 #include "cpu/schedule.h"
+#include "cpu/tables.h"
 
 /* Up to this much scratch lies on the caller's stack, and needs no work area. */
 #define STACK_BYTES 16384
@@ -9,6 +11,8 @@ typedef struct placement {
     const wb_schedule *schedule;
     const wb_cpu_pass *bare;     /* the whole of a plan that is a single plain line */
     const wb_cpu_stage *codelet; /* the whole of that, if it stays in registers */
+    const wb_identity *identity; /* of a copy, whose schedule then only scales the output */
+    wb_problem *problem;
 } placement;
 
 struct wb_cpu_plan {
@@ -16,24 +20,40 @@ struct wb_cpu_plan {
     int64_t scratch;
     wb_team team;
     wb_memory *memory;
-    wb_problem problems[2];
+    const wb_table_use *tables;
 };
+
+static void plan_identity(wb_cpu_builder *builder, placement *p, const wb_request *request) {
+    wb_problem scaling = *p->problem;
+    scaling.in_place = true;
+    scaling.split_input = scaling.split_output;
+    for (int i = 0; i < scaling.loop_rank; i++)
+        scaling.loops[i].in = scaling.loops[i].out;
+    p->identity = wb_identity_plan(builder, p->problem, request->threads);
+    p->schedule = wb_schedule_plan(builder, request, &scaling);
+}
+
+static void plan_transform(wb_cpu_builder *builder, placement *p, const wb_request *request) {
+    p->schedule = wb_schedule_plan(builder, request, p->problem);
+    if (builder->failed || p->problem->rank > 1 || !wb_pass_is_bare(p->schedule->parts[0].pass))
+        return;
+    p->bare = p->schedule->parts[0].pass;
+    const wb_ready_action *only = p->bare->line.actions;
+    if (p->bare->line.count == 1)
+        p->codelet =
+            only->row && only->row->form <= WB_ROW_CODELET ? &only->row->transposing : only->matrix;
+}
 
 static void plan_placement(wb_cpu_builder *builder, wb_cpu_plan *plan, const wb_request *request,
                            const wb_problem *problem) {
-    const wb_schedule *schedule = problem ? wb_schedule_plan(builder, request, problem) : NULL;
-    if (!schedule || builder->failed)
+    placement *p = problem ? &plan->placements[problem->in_place] : NULL;
+    if (!p || !(p->problem = wb_plan_bytes(builder, sizeof *problem)))
         return;
-    const wb_cpu_pass *first = schedule->parts[0].pass;
-    const bool bare = problem->rank == 1 && wb_pass_is_bare(first);
-    const wb_ready_action *only = bare && first->line.count == 1 ? first->line.actions : NULL;
-    const wb_cpu_stage *codelet = !only ? NULL
-                                  : only->row && only->row->form <= WB_ROW_CODELET
-                                      ? &only->row->transposing
-                                      : only->matrix;
-    plan->placements[problem->in_place] = (placement){schedule, bare ? first : NULL, codelet};
-    plan->problems[problem->in_place] = *problem;
-    plan->scratch = wb_max(plan->scratch, wb_total_scratch(schedule->sharing));
+    *p->problem = *problem;
+    (wb_is_copy(problem) ? plan_identity : plan_transform)(builder, p, request);
+    if (!builder->failed)
+        plan->scratch = wb_max(wb_max(plan->scratch, wb_total_scratch(p->schedule->sharing)),
+                               p->identity ? p->identity->scratch : 0);
 }
 
 static int64_t points_of(const wb_problem *problem) {
@@ -57,10 +77,12 @@ static wingbeat_status build(const wb_request *request, wb_cpu_plan **result, si
         plan_placement(&builder, plan, &for_team, request->in_place);
     }
     if (!plan || builder.failed) {
+        wb_tables_release(builder.tables);
         wb_memory_free(builder.memory);
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for the plan's tables");
     }
     plan->memory = builder.memory;
+    plan->tables = builder.tables;
     *work_size = wb_cpu_plan_work_size(plan);
     if (result)
         *result = plan;
@@ -77,8 +99,10 @@ wingbeat_status wb_cpu_plan_create(const wb_request *request, wb_cpu_plan **plan
 }
 
 void wb_cpu_plan_destroy(wb_cpu_plan *plan) {
-    if (plan)
-        wb_memory_free(plan->memory);
+    if (!plan)
+        return;
+    wb_tables_release(plan->tables);
+    wb_memory_free(plan->memory);
 }
 
 size_t wb_cpu_plan_work_size(const wb_cpu_plan *plan) {
@@ -92,20 +116,30 @@ wingbeat_status wb_cpu_request_work_size(const wb_request *request, size_t *byte
 void wb_cpu_plan_describe(const wb_cpu_plan *plan, wb_text *text) {
     for (int i = 0; i < 2; i++)
         if (plan->placements[i].schedule) {
-            wb_problem_print(&plan->problems[i], text);
+            wb_problem_print(plan->placements[i].problem, text);
             wb_print(text, "\n");
-            wb_schedule_describe(plan->placements[i].schedule, 1, text);
+            if (plan->placements[i].identity)
+                wb_identity_describe(plan->placements[i].identity, text);
+            else
+                wb_schedule_describe(plan->placements[i].schedule, 1, text);
         }
 }
 
-/* Apart from its caller, which then needs no position. */
+/* Apart from its caller, which then needs no frame. */
 __attribute__((noinline)) static void run_with_scratch(const wb_cpu_plan *plan, const placement *p,
                                                        const wb_call *call) {
     _Alignas(WB_CACHE_LINE) char stack[STACK_BYTES];
     char *scratch = plan->scratch > STACK_BYTES ? call->work : stack;
     if (plan->team.threads > 1)
         wb_prepare_threads(plan->team);
-    if (p->bare && call->scale == 1) {
+    if (p->identity) {
+        wb_call scaling = *call;
+        scaling.in = call->out;
+        scaling.in_imaginary = call->out_imaginary;
+        wb_identity_run(p->identity, call, scratch);
+        if (call->scale != 1)
+            wb_schedule_run(p->schedule, &(wb_position){.call = &scaling}, scratch);
+    } else if (p->bare && call->scale == 1) {
         wb_line_call line = {.places = {call->in, call->out}, .group = 1, .inverse = call->inverse};
         wb_pass_lay_out(p->bare, &line, scratch);
         wb_line_run(&p->bare->line, &line);

@@ -57,8 +57,12 @@ void wb_add_runs(wb_recipe *recipe, const wb_run runs[WB_MAX_RUNS]) {
     const bool in_vectors = moved >= (int64_t)4 * recipe->builder->kernels->lanes;
     const double cost =
         in_vectors || !recipe->single ? sweep_cost(recipe, moved, 5) : 2.5 * (double)moved;
-    memcpy(add(recipe, WB_ACTION_REORDER, (reals + 1) / 2, cost)->runs, runs,
-           WB_MAX_RUNS * sizeof *runs);
+    wb_run *own = add(recipe, WB_ACTION_REORDER, (reals + 1) / 2, cost)->runs;
+    memcpy(own, runs, WB_MAX_RUNS * sizeof *runs);
+    /* Side by side, the last point of an odd line has a spare half, which is computed too. No
+     * reordering of an odd line needs all its runs. */
+    if (reals % 2 && !recipe->single)
+        own[WB_MAX_RUNS - 1] = (wb_run){.to = reals, .to_stride = 1, .count = 1};
 }
 
 static void add_zeros(wb_recipe *recipe, int64_t first, int64_t count) {

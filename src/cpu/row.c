@@ -1,12 +1,19 @@
-/* A line of n1 n2 points is a matrix of n1 rows. Transform its columns, multiply point k of column
- * m by exp(-2 pi i k m / n), transpose, and transform the columns again: that leaves the spectrum
- * in natural order, and every vector holds neighbouring columns.
+/* The four-step algorithm (Gentleman and Sande, 1966; Bailey, 1990). A line of n1 n2 points is a
+ * matrix of n1 rows. Transform its columns, multiply point k of column m by exp(-2 pi i k m / n),
+ * transpose, and transform the columns again: that leaves the spectrum in natural order, and every
+ * vector holds neighbouring columns.
  *
  * For a short line n1 is one butterfly, which twiddles and transposes in registers, and the whole
- * matrix is the tile. A long line is nearly square, and both steps go through it tile by tile. Its
+ * matrix is the tile. A long line is nearly square, and both halves go through it tile by tile. Its
  * twiddles are products of two small tables, since one of n points would be a third array to read
- * and would take longer to compute than the transform. */
+ * and would take longer to compute than the transform.
+ *
+ * In place, the transposition would overwrite columns that are still to be read. So a very long
+ * line first gathers the columns of each tile into one panel, as transpose.c does, and each panel
+ * is then transposed onto itself. That costs one more pass, and saves a second array. */
 #include "cpu/row.h"
+
+#include "cpu/tables.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -230,15 +237,28 @@ static wb_pieces cut_columns(const wb_kernels *kernels, int64_t n, int64_t lines
                   kernels->vector_bytes + width % kernels->vector_bytes);
 }
 
+/* The narrowest divisor of the row that is worth a place in a cycle. */
+static wb_pieces cut_panels(const wb_kernels *kernels, int64_t n2) {
+    int64_t t = wb_min(WB_CYCLE_BYTES / kernels->point_bytes, n2);
+    while (n2 % t != 0)
+        t++;
+    return wb_cut(n2 * kernels->point_bytes, t * kernels->point_bytes, 1);
+}
+
 static void plan_long(wb_cpu_builder *builder, wb_row *row, int threads) {
     const int64_t n1 = row->n1, n2 = row->n2, point = row->kernels->point_bytes;
     threads = wb_threads_for(threads, n1 * n2, threads);
-    row->tiles[0] = cut_columns(row->kernels, n1, n2, threads);
+    const bool in_panels = row->group.in_panels;
+    row->tiles[0] =
+        in_panels ? cut_panels(row->kernels, n2) : cut_columns(row->kernels, n1, n2, threads);
     row->tiles[1] = cut_columns(row->kernels, n2, n1, threads);
-    wb_columns_plan(builder, &row->first, n1, row->tiles[0].size, n2 * point, WB_IN_TILE);
+    const int64_t width = row->tiles[0].size,
+                  pitch = wb_round_up(width, row->kernels->vector_bytes);
+    wb_columns_plan(builder, &row->first, n1, pitch, in_panels ? width : n2 * point, WB_IN_TILE);
     wb_columns_plan(builder, &row->second, n2, row->tiles[1].size, n1 * point, n1 * point);
     const wb_locality own = wb_locality_of(n1 * n2 * point);
-    wb_columns_prefetch(&row->first, row->tiles[0].size, wb_max(own, row->group.in_locality),
+    wb_columns_prefetch(&row->first, pitch,
+                        in_panels ? WB_IN_LAST_CACHE : wb_max(own, row->group.in_locality),
                         WB_NEAR);
 
     plan_twiddling(builder, row);
@@ -246,9 +266,12 @@ static void plan_long(wb_cpu_builder *builder, wb_row *row, int threads) {
         wb_threads_for(threads, n1 * n2, wb_max(row->tiles[0].count, row->tiles[1].count)),
         wb_max(row->first.tile_bytes, row->second.tile_bytes),
     };
+    if (in_panels)
+        row->cycles = wb_cycles_plan(builder, n1, row->tiles[0].count, width, row->sharing.threads);
     const wb_locality middle = wb_locality_if_shared(own, row->sharing.threads);
     wb_columns_prefetch(&row->second, row->tiles[1].size, middle, own);
-    row->claims_input = row->group.may_spoil_input && wb_should_claim(own, row->sharing.threads);
+    row->claims_input =
+        row->group.may_spoil_input && !in_panels && wb_should_claim(own, row->sharing.threads);
     row->twiddling.ahead = middle == WB_NEAR ? 0 : 4 * WB_CACHE_LINE;
 }
 
@@ -285,6 +308,8 @@ void wb_row_describe(const wb_row *row, wb_text *text) {
         wb_print(text, "%" PRId64, row->n1);
     wb_print(text, row->form == WB_ROW_LONG ? " || " : " | ");
     wb_columns_describe(&row->second, text);
+    if (row->group.in_panels)
+        wb_print(text, ", in %" PRId64 " panels", row->tiles[0].count);
     if (row->sharing.threads > 1)
         wb_print(text, ", %d threads", row->sharing.threads);
 }
@@ -302,7 +327,8 @@ static void first_half(const void *given, int64_t begin, int64_t end, char *tile
     for (int64_t i = begin; i < end; i++) {
         const int64_t at = wb_piece_start(&row->tiles[0], i);
         const int64_t width = wb_piece_start(&row->tiles[0], i + 1) - at;
-        wb_columns_run(&row->first, j->in + at, tile, width, tile, j->inverse);
+        wb_columns_run(&row->first, j->in + at * (row->group.in_panels ? row->n1 : 1), tile, width,
+                       tile, j->inverse);
         if (row->claims_input)
             wb_claim((char *)j->in + at, row->tiles[0].total, row->n1, width);
         row->kernels->twiddle_transpose(&row->twiddling, tile, at / row->kernels->point_bytes,
@@ -350,6 +376,8 @@ void wb_row_run_group(const wb_row *row, const char *in, char *middle, char *out
     }
     /* Long lines take turns in the middle array, unless it is their output. */
     for (job j = {row, in, middle, out, inverse}; lines > 0; lines--) {
+        if (row->group.in_panels)
+            wb_cycles_run(&row->cycles, j.out, scratch);
         wb_share(row->sharing, first_half, &j, row->tiles[0].count, scratch);
         wb_share(row->sharing, second_half, &j, row->tiles[1].count, scratch);
         j.in += row->group.in_dist;

@@ -3,7 +3,7 @@
 #define WB_CPU_ROW_H
 
 #include "cpu/columns.h"
-#include "cpu/threads.h"
+#include "cpu/cycles.h"
 
 typedef enum wb_row_form { WB_ROW_ACROSS, WB_ROW_CODELET, WB_ROW_SHORT, WB_ROW_LONG } wb_row_form;
 
@@ -12,6 +12,7 @@ typedef struct wb_group {
     int64_t lines, in_dist, out_dist;
     wb_locality in_locality, out_locality;
     bool may_spoil_input;
+    bool in_panels; /* a long line is its own middle array, and its own output */
 } wb_group;
 
 typedef struct wb_row {
@@ -24,6 +25,7 @@ typedef struct wb_row {
     wb_columns second;        /* of length n2 */
     wb_columns first;         /* a long line's, of length n1 */
     wb_twiddling twiddling;
+    wb_cycles cycles; /* which gather the panels */
     bool claims_input;
     wb_pieces tiles[2];
 } wb_row;
@@ -31,7 +33,8 @@ typedef struct wb_row {
 /* For each of so many lines. */
 double wb_row_cost(wb_cpu_builder *builder, int64_t n, int64_t lines);
 
-/* A long line needs a middle array besides its scratch. That may be its output, not its input. */
+/* A long line needs a middle array besides its scratch. That may be its output, and not its input
+ * unless it goes in panels. */
 bool wb_row_is_long(wb_cpu_builder *builder, int64_t n, int64_t lines);
 
 void wb_row_plan(wb_cpu_builder *builder, wb_row *row, int64_t n, wb_group group, int threads);

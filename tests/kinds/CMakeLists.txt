@@ -2,6 +2,8 @@ wingbeat_test(convolution SOURCES test_convolution.c LIBRARIES wingbeat_support 
   ENVIRONMENT WINGBEAT_DEVICE=cpu)
 wingbeat_also_on_standin(convolution h100)
 
+wingbeat_test(exact SOURCES test_exact.c LIBRARIES wingbeat_support wingbeat)
+
 wingbeat_test(kinds_traffic SOURCES test_traffic.c LIBRARIES wingbeat_support wingbeat standin
   ENVIRONMENT WINGBEAT_DEVICE=cuda STANDIN_GPUS=h100)
 

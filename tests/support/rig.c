@@ -16,6 +16,16 @@ static wingbeat_status open_arrays(rig *r) {
                : status;
 }
 
+static wingbeat_status open_spectrum(rig *r) {
+    r->spectra = view_of_spectra(&r->trial);
+    const wingbeat_status status = view_house(&r->spectra, 1, 0, &r->spectrum);
+    if (status != WINGBEAT_OK)
+        return status;
+    arena_poison(&r->spectrum, 3);
+    view_randomize(&r->spectra, &(rng){2});
+    return arena_upload(&r->spectrum);
+}
+
 wingbeat_status rig_open(rig *r, const char *text, const wingbeat_plan *plan) {
     *r = (rig){0};
     if (!trial_parse(text, &r->trial))
@@ -25,6 +35,8 @@ wingbeat_status rig_open(rig *r, const char *text, const wingbeat_plan *plan) {
     r->plan = plan ? plan : r->owned;
     if (status == WINGBEAT_OK)
         status = open_arrays(r);
+    if (status == WINGBEAT_OK && trial_has_spectrum(&r->trial))
+        status = open_spectrum(r);
     if (status != WINGBEAT_OK)
         return status;
 
@@ -41,6 +53,7 @@ void rig_close(rig *r) {
     for (int side = INPUT; side < SIDES; side++)
         arena_close(&r->arenas[side]);
     arena_close(&r->work);
+    arena_close(&r->spectrum);
     wingbeat_plan_destroy(r->owned);
 }
 
@@ -52,6 +65,8 @@ wingbeat_status rig_run(const rig *r) {
         .output = view_pointer(out, 0),
         .work = r->work.memory,
         .scale = r->trial.scale,
+        .direction = r->direction,
+        .spectrum = r->spectrum.memory ? view_pointer(&r->spectra, 0) : NULL,
     };
     wingbeat_status status = arena_upload(out->arena);
     if (status == WINGBEAT_OK)

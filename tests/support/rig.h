@@ -11,6 +11,9 @@ typedef struct rig {
     wingbeat_plan *owned;
     view views[SIDES];
     arena arenas[SIDES], work;
+    view spectra; /* a filter's, of random numbers */
+    arena spectrum;
+    wingbeat_direction direction;
     void *input, *output; /* element 0 on the host */
 } rig;
 

@@ -24,12 +24,12 @@
 
 /* The real parts go up from `rising`, and the imaginary ones down from `falling`. */
 INLINE void store_apart(real *rising, real *falling, two_vectors p, real re, real im) {
-    store(rising, SHUFFLE(p.first, p.second, EVEN) * re);
-    store(falling - (REALS - 1), SHUFFLE(p.first, p.second, ODD_BACKWARDS) * im);
+    store(rising, signed_by(SHUFFLE(p.first, p.second, EVEN), splat(re)));
+    store(falling - (REALS - 1), signed_by(SHUFFLE(p.first, p.second, ODD_BACKWARDS), splat(im)));
 }
 
 INLINE two_vectors load_apart(const real *rising, const real *falling, real re, real im) {
-    const vec a = load(rising) * re, b = load(falling - (REALS - 1)) * im;
+    const vec a = load(rising) * re, b = signed_by(load(falling - (REALS - 1)), splat(im));
     return (two_vectors){SHUFFLE(a, b, MET_LOW), SHUFFLE(a, b, MET_HIGH)};
 }
 
@@ -61,13 +61,13 @@ INLINE void order_rows(wb_cosine c, const char *in, char *out, int64_t begin, in
             const int64_t natural = 2 * j * pitch + at;
             const int64_t rising = j * pitch + at, falling = (c.half - 1 - j) * pitch + at;
             if (inverse) {
-                const vec a = load(in + rising), b = load(in + falling) * odd;
+                const vec a = load(in + rising), b = signed_by(load(in + falling), odd);
                 store(out + natural, blend(a, b));
                 store(out + natural + pitch, SHUFFLE(a, b, CROSSED));
             } else {
                 const vec a = load(in + natural), b = load(in + natural + pitch);
                 store(out + rising, SHUFFLE(a, b, RE_OF_EACH));
-                store(out + falling, SHUFFLE(b, a, IM_OF_EACH) * odd);
+                store(out + falling, signed_by(SHUFFLE(b, a, IM_OF_EACH), odd));
             }
         }
     if (c.half % 2 == 0 || end < c.half / 2)
@@ -75,7 +75,7 @@ INLINE void order_rows(wb_cosine c, const char *in, char *out, int64_t begin, in
     const int64_t natural = (c.half - 1) * pitch, middle = c.half / 2 * pitch;
     for (int64_t at = 0; at < pitch; at += VECTOR_BYTES) {
         const vec a = load(in + (inverse ? middle : natural) + at);
-        store(out + (inverse ? natural : middle) + at, blend(a, a * odd));
+        store(out + (inverse ? natural : middle) + at, blend(a, signed_by(a, odd)));
     }
 }
 
@@ -162,7 +162,8 @@ INLINE void from_cosines_single(wb_cosine c, const real *in, char *out, int64_t 
 /* Bins k - 1 and k fill one row: that of X[k - 1] and X[k] if k is odd, else that of X[n - k] and
  * X[n - k + 1]. */
 INLINE void store_row(wb_cosine c, char *out, int64_t k, vec before, vec bin) {
-    const vec row = k & 1 ? SHUFFLE(before, bin, RE_OF_EACH) : -SHUFFLE(bin, before, IM_OF_EACH);
+    const vec row = k & 1 ? splat(0) + SHUFFLE(before, bin, RE_OF_EACH)
+                          : splat(0) - SHUFFLE(bin, before, IM_OF_EACH);
     store(out + row_of(place_of(c, k & 1 ? k : 2 * c.half - k), c.pitch), c.sine ? swap(row) : row);
 }
 

@@ -16,16 +16,17 @@ static void multiply(const char *in, char *out, const char *table, int64_t count
             const real *w = (const real *)table + 2 * k;
             const vec re = splat(w[0]), im = splat(w[1]);
             for (int64_t at = k * pitch; at < (k + 1) * pitch; at += VECTOR_BYTES)
-                store(out + at, times(load(in + at) * before, re, im) * after);
+                store(out + at, signed_by(times(load(in + at) * before, re, im), after));
         }
         return;
     }
     const int64_t rest = 2 * count % REALS, end = count * POINT_BYTES - rest * REAL_BYTES;
     for (int64_t at = 0; at < end; at += VECTOR_BYTES)
-        store(out + at, times_vector(load(in + at) * before, load(table + at)) * after);
+        store(out + at, signed_by(times_vector(load(in + at) * before, load(table + at)), after));
     if (rest) {
         const vec x = load_part(in + end, rest) * before;
-        store_part(out + end, times_vector(x, load_part(table + end, rest)) * after, rest);
+        store_part(out + end, signed_by(times_vector(x, load_part(table + end, rest)), after),
+                   rest);
     }
 }
 
@@ -42,7 +43,7 @@ typedef struct bins {
 INLINE bins fold_bins(vec low, vec high, vec re, vec im, vec weight) {
     const vec sum = mul_add(high, plus_minus(), low);
     const vec odd = times(mul_sub(high, plus_minus(), low), re, im);
-    return (bins){mul_add(sum, weight, odd), mul_sub(sum, weight, odd) * -plus_minus()};
+    return (bins){mul_add(sum, weight, odd), signed_by(mul_sub(sum, weight, odd), -plus_minus())};
 }
 
 INLINE bins fold_vector(const char *in, const char *table, int64_t half, int64_t k, vec weight) {

@@ -57,7 +57,7 @@ INLINE void copy_points(char *to, const char *from, int64_t count, bool mirrored
     for (int64_t next = 0; next < count; next += LANES) {
         const int64_t k = wb_min(next, count - LANES);
         const vec x = load(from + (mirrored ? count - LANES - k : k) * POINT_BYTES);
-        store(to + k * POINT_BYTES, mirrored ? reverse(x) * plus_minus() : x);
+        store(to + k * POINT_BYTES, mirrored ? signed_by(reverse(x), plus_minus()) : x);
     }
 }
 

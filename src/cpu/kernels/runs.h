@@ -25,13 +25,13 @@ INLINE vec take(const real *in, const wb_run *r, int64_t j) {
         v = SHUFFLE(load(x - span), load(x - span), BACKWARDS);
     else
         v = load(x);
-    return v * (real)r->factor;
+    return signed_by(v, splat((real)r->factor));
 }
 
 static void run_scalars(const real *in, real *out, wb_run r) {
     for (int64_t j = 0; j < r.count; j++)
         out[r.to + j * r.to_stride] =
-            r.factor ? (real)r.factor * in[r.from + j * r.from_stride] : 0;
+            r.factor ? (real)r.factor * in[r.from + j * r.from_stride] + 0 : 0;
 }
 
 /* `step` is the run's own. Where it is a constant, the loop has nothing to decide. */
@@ -85,7 +85,9 @@ static void run_one_part(const char *in, char *out, wb_run r, int64_t pitch) {
         for (int64_t at = 0; at < pitch; at += VECTOR_BYTES) {
             const char *source = in + row_of(r.from, pitch) + at;
             char *target = out + row_of(r.to, pitch) + at;
-            const vec x = r.factor ? part_twice(source, r.from & 1) * (real)r.factor : splat(0);
+            const vec x = r.factor
+                              ? signed_by(part_twice(source, r.from & 1), splat((real)r.factor))
+                              : splat(0);
             store(target, r.to & 1 ? blend(load(target), x) : blend(x, load(target)));
         }
 }
@@ -102,7 +104,7 @@ INLINE void merge_rows(const char *in, char *out, const wb_run *a, const wb_run 
     for (int64_t j = b->count; j > 0; j--, x += a_stride, y += b_stride, out += step)
         for (int64_t at = 0; at < pitch; at += VECTOR_BYTES) {
             const vec z = blend(part_twice(x + at, a_imaginary), part_twice(y + at, b_imaginary));
-            store(out + at, (vec)((vec_bits)(z * factors) & kept));
+            store(out + at, signed_by((vec)((vec_bits)z & kept), factors));
         }
 }
 

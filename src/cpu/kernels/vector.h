@@ -112,6 +112,9 @@ INLINE void store_up_to(char *p, vec v, int64_t reals) {
         store_part(p, v, reals);
 }
 
+/* a b, but never -0: silence must come out with phase 0. With a multiply-add it costs nothing. */
+INLINE vec signed_by(vec a, vec b) { return mul_add(a, b, splat(0)); }
+
 /* x (re + i im), where re and im hold each part twice. */
 INLINE vec times(vec x, vec re, vec im) { return mul_alternate(x, re, swap(x) * im); }
 INLINE vec times_point(vec x, const real *w) { return times(x, splat(w[0]), splat(w[1])); }

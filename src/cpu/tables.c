@@ -1,0 +1,134 @@
+/* A table is filled outside the lock and published when it is whole, so planners never wait for
+ * each other. Two that race to make the same table both keep theirs, and the contents are equal. */
+#include "cpu/tables.h"
+
+#include "base/arith.h"
+#include "os/os.h"
+
+#include <string.h>
+
+#define BUCKETS 1024
+
+typedef struct wb_kept_table {
+    struct wb_kept_table *next, **link; /* in its bucket, once it is published */
+    int64_t users;
+    int64_t key[8];
+    bool doubles;
+    _Alignas(WB_CACHE_LINE) char data[];
+} kept_table;
+
+struct wb_table_use {
+    const wb_table_use *next;
+    kept_table *table;
+};
+
+static wb_mutex mutex;
+static kept_table *buckets[BUCKETS];
+
+static void lock(void) { wb_lock(&mutex); }
+static void unlock(void) { wb_unlock(&mutex); }
+static void hold_across_forks(void) { wb_on_fork(lock, unlock, unlock); }
+
+static kept_table **bucket_of(const wb_cpu_table *table) {
+    uint64_t hash = 0;
+    for (int i = 0; i < WB_COUNT(table->key); i++)
+        hash = (hash + (uint64_t)table->key[i]) * 0x9e3779b97f4a7c15U;
+    return &buckets[(hash >> 48) % BUCKETS];
+}
+
+static kept_table *find(const wb_cpu_table *table) {
+    static wb_once once;
+    wb_call_once(&once, hold_across_forks);
+    lock();
+    kept_table *kept = *bucket_of(table);
+    while (kept && (kept->doubles != table->doubles ||
+                    memcmp(kept->key, table->key, sizeof kept->key) != 0))
+        kept = kept->next;
+    if (kept)
+        kept->users++;
+    unlock();
+    return kept;
+}
+
+/* A spare line at the end lets kernels read a little past a table. */
+static kept_table *make(const wb_cpu_table *table, int64_t bytes) {
+    kept_table *kept =
+        wb_allocate_aligned((int64_t)sizeof *kept + bytes + WB_CACHE_LINE, 1, WB_CACHE_LINE);
+    if (!kept)
+        return NULL;
+    *kept = (kept_table){.users = 1, .doubles = table->doubles};
+    memcpy(kept->key, table->key, sizeof kept->key);
+    memset(kept->data + bytes, 0, WB_CACHE_LINE);
+    return kept;
+}
+
+bool wb_table_open(wb_cpu_builder *builder, wb_cpu_table *table) {
+    const int point = builder->kernels->point_bytes;
+    table->doubles = point == 2 * sizeof(double);
+    wb_table_use *use = builder->measuring ? NULL : wb_plan_bytes(builder, sizeof *use);
+    if (!use)
+        return false;
+    use->table = find(table);
+    const bool fresh = !use->table;
+    if (fresh)
+        use->table = make(table, table->count * point * (table->with_conjugates ? 2 : 1));
+    builder->failed = !use->table;
+    if (builder->failed)
+        return false;
+    use->next = builder->tables;
+    builder->tables = use;
+    table->kept = use->table;
+    table->data = use->table->data;
+    if (!fresh)
+        return false;
+    const wb_dd size = wb_dd_divide(wb_dd_of(table->size == 0 ? 1 : table->size),
+                                    wb_dd_of(table->divisor == 0 ? 1 : table->divisor));
+    builder->failed = !wb_circle_init(&table->roots, table->modulus, size);
+    return !builder->failed;
+}
+
+void wb_table_abandon(wb_cpu_table *table) { wb_circle_free(&table->roots); }
+
+void wb_table_close(wb_cpu_table *table) {
+    wb_circle_free(&table->roots);
+    const int64_t reals = table->with_conjugates ? 2 * table->count : 0;
+    double *doubles = (double *)table->data;
+    float *floats = (float *)table->data;
+    for (int64_t j = 0; table->doubles && j < reals; j += 2) {
+        doubles[reals + j] = doubles[j];
+        doubles[reals + j + 1] = -doubles[j + 1];
+    }
+    for (int64_t j = 0; !table->doubles && j < reals; j += 2) {
+        floats[reals + j] = floats[j];
+        floats[reals + j + 1] = -floats[j + 1];
+    }
+    kept_table *kept = table->kept;
+    lock();
+    kept->link = bucket_of(table);
+    kept->next = *kept->link;
+    if (kept->next)
+        kept->next->link = &kept->next;
+    *kept->link = kept;
+    unlock();
+}
+
+void wb_tables_release(const wb_table_use *uses) {
+    for (; uses; uses = uses->next) {
+        kept_table *kept = uses->table;
+        lock();
+        const bool last = --kept->users == 0;
+        if (last && kept->link)
+            *kept->link = kept->next;
+        if (last && kept->next)
+            kept->next->link = kept->link;
+        unlock();
+        if (last)
+            wb_free_aligned(kept);
+    }
+}
+
+void wb_use_twiddles(wb_cpu_stage *stage, const wb_cpu_table *table) {
+    const int64_t bytes = table->count * (table->doubles ? 16 : 8);
+    stage->twiddles[0] = table->data;
+    stage->twiddles[1] = table->data ? table->data + bytes : NULL;
+}
