@@ -76,8 +76,9 @@ def scale(norm: str | None, inverse: bool, points: int) -> float:
 
 
 def threads(workers: int | None) -> int:
-    cores = os.cpu_count() or 1
-    count = 1 if workers is None else operator.index(workers)
+    if workers is None:
+        return 1
+    cores, count = os.cpu_count() or 1, operator.index(workers)
     if count == 0 or count < -cores:
         raise ValueError(f"workers must be positive, or from -1 to {-cores}, not {count}")
     return min(count, 1024) if count > 0 else cores + 1 + count

@@ -45,11 +45,13 @@ class Cache:
 
     def find(self, key: Hashable) -> Any:
         """The entry, or None. Each step is atomic, so a hit takes no lock."""
-        try:
-            self.entries.move_to_end(key)
-            return self.entries[key]
-        except KeyError:
-            return None
+        entry = self.entries.get(key)
+        if entry is not None:
+            try:  # noqa: SIM105 (which would take longer than a short transform)
+                self.entries.move_to_end(key)
+            except KeyError:  # another thread has just dropped it
+                pass
+        return entry
 
     def keep(self, key: Hashable, entry: E) -> E:
         with self.lock:

@@ -20,11 +20,12 @@ from ._arrays import HOST, Array, Host, adopt, adopt_all
 from ._cache import CACHE
 from ._graph import C2C, C2R, R2R
 from ._layout import Layout, Shape, is_distinct, layout_of, round_up
-from ._placement import APART, IN_PLACE, THROUGH_COPY, deliver, place
+from ._placement import APART, IN_PLACE, deliver, place
 from ._transform import FAMILIES, PLAIN, Fusion, Transform
 
 # A piece with this many points fills the vectors and hides its call, so a larger one gains nothing.
 PIECE_POINTS = 1 << 17
+PIECE_BITS = _native.piece_radix.bit_length() - 1
 # From here on a batch gains from threads, and one plan must share all of it among them.
 THREADED_POINTS = 1 << 15
 # Up to here a plan costs more than the transform.
@@ -59,7 +60,8 @@ def fit(x: Array, fixed: tuple[tuple[int, int], ...]) -> Array:
     for dim, n in fixed:
         common[dim], shape[dim] = slice(min(n, shape[dim])), n
     fitted = np.zeros(shape, x.dtype)
-    fitted[tuple(common)] = x[tuple(common)]
+    index = tuple(common)
+    fitted[index] = x[index]
     return fitted
 
 
@@ -89,7 +91,15 @@ class Pieces:
         assert largest.job is not None
         self.transform, self.item_shape = largest, largest.shape[1:]
         self.jobs: tuple[_native.Job, ...] = (*(smaller.jobs if smaller else ()), largest.job)
+        self.is_shortcut = False  # whether all calls that match its key would come here anyway
         self.nbytes: int = largest.nbytes + (smaller.nbytes if smaller else 0)
+
+
+def level_of(x: Array) -> int:
+    """That of the largest piece of a batch."""
+    count, size = len(x), x.size
+    most: int = count if size <= PIECE_POINTS else PIECE_POINTS * count // size or 1
+    return (most.bit_length() - 1) // PIECE_BITS
 
 
 def find_pieces(
@@ -102,7 +112,7 @@ def find_pieces(
         return found
 
     def piece(a: Array) -> Layout:
-        return Layout((_native.piece_radix**level, *a.shape[1:]), a.strides, a.dtype)
+        return Layout((1 << PIECE_BITS * level, *a.shape[1:]), a.strides, a.dtype)
 
     to = None if out is None else piece(out)
     largest = Transform(family, HOST, [piece(x)], options, PLAIN, to, in_place)
@@ -131,13 +141,12 @@ def run_batch(
     if leading > 1:
         rows = x.reshape(-1, *x.shape[leading:])
         written = None if out is None else out.reshape(len(rows), *out.shape[leading:])
-    count = len(rows)
-    most = count if x.size <= PIECE_POINTS else PIECE_POINTS * count // x.size or 1
-    pieces = find_pieces(family, rows, options, written, in_place, (most.bit_length() - 1) // 4)
+    pieces = find_pieces(family, rows, options, written, in_place, level_of(rows))
+    pieces.is_shortcut = outline(family, rows.ndim, *options[:2])[1:] == (1, False)
     if out is None:
         out = written = np.empty(x.shape[:leading] + pieces.item_shape, pieces.transform.dtype)
         if leading > 1:
-            written = out.reshape(count, *pieces.item_shape)
+            written = out.reshape(len(rows), *pieces.item_shape)
     pieces.transform.apply(rows, written, (), (), pieces.jobs)
     return out
 
@@ -145,48 +154,55 @@ def run_batch(
 def transform(
     family: str, x: Array, options: Options, out: Array = None, overwrite: bool = False
 ) -> Array:
-    # A short transform takes less time than a few Python calls, so plain arrays skip them.
+    # A short transform takes less time than a few Python calls, so the common ones are kept few.
     if x.__class__ is ndarray and x.flags.aligned:
         arrays = HOST
     else:
         arrays, x = adopt(x)
-    leading, trailing, fits = 0, False, True
-    if options[0] or x.ndim > 1:
-        fixed, leading, trailing = outline(family, x.ndim, options[0], options[1])
+    shape = x.shape
+    if options[0]:
+        fixed = outline(family, len(shape), options[0], options[1])[0]
         for dim, n in fixed:
-            fits = fits and x.shape[dim] == n
-        if not fits and arrays is HOST:
-            x = fit(x, fixed)
-
-    placement = APART
+            if shape[dim] != n:
+                x, overwrite = fit(x, fixed) if arrays is HOST else x, False
+                shape = x.shape
+                break
     if out is not None:
         placement = place(arrays, out, x)
-        if placement == THROUGH_COPY or (
-            placement == IN_PLACE and not can_overwrite(family, arrays, x)
-        ):
-            return deliver(transform(family, x, options), out)
-    elif overwrite and fits and can_overwrite(family, arrays, x):
-        out, placement = x, IN_PLACE
+        if placement == APART or (placement == IN_PLACE and can_overwrite(family, arrays, x)):
+            return choose_plans(family, arrays, x, options, out, placement == IN_PLACE)
+        return deliver(transform(family, x, options), out)
+    if overwrite and can_overwrite(family, arrays, x):
         arrays.note_write(x)
-
+        return choose_plans(family, arrays, x, options, x, True)
     if arrays is HOST:
-        if trailing and out is None and 0 < x.size <= SMALL_POINTS:
+        strides, dtype = x.strides, x.dtype
+        if found := CACHE.find((family, HOST, shape, strides, dtype, options, None, False)):
+            return found.apply(x)
+        if len(shape) > 1:
+            key = level_of(x), family, shape[1:], strides, dtype, options, None, False
+            if (pieces := CACHE.find(key)) and pieces.is_shortcut:
+                out = np.empty((shape[0], *pieces.item_shape), pieces.transform.dtype)
+                return pieces.transform.apply(x, out, (), (), pieces.jobs)
+    return choose_plans(family, arrays, x, options, None, False)
+
+
+def choose_plans(
+    family: str, arrays: Host, x: Array, options: Options, out: Array, in_place: bool
+) -> Array:
+    if arrays is HOST and x.ndim > 1 and x.size:
+        _, leading, trailing = outline(family, x.ndim, options[0], options[1])
+        if trailing and out is None and x.size <= SMALL_POINTS:
             width = x.shape[-1]
             if (wider := round_up(width)) > width:
                 return transform(family, fit(x, ((-1, wider),)), options)[..., :width].copy()
         # Where the first axis is the inner one in memory, its neighbours must share a plan.
-        if leading and x.size and abs(x.strides[0]) >= abs(x.strides[-1]):
-            is_threaded = options[3] not in (None, 1) and x.size >= THREADED_POINTS
-            is_alike = out is None or (
-                out.ndim == x.ndim and out.shape[:leading] == x.shape[:leading]
-            )
-            if is_alike and not is_threaded:
-                return run_batch(family, x, options, out, placement == IN_PLACE, leading)
-        if out is None:
-            found = CACHE.find((family, HOST, x.shape, x.strides, x.dtype, options, None, False))
-            if found:
-                return found.apply(x)
-    return find_transform(family, arrays, x, options, out, placement == IN_PLACE).apply(x, out)
+        is_outer = leading and abs(x.strides[0]) >= abs(x.strides[-1])
+        is_threaded = options[3] not in (None, 1) and x.size >= THREADED_POINTS
+        is_alike = out is None or (out.ndim == x.ndim and out.shape[:leading] == x.shape[:leading])
+        if is_outer and is_alike and not is_threaded:
+            return run_batch(family, x, options, out, in_place, leading)
+    return find_transform(family, arrays, x, options, out, in_place).apply(x, out)
 
 
 def fused_transform(family: str, given: Sequence[Array], options: Options, fusion: Fusion) -> Array:

@@ -20,12 +20,15 @@ def switch_numpy(module: ModuleType) -> None:
     core = "numpy._core" if _numpy.IS_CURRENT else "numpy.core"
     dispatch = importlib.import_module(f"{core}.overrides").array_function_dispatch
 
-    def arrays(a: Any, *args: Any, out: Any = None, **kwargs: Any) -> tuple[Any, ...]:
+    def of_axis(a: Any, n: Any = None, axis: Any = None, norm: Any = None, out: Any = None) -> Any:
+        return a, out
+
+    def of_axes(a: Any, s: Any = None, axes: Any = None, norm: Any = None, out: Any = None) -> Any:
         return a, out
 
     for name in _numpy.NAMES:
-        ours = _numpy.make(name, getattr(module, name))
-        setattr(module, name, dispatch(arrays, module=module.__name__, verify=False)(ours))
+        dispatched = dispatch(of_axis if name.endswith("fft") else of_axes, module=module.__name__)
+        setattr(module, name, dispatched(_numpy.make(name, getattr(module, name))))
 
 
 class Choice:

@@ -236,8 +236,8 @@ class Transform:
         if in_place and (self.converts is not None or 0 in self.fused.copies):
             raise ValueError(f"an input of {names[0]} with these strides cannot be used in place")
         self.job, self.nbytes = self.fused.job, self.fused.nbytes
-        extras = operands, self.fused.copies, self.weighed_after, self.mirror
-        self.is_bare = plain and arrays is HOST and self.converts is None and not any(extras)
+        copies = self.converts is not None or bool(self.fused.copies)
+        self.is_bare = plain and arrays is HOST and not copies
 
     def _orthogonalize(
         self, graph: Graph, shapes: list[list[int]], ndim: int, operands: list[Layout], plain: bool
@@ -298,21 +298,20 @@ class Transform:
         if out is None:
             out = arrays.empty(self.shape, self.dtype)
         if self.is_bare:
-            arrays.run(pieces or self.job, x, out)
-            return out
-        if self.job is None:
+            arrays.run(pieces or self.job, x, out, *self.weights)
+        elif self.job is None:
             if 0 not in self.shape:
                 out[...] = 0 if self.is_empty else x
             return out
-        if self.converts is not None:
-            x = arrays.copy(x, self.converts)
-        if self.weighted:
-            operands = [*operands, *(self.weights or self._make_weights())]
-        if pieces:
-            x = arrays.copy(x, self.fused.copies[0]) if self.fused.copies else x
-            arrays.run(pieces, x, out, *operands)
         else:
-            self.fused(x, *operands, scalars=scalars, out=out)
+            if self.converts is not None:
+                x = arrays.copy(x, self.converts)
+            operands = [*operands, *(self.weights or self._make_weights())]
+            if pieces:
+                x = arrays.copy(x, self.fused.copies[0]) if self.fused.copies else x
+                arrays.run(pieces, x, out, *operands)
+            else:
+                self.fused(x, *operands, scalars=scalars, out=out)
         if self.mirror:
             _native.mirror(out, *self.mirror)
         for ends in self.weighed_after:
