@@ -8,6 +8,7 @@
 #include "base/arith.h"
 #include "cpu/kernels.h"
 #include "ir/butterfly.h"
+#include "os/os.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -103,7 +104,7 @@ static bool lift(program *p, int radix) {
         wb_output(&ir, k, x[k].re);
     wb_ir_sweep(&ir);
 
-    value *lifted = ir.failed ? NULL : calloc((size_t)ir.count, sizeof *lifted);
+    value *lifted = ir.failed ? NULL : wb_allocate(ir.count, sizeof *lifted);
     const bool done = lifted != NULL;
     for (int i = 1; done && i < ir.count; i++)
         if (ir.nodes[i].live)

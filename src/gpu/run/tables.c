@@ -25,7 +25,7 @@ wingbeat_status wb_tables_add(wb_tables *tables, const wb_table *table, int64_t 
             return WINGBEAT_OK;
         *offset += (int64_t)bytes_of(old);
     }
-    wb_table *list = realloc(tables->list, ((size_t)tables->count + 1) * sizeof *list);
+    wb_table *list = wb_reallocate(tables->list, tables->count + 1, sizeof *list);
     if (!list)
         return no_room();
     tables->list = list;
@@ -107,7 +107,7 @@ static wingbeat_status fill(const wb_table *table, void *entries) {
 /* The device's memory is claimed first, so that a plan too large for it fails at once. */
 wingbeat_status wb_tables_upload(const wb_tables *tables, wb_device *device, void **memory) {
     WB_TRY(device->backend->memory->allocate(device, tables->bytes, memory));
-    char *host = calloc(tables->bytes, 1);
+    char *host = wb_allocate(1, tables->bytes);
     if (!host)
         return no_room();
     wingbeat_status status = WINGBEAT_OK;
