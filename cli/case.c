@@ -65,13 +65,14 @@ case_side case_spectrum(const fft_case *c) {
     return lay_out(&one, true, false);
 }
 
-wingbeat_status case_plan(const fft_case *c, wingbeat_problem settings, wingbeat_plan **plan) {
-    const case_side input = case_input(c), output = case_output(c);
-    wingbeat_r2r r2r[WINGBEAT_MAX_RANK];
+const wingbeat_problem *case_to_problem(const fft_case *c, wingbeat_problem settings,
+                                        case_problem *room) {
+    room->input = case_input(c);
+    room->output = case_output(c);
     for (int a = 0; a < c->rank; a++)
-        r2r[a] = c->r2r;
-    const wingbeat_problem problem = {
-        .size = sizeof problem,
+        room->r2r[a] = c->r2r;
+    room->problem = (wingbeat_problem){
+        .size = sizeof room->problem,
         .kind = c->kind,
         .precision = c->precision,
         .device = settings.device,
@@ -79,13 +80,18 @@ wingbeat_status case_plan(const fft_case *c, wingbeat_problem settings, wingbeat
         .threads = settings.threads,
         .rank = c->rank,
         .shape = c->shape,
-        .input_strides = input.strides,
-        .output_strides = output.strides,
+        .input_strides = room->input.strides,
+        .output_strides = room->output.strides,
         .batch_rank = 1,
         .batch_shape = &c->batch,
-        .batch_input_strides = &input.distance,
-        .batch_output_strides = &output.distance,
-        .r2r = c->kind == WINGBEAT_R2R ? r2r : NULL,
+        .batch_input_strides = &room->input.distance,
+        .batch_output_strides = &room->output.distance,
+        .r2r = c->kind == WINGBEAT_R2R ? room->r2r : NULL,
     };
-    return wingbeat_plan_create(&problem, plan);
+    return &room->problem;
+}
+
+wingbeat_status case_plan(const fft_case *c, wingbeat_problem settings, wingbeat_plan **plan) {
+    case_problem room;
+    return wingbeat_plan_create(case_to_problem(c, settings, &room), plan);
 }

@@ -76,7 +76,15 @@ case_side case_output(const fft_case *c);
 /* A filter's spectrum, which the whole batch shares. */
 case_side case_spectrum(const fft_case *c);
 
-/* Plans for the device, flags and threads in `settings`. */
+typedef struct case_problem {
+    wingbeat_problem problem;
+    case_side input, output;
+    wingbeat_r2r r2r[WINGBEAT_MAX_RANK];
+} case_problem;
+
+/* With the device, flags and threads in `settings`. The problem points into `c` and `room`. */
+const wingbeat_problem *case_to_problem(const fft_case *c, wingbeat_problem settings,
+                                        case_problem *room);
 wingbeat_status case_plan(const fft_case *c, wingbeat_problem settings, wingbeat_plan **plan);
 
 #endif

@@ -17,7 +17,7 @@ static bool offers_all(const fft_case *c) { return (void)c, true; }
 
 static void *plan(request *r) {
     wingbeat_plan *made;
-    if (!succeeded(settings_plan(r->s, &r->c, &made), r->why))
+    if (!succeeded(case_plan(&r->c, settings_for(r->s, &r->c), &made), r->why))
         return NULL;
     r->work_bytes = wingbeat_plan_work_size(made);
     our_plan *p = must(malloc(sizeof *p));

@@ -14,6 +14,8 @@ static const struct choice {
     const char *name, *value, *purpose;
 } choices[] = {
     {'d', "device", "NAME", "auto, cpu, cuda, or cuda:N for GPU N"},
+    {'m', "machine", "NAME", "a GPU such as h100, which need not be here, in place of a device"},
+    {'k', "kernels", NULL, "with --machine, print the kernels too"},
     {'j', "threads", "N", "threads on the CPU; 0 means all that we may use"},
     {'f', "family", "NAME,...", "only the cases of these families"},
     {'r', "random", "N", "N fresh cases; with --family apps, like those of applications"},
@@ -73,6 +75,8 @@ static wingbeat_device read_device(const char *text) {
 static void take_option(int letter, settings *s) {
     switch (letter) {
     case 'd': s->device.device = read_device(optarg); break;
+    case 'm': s->machine = optarg; break;
+    case 'k': s->kernels = true; break;
     case 'j': s->threads = read_number("threads", optarg, 0, WINGBEAT_MAX_THREADS); break;
     case 'f': s->families = optarg; break;
     case 'r': s->random = read_number("random", optarg, 1, MAX_CASES); break;
@@ -164,16 +168,21 @@ void settings_read(int argc, char **argv, const char *usage, const char *accepte
         read_cases(argc - optind, argv + optind, &s->list);
     if (!strchr(accepted, 'd'))
         return;
-    find_device(s);
+    if (s->machine && s->device.device != WINGBEAT_DEVICE_DEFAULT)
+        errx(EXIT_USAGE, "give --machine or --device, not both");
+    if (s->kernels && !s->machine)
+        errx(EXIT_USAGE, "--kernels needs a machine, as in '--machine h100'");
+    if (!s->machine)
+        find_device(s);
     if (!takes_cases)
         return;
     keep_families(s);
-    case_list_draw(&s->list, s->random, (uint64_t)s->seed, s->rig->gpu, s->families);
+    case_list_draw(&s->list, s->random, (uint64_t)s->seed, s->machine || s->rig->gpu, s->families);
     if (s->list.count == 0)
         errx(EXIT_USAGE, "no case is in the family '%s'", s->families);
 }
 
-wingbeat_status settings_plan(const settings *s, const fft_case *c, wingbeat_plan **plan) {
+wingbeat_problem settings_for(const settings *s, const fft_case *c) {
     /* The peers' C2R destroys its input too. Planning is timed for both placements, since a cuFFT
      * handle must serve both. */
     unsigned flags = c->kind == WINGBEAT_C2R ? WINGBEAT_MAY_DESTROY_INPUT : 0;
@@ -181,7 +190,5 @@ wingbeat_status settings_plan(const settings *s, const fft_case *c, wingbeat_pla
         flags |= WINGBEAT_ONLY_IN_PLACE;
     else if (!s->planning)
         flags |= WINGBEAT_ONLY_OUT_OF_PLACE;
-    return case_plan(
-        c, (wingbeat_problem){.device = s->device.device, .flags = flags, .threads = s->threads},
-        plan);
+    return (wingbeat_problem){.device = s->device.device, .flags = flags, .threads = s->threads};
 }

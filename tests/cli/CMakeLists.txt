@@ -13,6 +13,10 @@ endfunction()
 command_test(info "Wingbeat [0-9.]+\ncpu .*\ndefault " info)
 command_test(check "20 of 20 transforms are right" check)
 command_test(plan "1920" plan r2c f32 1080 x 1920 2 --device CPU)
+command_test(machine "^c2c f32 1048576 4.*pass" plan --machine H100 c2c f32 2^20 4)
+command_test(machine_kernels "\\.target sm_90.*\\.entry" plan --machine h100 --kernels r2c f32 64 8)
+command_test(machine_random "# c2c f64 [0-9x]+ [0-9]+ inplace" plan --machine h100 --random 4 --family apps)
+command_test(machine_unknown "h1000.*h100" plan --machine h1000 c2c f32 8)
 command_test(table "FFTW/us speedup.*c2c f64 60 2 inplace +[0-9]"
   bench "C2C f64 60 2 inplace" --device cpu --rounds 1)
 command_test(tsv "wingbeat_error.*\npow2\tc2c f[0-9]+ [0-9]+ 1\t[0-9]"
