@@ -159,6 +159,23 @@ TEST(a_copy_outlives_its_plan) {
     assert_null(fftw_copy_plan(NULL));
 }
 
+/* Programs transpose integers this way too. */
+TEST(rank_0_keeps_every_bit) {
+    enum { ROWS = 5, COLUMNS = 12 };
+    const fftw_iodim batch[] = {{ROWS, COLUMNS, 1}, {COLUMNS, 1, ROWS}};
+    const uint64_t patterns[] = {1, UINT64_C(1) << 63, UINT64_C(0x7ff0000000000001), UINT64_MAX};
+    for (int in_place = 0; in_place < 2; in_place++) {
+        double *in = (double *)x, *out = in_place ? in : (double *)y;
+        for (int i = 0; i < ROWS * COLUMNS; i++)
+            memcpy(in + i, &patterns[i % 4], sizeof *in);
+        fftw_plan plan = fftw_plan_guru_r2r(0, NULL, 2, batch, in, out, NULL, 0);
+        fftw_execute(plan);
+        fftw_destroy_plan(plan);
+        for (int i = 0; i < ROWS * COLUMNS; i++)
+            assert_memory_equal(out + i, &patterns[i / ROWS % 4], sizeof *out);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(planning_leaves_the_arrays_alone_whatever_the_flags),
@@ -170,6 +187,7 @@ int main(void) {
         cmocka_unit_test(threads_plan_and_execute_at_once),
         cmocka_unit_test(arrays_that_overlap_in_part_go_through_a_copy),
         cmocka_unit_test(a_copy_outlives_its_plan),
+        cmocka_unit_test(rank_0_keeps_every_bit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
