@@ -59,6 +59,9 @@ static void try_threads(tile_search *t, int threads, int points) {
     tile->held = (int)wb_min(wb_ceil_div(points, threads), t->pass->wide ? 10 : 20);
     const wb_demand demand = wb_tile_demand(machine, t->pass, tile);
     const int shared = tile->shared_bytes + WB_BROADCAST_BYTES;
+    const int safe = (int)(demand.registers * machine->register_margin);
+    if (safe && !wb_resident_blocks(machine, threads, safe, shared))
+        return;
     /* A kernel that is a few registers short spills little, which may be worth another block. */
     const int fit = wb_resident_blocks(machine, threads, demand.registers, shared);
     const int squeezed = wb_resident_blocks(machine, threads, demand.registers * 7 / 8, shared);

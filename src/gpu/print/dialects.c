@@ -44,8 +44,9 @@ const wb_dialect wb_hip_dialect = {
             "#define BITS_OF_F32(a) __builtin_bit_cast(u32, a)\n"
             "#define F32_OF_F16(a) (f32)__builtin_bit_cast(_Float16, (u16)(a))\n"
             "#define F16_OF_F32(a) __builtin_bit_cast(u16, (_Float16)(a))\n",
-    {"-O3", "-mcumode", "--hiprtc-no-builtin-header"},
-    3};
+    /* Packed arithmetic ties registers in pairs, which can take two thirds more of them. */
+    {"-O3", "-mcumode", "-fno-slp-vectorize", "--hiprtc-no-builtin-header"},
+    4};
 
 const wb_dialect wb_cuda_dialect = {
     SCALARS NAMED_PAIRS
