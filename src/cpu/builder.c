@@ -6,32 +6,39 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Most plans fit in one or two, so planning calls the allocator seldom. */
-#define PIECE_BYTES 4000
+/* The small records of most plans fit in one or two, so planning calls the allocator seldom. */
+#define PIECE_BYTES 2000
 
 struct wb_memory {
     wb_memory *next;
     int64_t data[];
 };
 
+static char *add_piece(wb_cpu_builder *builder, int64_t bytes) {
+    wb_memory *memory = wb_reallocate(NULL, (int64_t)sizeof *memory + bytes, 1);
+    builder->failed = !memory;
+    if (!memory)
+        return NULL;
+    memory->next = builder->memory;
+    builder->memory = memory;
+    return memset(memory->data, 0, (size_t)bytes);
+}
+
+/* A large record gets a piece of its own, which wastes nothing of the one in use. */
 void *wb_plan_bytes(wb_cpu_builder *builder, int64_t bytes) {
     bytes = wb_round_up(bytes, sizeof(int64_t));
-    if (bytes > builder->spare_bytes && !builder->failed) {
-        const int64_t size = wb_max(bytes, PIECE_BYTES);
-        wb_memory *memory = wb_reallocate(NULL, (int64_t)sizeof *memory + size, 1);
-        builder->failed = !memory;
-        if (!memory)
-            return NULL;
-        memory->next = builder->memory;
-        builder->memory = memory;
-        builder->spare = (char *)memory->data;
-        builder->spare_bytes = size;
-    }
     if (builder->failed)
         return NULL;
+    if (bytes > PIECE_BYTES / 2)
+        return add_piece(builder, bytes);
+    if (bytes > builder->spare_bytes) {
+        if (!(builder->spare = add_piece(builder, PIECE_BYTES)))
+            return NULL;
+        builder->spare_bytes = PIECE_BYTES;
+    }
     builder->spare += bytes;
     builder->spare_bytes -= bytes;
-    return memset(builder->spare - bytes, 0, (size_t)bytes);
+    return builder->spare - bytes;
 }
 
 void wb_memory_free(wb_memory *memory) {
