@@ -3,6 +3,7 @@
 import ctypes
 import gc
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -97,7 +98,9 @@ def heap_bytes():
 def test_the_bytes_counted_cover_the_bytes_held(limit, n):
     wingbeat.clear_cache()
     x = np.ones(n)
-    for function, given in ((wingbeat.fft, x + 0j), (wingbeat.rfft, x), (wingbeat.dst, x)):
+    sines = [(partial(wingbeat.dst, type=type), x) for type in (1, 4)]
+    convolve = partial(wingbeat.convolve, x), x
+    for function, given in ((wingbeat.fft, x + 0j), (wingbeat.rfft, x), *sines, convolve):
         before = heap_bytes()
         function(given)
         limit(wingbeat.cache_info().limit)  # which frees the work area

@@ -1,6 +1,5 @@
 """The plans that the functions have made, within a limit in bytes. The least recently used go."""
 
-import math
 import operator
 import os
 import sys
@@ -13,15 +12,20 @@ from . import _native
 
 DEFAULT_LIMIT = 256 << 20
 SMOOTH = (2 * 3 * 5 * 7 * 11 * 13) ** 40  # any length with no other prime factor divides it
+SHARES = (0.25, 0.5, 0.5, 2.25, 0.5, 0.75)  # by wingbeat_kind
 
 
-def plan_bytes(lengths: Iterable[int], double: bool) -> int:
-    """A bound on what a plan holds: mostly roots of unity, and a chirp for a large prime factor."""
-    points = 0
+def plan_bytes(lengths: Iterable[int], double: bool, kind: int = 5, r2r: int = 0) -> int:
+    """A bound on what a plan holds, by default a filter's. test_cache.py checks it.
+
+    A short line has whole tables of roots of unity, and a long one a share of that. A large prime
+    factor adds a chirp and its spectrum, and type 1 transforms another length than n.
+    """
+    points = 0.0
     for n in lengths:
-        rest = n // math.gcd(n, SMOOTH)
-        points += n * (2 if rest == 1 else 8)
-    return (64 << 10) + points * (8 << double)
+        has_chirp = r2r in (1, 5) or SMOOTH % n != 0
+        points += 6 * min(n, 8192) + n * (SHARES[kind] + 4 * has_chirp)
+    return (64 << 10) + int(points) * (8 << double)
 
 
 class Entry(Protocol):

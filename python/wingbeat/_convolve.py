@@ -44,7 +44,8 @@ class Convolution:
         is_complex, double = map(any, zip(*types, strict=True))
         self.operands = [Operand(arrays, each, is_complex, double) for each in (a, b)]
         self.job = None
-        self.nbytes = 2 * plan_bytes([(a.shape[i] + b.shape[i]) for i in chosen], double)
+        padded = [round_up(a.shape[i] + b.shape[i]) for i in chosen]
+        self.nbytes = 2 * plan_bytes(padded, double)  # one more prepares the filter
         if not chosen:
             return
         strides = [

@@ -144,7 +144,9 @@ class Fused:
         self.reads = [1 + i for _, i in assembly.operands]  # the arrays that follow the output
         self.copies: dict[int, Any] = {}  # the type of each array that must be copied first
         self.job = None
-        self.nbytes = plan_bytes([axis.n for axis in graph.axes], graph.double)
+        self.nbytes = plan_bytes(
+            [axis.n for axis in graph.axes], graph.double, graph.kind, graph.r2r
+        )
         if 0 in self.shape:
             return
         types, steps = zip(*(self._admit(graph, *each) for each in enumerate(layouts)), strict=True)
