@@ -37,6 +37,8 @@ if(NOT MPI_C_FOUND AND NOT CMAKE_DISABLE_FIND_PACKAGE_MPI)
 endif()
 
 add_subdirectory(src)
+file(GLOB hip_sources CONFIGURE_DEPENDS src/gpu/hip/*.c)
+target_sources(wb_gpu PRIVATE ${hip_sources})
 add_subdirectory(cli)
 include(cmake/Install.cmake)
 

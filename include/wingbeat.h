@@ -1,4 +1,4 @@
-/* Wingbeat: fast Fourier transforms on NVIDIA GPUs and on the CPU.
+/* Wingbeat: fast Fourier transforms on GPUs and on the CPU.
  *
  * Describe a problem, make a plan, execute it:
  *
@@ -93,25 +93,30 @@ WINGBEAT_API void wingbeat_log(wingbeat_log_level level, const char *format, ...
 
 typedef int wingbeat_device;
 
-/* As the environment's WINGBEAT_DEVICE says; without it, CUDA if there is a GPU, else the CPU. */
+/* As the environment's WINGBEAT_DEVICE says. Without it: CUDA if that has a GPU, else HIP if the
+ * program has loaded its runtime and that has one, else the CPU. */
 #define WINGBEAT_DEVICE_DEFAULT 0
 #define WINGBEAT_DEVICE_CPU 1
 /* The calling thread's CUDA context, or GPU 0's primary context if it has none. */
 #define WINGBEAT_DEVICE_CUDA 2
-/* The calling thread's context if it is on that GPU, else that GPU's primary context. */
+/* The calling thread's AMD GPU, and the one that HIP knows by this number, below 128. */
+#define WINGBEAT_DEVICE_HIP 3
+#define WINGBEAT_DEVICE_HIP_GPU(ordinal) (128 + (ordinal))
+/* Any GPU: NVIDIA's are counted first, as CUDA does, and then AMD's. On one of NVIDIA's it means
+ * the calling thread's context if that is on the GPU, else its primary context. */
 #define WINGBEAT_DEVICE_GPU(ordinal) (256 + (ordinal))
 
 typedef struct wingbeat_device_info {
     size_t size;
     wingbeat_device device; /* WINGBEAT_DEVICE_CPU or WINGBEAT_DEVICE_GPU(i) */
     int processors;         /* threads that a plan may use, or multiprocessors */
-    int driver_version;     /* 1000 major + 10 minor; 0 on the CPU */
+    int driver_version;     /* of CUDA or ROCm: 1000 major + 10 minor; 0 on the CPU */
     uint64_t memory_bytes;
     char name[128];
-    char architecture[32]; /* the kernels in use: "avx2", "sm_90" */
+    char architecture[32]; /* the kernels in use: "avx2", "sm_90", "gfx942" */
 } wingbeat_device_info;
 
-/* How many GPUs the driver shows; 0 without a driver. */
+/* How many GPUs the drivers show; 0 without a driver. */
 WINGBEAT_API int wingbeat_gpu_count(void);
 
 /* Fills in `info`, whose `size` the caller has set. */
@@ -122,7 +127,7 @@ WINGBEAT_API wingbeat_status wingbeat_device_query(wingbeat_device device,
  * that context is destroyed or reset, wingbeat_free does nothing with it: the memory went too. */
 WINGBEAT_API wingbeat_status wingbeat_device_bind(wingbeat_device device, wingbeat_device *bound);
 
-/* A CUstream or cudaStream_t. Null is the default stream. The CPU waits for a stream before it
+/* A cudaStream_t or hipStream_t. Null is the default stream. The CPU waits for a stream before it
  * touches memory that a GPU can reach too; for a null one, only under WINGBEAT_DEVICE=cpu. */
 typedef void *wingbeat_stream;
 

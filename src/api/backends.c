@@ -5,6 +5,7 @@
 #include "base/word.h"
 #include "cpu/backend.h"
 #include "gpu/cuda/backend.h"
+#include "gpu/hip/backend.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -13,16 +14,22 @@
 static const struct maker {
     const wb_backend *backend;
     wingbeat_device current; /* the value that means its calling thread's device */
+    wingbeat_device first;   /* of those that follow its own numbers, if it has any */
+    bool on_request;         /* it is the default only in a program that has loaded its driver */
 } makers[] = {
-    {&wb_cuda_maker.backend, WINGBEAT_DEVICE_CUDA},
+    {&wb_cuda_maker.backend, WINGBEAT_DEVICE_CUDA, .first = 0, .on_request = false},
+    /* Many processors have an AMD GPU inside, which a program that never asked is better off
+       without. */
+    {&wb_hip_maker.backend, WINGBEAT_DEVICE_HIP, WINGBEAT_DEVICE_HIP_GPU(0), .on_request = true},
 };
 
+#define MOST_ORDINALS 128
 #define END (makers + WB_COUNT(makers))
 
 /* ---- Devices --------------------------------------------------------------------------------- */
 
 /* The values of WINGBEAT_DEVICE. */
-#define SETTINGS "auto|cpu|gpu|cuda"
+#define SETTINGS "auto|cpu|gpu|cuda|hip"
 enum { AUTO, CPU, ANY_GPU, FIRST_MAKER };
 
 int wingbeat_gpu_count(void) {
@@ -37,12 +44,29 @@ static wingbeat_status read_default(wingbeat_device *device) {
     WB_TRY(wb_environment_choice("WINGBEAT_DEVICE", SETTINGS, &setting));
     *device =
         setting <= CPU ? WINGBEAT_DEVICE_CPU : makers[wb_max(setting - FIRST_MAKER, 0)].current;
-    for (const struct maker *m = makers; m < END; m++)
-        if ((setting == AUTO || setting == ANY_GPU) && m->backend->count() > 0) {
+    for (const struct maker *m = makers; m < END && (setting == AUTO || setting == ANY_GPU); m++) {
+        const bool wanted = setting == ANY_GPU || !m->on_request || m->backend->is_loaded();
+        if (wanted && m->backend->count() > 0) {
             *device = m->current;
             break;
         }
+    }
     return WINGBEAT_OK;
+}
+
+/* A number past the last GPU is left to the last maker that has one, or else the first, to refuse.
+ */
+static void find_gpu(int number, const wb_backend **backend, int *ordinal) {
+    *backend = makers->backend;
+    *ordinal = number;
+    for (const struct maker *m = makers; m < END && number >= 0; m++) {
+        const int count = m->backend->count();
+        if (count > 0) {
+            *backend = m->backend;
+            *ordinal = number;
+        }
+        number -= count;
+    }
 }
 
 wingbeat_status wb_choose_backend(wingbeat_device given, const wb_backend **backend, int *ordinal) {
@@ -52,17 +76,21 @@ wingbeat_status wb_choose_backend(wingbeat_device given, const wb_backend **back
     *ordinal = WB_CURRENT_DEVICE;
     if (given == WINGBEAT_DEVICE_CPU)
         return WINGBEAT_OK;
-    for (const struct maker *m = makers; m < END; m++)
-        if (given == m->current) {
-            *backend = m->backend;
+    if (given >= WINGBEAT_DEVICE_GPU(0)) {
+        find_gpu(given - WINGBEAT_DEVICE_GPU(0), backend, ordinal);
+        return WINGBEAT_OK;
+    }
+    for (const struct maker *m = makers; m < END; m++) {
+        *backend = m->backend;
+        if (given == m->current)
+            return WINGBEAT_OK;
+        if (m->first && given >= m->first && given < m->first + MOST_ORDINALS) {
+            *ordinal = given - m->first;
             return WINGBEAT_OK;
         }
-    if (given < WINGBEAT_DEVICE_GPU(0))
-        return wb_fail(WINGBEAT_ERROR_DEVICE, "device is %d, which is no WINGBEAT_DEVICE_ value",
-                       given);
-    *backend = makers[0].backend;
-    *ordinal = given - WINGBEAT_DEVICE_GPU(0);
-    return WINGBEAT_OK;
+    }
+    return wb_fail(WINGBEAT_ERROR_DEVICE, "device is %d, which is no WINGBEAT_DEVICE_ value",
+                   given);
 }
 
 wingbeat_device wb_device_name(const wb_backend *backend, int ordinal) {

@@ -132,6 +132,14 @@ const char *wb_library_error(void);
 /* Null unless the process has loaded it already. */
 wb_library *wb_library_if_loaded(const char *name);
 
+/* Starts as zeros. It makes a search that found nothing quick to repeat, until more is loaded. */
+typedef struct wb_library_watch {
+    uint64_t opaque;
+} wb_library_watch;
+
+/* A loaded library whose file's name begins with `name`, in any folder; or null. */
+wb_library *wb_library_like(const char *name, wb_library_watch *watch);
+
 /* The library or program that holds the code or the static data at `address`, or null. */
 wb_library *wb_library_at(const void *address);
 
@@ -151,6 +159,9 @@ bool wb_library_folder(wb_library *library, char folder[WB_PATH_BYTES]);
 
 /* Copies as much of a variable's value as fits. False, with an empty value, if it is not set. */
 bool wb_getenv(const char *name, char *value, size_t capacity);
+
+/* Makes the folder and those above it, for this user alone, as far as it can. */
+void wb_make_folders(const char *path);
 
 /* Since some fixed moment, by a clock that is never set. */
 double wb_seconds(void);

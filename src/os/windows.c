@@ -182,6 +182,12 @@ wb_library *wb_library_if_loaded(const char *name) {
     return library;
 }
 
+/* A name here carries no version after its ending. */
+wb_library *wb_library_like(const char *name, wb_library_watch *watch) {
+    (void)watch;
+    return wb_library_if_loaded(name);
+}
+
 wb_library *wb_library_at(const void *address) {
     return pin(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, address);
 }
@@ -217,6 +223,19 @@ bool wb_getenv(const char *name, char *value, size_t capacity) {
         narrow(wide, value, capacity);
     free(wide);
     return length != 0;
+}
+
+void wb_make_folders(const char *path) {
+    wchar_t *wide = widen(path);
+    for (size_t end = 1; wide && wide[end - 1]; end++) {
+        const wchar_t next = wide[end];
+        if (next != L'/' && next != L'\\' && next)
+            continue;
+        wide[end] = L'\0';
+        CreateDirectoryW(wide, NULL);
+        wide[end] = next;
+    }
+    free(wide);
 }
 
 double wb_seconds(void) {

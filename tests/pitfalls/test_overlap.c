@@ -142,6 +142,21 @@ TEST(a_convolution_is_refused_before_its_first_block) {
     wingbeat_convolution_destroy(convolution);
 }
 
+TEST(an_operand_may_not_overlap_the_output) {
+    wingbeat_problem problem = rows_of(WINGBEAT_C2C);
+    problem.store_program =
+        (wingbeat_program){3, (wingbeat_instruction[]){{WINGBEAT_OP_ELEMENT, 0, 0},
+                                                       {WINGBEAT_OP_OPERAND, 0, 0},
+                                                       {WINGBEAT_OP_MULTIPLY, 0, 1}}};
+    problem.operand_count = 1;
+    problem.operands = &(wingbeat_operand){.type = WINGBEAT_REAL_F32};
+    wingbeat_call call = {.input = memory, .output = memory + MIDDLE};
+    for (int before = 0; before <= N; before++) {
+        call.operands = (const void *[]){memory + MIDDLE - before};
+        assert_int_equal(refuses(&problem, call), before < N);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(packed_arrays_are_refused_exactly_where_they_overlap),
@@ -149,6 +164,7 @@ int main(void) {
         cmocka_unit_test(the_parts_of_split_arrays_may_interleave_but_not_overlap),
         cmocka_unit_test(a_spectrum_may_overlap_only_what_is_not_written),
         cmocka_unit_test(a_convolution_is_refused_before_its_first_block),
+        cmocka_unit_test(an_operand_may_not_overlap_the_output),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

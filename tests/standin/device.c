@@ -10,22 +10,6 @@
 
 enum { DEFAULT_VERSION = 13000 };
 
-#define MODEL(name, memory, ...) {#name, memory, WB_CUDA_SHEET(__VA_ARGS__), 0},
-
-/* Besides NVIDIA's own: `tiny` makes small transforms take the routes of large ones, and its slow
- * memory makes fused launches pay. `small` adds the shared memory that callbacks may ask for. The
- * others differ from a real GPU in what their names say. */
-static const model models[] = {
-    /* clang-format off */
-    WB_CUDA_MACHINES(MODEL)
-    MODEL(tiny, 4, 90, 2, 2048, 32, 36, 8, 128, 2, 1980, 2619, 16)
-    MODEL(small, 4, 90, 2, 2048, 32, 100, 24, 128, 2, 1980, 2619, 16)
-    {"nowait", 80, WB_CUDA_SHEET(90, 132, 2048, 32, 228, 227, 51200, 2, 1980, 2619, 5120), NO_WAIT},
-    {"warp64", 80, WB_CUDA_SHEET(75, 104, 2048, 32, 64, 64, 8192, 1, 1700, 1600, 4096), WARP_64},
-    {"pageable", 4, WB_CUDA_SHEET(90, 2, 2048, 32, 36, 8, 128, 2, 1980, 2619, 16), PAGEABLE},
-    /* clang-format on */
-};
-
 device devices[MAX_DEVICES];
 int device_count;
 standin_counts counts;
@@ -70,15 +54,16 @@ int complain(int result, const char *format, ...) {
 /* ---- The driver's life ----------------------------------------------------------------------- */
 
 static int add_devices(void) {
-    const char *names = getenv("STANDIN_GPUS");
-    for (names = names && *names ? names : "h100"; *names; names += strspn(names, ", ")) {
+    const char *names = getenv(models_variable);
+    for (names = names && *names ? names : default_model; *names; names += strspn(names, ", ")) {
         const size_t length = strcspn(names, ", ");
-        const model *m = models, *end = models + sizeof models / sizeof *models;
-        while (m < end && (strlen(m->key) != length || strncasecmp(m->key, names, length) != 0))
+        const model *m = models;
+        while (m->key && (strlen(m->key) != length || strncasecmp(m->key, names, length) != 0))
             m++;
-        if (m == end || device_count == MAX_DEVICES)
-            return strcmp(names, "none") ? complain(NO_DEVICE, "STANDIN_GPUS has '%s'", names)
-                                         : NO_DEVICE;
+        if (!m->key || device_count == MAX_DEVICES)
+            return strcmp(names, "none")
+                       ? complain(NO_DEVICE, "%s has '%s'", models_variable, names)
+                       : NO_DEVICE;
         devices[device_count].model = m;
         devices[device_count].primary.device = device_count;
         device_count++;

@@ -45,6 +45,9 @@ typedef struct model {
     unsigned oddities;
 } model;
 
+extern const model models[]; /* the last has no key */
+extern const char models_variable[], default_model[];
+
 typedef struct stream {
     struct stream *next;
     struct context *context;

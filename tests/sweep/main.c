@@ -23,7 +23,7 @@ static const char usage[] =
     "  CASE                    as in: r2c f32 1080x1920 32 inplace\n"
     "\n"
     "Options:\n"
-    "  --device auto|cpu|cuda  the default follows WINGBEAT_DEVICE\n"
+    "  --device NAME           cpu, cuda or hip; the default follows WINGBEAT_DEVICE\n"
     "  --kinds LIST            of c2c,r2c,c2r,r2r,filter,rfilter (random, fused: all; else 3)\n"
     "  --precisions LIST       as in f32,bf16\n"
     "  --batch N               this batch for each length, not a small random one\n"
@@ -41,7 +41,7 @@ static const char usage[] =
     "Exit status: 0 all passed, 1 some failed, 2 bad usage, 3 stopped early with no failure.\n";
 
 static int device_named(const char *name) {
-    static const char *const devices[] = {"auto", "cpu", "cuda", NULL};
+    static const char *const devices[] = {"auto", "cpu", "cuda", "hip", NULL};
     return name_index(devices, name);
 }
 

@@ -41,9 +41,8 @@ static void stop(int number) {
 }
 
 static const char *device_option(wingbeat_device device) {
-    if (device == WINGBEAT_DEVICE_DEFAULT)
-        return "";
-    return device == WINGBEAT_DEVICE_CPU ? " --device cpu" : " --device cuda";
+    static const char *const spellings[] = {"", " --device cpu", " --device cuda", " --device hip"};
+    return spellings[device];
 }
 
 static void report(const options *o, const trial *t, const verdict *v) {

@@ -51,6 +51,7 @@ static void destroy(wb_cached *entry) {
     wb_kernel *kernel = (wb_kernel *)entry;
     if (kernel->module.handle)
         wb_kernels_of(kernel->gpu->device.backend)->unload(kernel->gpu, kernel->module);
+    free(kernel->module.code);
     free(kernel);
 }
 

@@ -25,6 +25,7 @@ typedef struct wb_source {
 /* A kernel as the driver holds it. */
 typedef struct wb_module {
     void *handle, *function;
+    void *code; /* null, or what the driver may still read; the cache frees it after unloading */
 } wb_module;
 
 typedef struct wb_grid {
@@ -49,6 +50,7 @@ typedef struct wb_kernel_calls {
     /* Queues the clearing of 32-bit words. Only machines whose blocks may wait need it. */
     wingbeat_status (*clear)(wb_gpu *gpu, void *words, size_t count, wingbeat_stream stream);
 
+    int64_t most_threads; /* in one launch; 0 if only its blocks are limited */
     bool links_callbacks;
 } wb_kernel_calls;
 
