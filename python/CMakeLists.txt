@@ -18,3 +18,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 foreach(source IN LISTS sources)
   configure_file(${source} ${source} COPYONLY)
 endforeach()
+
+# The entry point of pyproject.toml, so that torch.compile finds the back end here too.
+set(record ${CMAKE_CURRENT_BINARY_DIR}/wingbeat_build_tree-0.dist-info)
+file(WRITE ${record}/METADATA "Metadata-Version: 2.1\nName: wingbeat-build-tree\nVersion: 0\n")
+file(WRITE ${record}/entry_points.txt "[torch_dynamo_backends]\nwingbeat = wingbeat.torch:backend\n")

@@ -1,0 +1,131 @@
+"""torch.compile's back end: it fuses what surrounds each transform, and Inductor does the rest.
+
+_trace, _aten   Dynamo's graph as values (_values)
+_merge          several transforms that are one
+_chain          what can join each transform, with views undone by _route
+_emit           the fused operators, into the graph
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import torch
+from torch.fx import GraphModule, Node
+
+from ... import _native
+from ..._program import ELEMENT
+from .._fusion import Fusion
+from ._chain import Chain, End, Grower, start
+from ._emit import Writer
+from ._merge import find_convolution, merge_axes
+from ._record import target_name
+from ._tensorly import watch_for_tensorly
+from ._trace import Trace
+from ._values import Unsupported, Value
+
+KINDS = ("c2c", "r2c", "c2r", "r2r", "filter", "real filter")
+# These change the shape of a tensor that has been given out, and Dynamo's examples with it.
+RESHAPING = {"as_strided_", "resize_", "resize_as_", "set_", "squeeze_", "unsqueeze_"}
+RESHAPING |= {"swapaxes_", "swapdims_", "t_", "transpose_"}
+
+
+def is_transform(node: Node) -> bool:
+    name = target_name(node).removesuffix(".default")
+    called = node.op in ("call_function", "call_method")
+    return called and ("fft" in name or "stft" in name) and not name.endswith(("shift", "freq"))
+
+
+def summary(task: Fusion) -> str:
+    graph = task.graph
+    parts = [f"{KINDS[graph.kind]} {'x'.join(str(axis.n) for axis in graph.axes)}"]
+    if f := graph.frames:
+        parts.append(f"frames of {f.size} every {f.hop}" + " with reflection" * f.reflect)
+    for name, program in (("load", graph.load), ("turn", graph.turn), ("store", graph.store)):
+        parts += [f"{name} {program}"] * (program != ELEMENT)
+    return ", ".join(parts)
+
+
+def rewrite(module: GraphModule) -> list[str]:
+    """Fuses in place, and tells what was fused and what was not."""
+    report = [
+        line
+        for child in module.children()
+        if isinstance(child, GraphModule)
+        for line in rewrite(child)
+    ]
+    transforms = [node for node in module.graph.nodes if is_transform(node)]
+    if not transforms:
+        return report
+    if reshaping := RESHAPING.intersection(map(target_name, module.graph.nodes)):
+        return [*report, f"left alone a graph that calls {min(reshaping)}"]
+    trace = Trace(module.graph)
+    report += [
+        f"left alone {n.name}: {trace.refusals[n]}" for n in transforms if n in trace.refusals
+    ]
+    for step in (merge_axes, find_convolution):
+        for value in trace.values():
+            if value.kind == "fft" and (step is merge_axes or value.alias):
+                step(value)
+
+    writer, grower = Writer(module.graph, trace), Grower()
+    jobs: list[tuple[int, str, Callable[[], str]]] = []
+
+    def convolve(value: Value) -> str:
+        writer.convolution(value)
+        return f"fused {value.name} and its two transforms: a linear convolution"
+
+    def fuse(top: Chain, bottom: Chain, ends: list[End], strides: Any, *reasons: str) -> str:
+        task = writer.chain(top, bottom, ends, strides)
+        members = sorted(top.members, key=lambda each: each.serial)
+        names = ", ".join(dict.fromkeys(each.name for each in members if each.name))
+        limits = [
+            f"; {end}, as {why}"
+            for end, why in zip(("starts there", "ends there"), reasons, strict=True)
+            if why
+        ]
+        return f"fused {names}: {summary(task)}{''.join(limits)}"
+
+    bottoms = []
+    for value in trace.values():
+        if value.kind == "convolution":
+            grower.taken.add(value)
+            jobs.append((value.position, value.name, partial(convolve, value)))
+        elif value.kind == "fft" and value not in grower.taken:
+            try:
+                bottoms.append(grower.descend(start(value)))
+                grower.taken.update(bottoms[-1][0].members)
+            except Unsupported as why:
+                report.append(f"left alone {value.name}: {why}")
+    for bottom, ends, strides, below in bottoms:
+        top, above = grower.ascend(bottom)
+        grower.taken.update(top.members)
+        job = partial(fuse, top, bottom, ends, strides, above, below)
+        jobs.append((min(end.value.position for end in ends), bottom.members[0].name, job))
+    for _, name, job in sorted(jobs, key=lambda job: job[0]):
+        try:
+            report.append(job())
+        except Unsupported as why:
+            report.append(f"left alone {name}: {why}")
+    module.graph.lint()
+    module.recompile()
+    return report
+
+
+def backend(
+    module: GraphModule,
+    inputs: Sequence[Any],
+    mode: str | None = None,
+    options: dict[str, Any] | None = None,
+) -> Any:
+    """`mode` and `options` are those of torch.compile, and mean what they do for Inductor."""
+    watch_for_tensorly()
+    for line in rewrite(module):
+        _native.log(f"torch.compile: {line}")
+    return torch._TorchCompileInductorWrapper(mode, options, None)(module, inputs)
+
+
+watch_for_tensorly()
+# With an entry point, Dynamo registers the back end itself, and refuses a second of that name.
+if "wingbeat" not in torch.compiler.list_backends():
+    torch._dynamo.register_backend(backend, name="wingbeat")
