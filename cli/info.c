@@ -1,5 +1,8 @@
 #include "commands.h"
 #include "settings.h"
+#include "symbols.h"
+
+#include <unistd.h>
 
 static const char usage[] = "Usage: wingbeat info\n"
                             "Shows the version, the devices, and which of them is the default.\n";
@@ -8,6 +11,14 @@ static wingbeat_device_info query(wingbeat_device device) {
     wingbeat_device_info info = {.size = sizeof info};
     require(wingbeat_device_query(device, &info));
     return info;
+}
+
+/* pip hides what the build says about it. */
+static void tell_if_without_mpi(void) {
+    char *path = drop_in_path("libcufftMp.so.12");
+    if (!WB_WINDOWS && access(path, F_OK) != 0)
+        puts("mpi      left out, because this copy was built without an MPI");
+    free(path);
 }
 
 int info_command(int argc, char **argv) {
@@ -26,6 +37,7 @@ int info_command(int argc, char **argv) {
     }
     if (gpus == 0)
         puts("cuda     no GPU, or no driver for one");
+    tell_if_without_mpi();
     const wingbeat_device chosen = query(WINGBEAT_DEVICE_DEFAULT).device;
     if (chosen == WINGBEAT_DEVICE_CPU)
         puts("default  cpu");
