@@ -23,10 +23,15 @@
 #include <driver_types.h>
 #include <library_types.h>
 #else
-typedef struct __attribute__((aligned(8))) float2 {
+#ifdef _MSC_VER
+#define WINGBEAT_ALIGNED(bytes) __declspec(align(bytes))
+#else
+#define WINGBEAT_ALIGNED(bytes) __attribute__((aligned(bytes)))
+#endif
+typedef struct WINGBEAT_ALIGNED(8) float2 {
     float x, y;
 } float2;
-typedef struct __attribute__((aligned(16))) double2 {
+typedef struct WINGBEAT_ALIGNED(16) double2 {
     double x, y;
 } double2;
 typedef float2 cuComplex, cuFloatComplex;
@@ -53,7 +58,11 @@ typedef enum libraryPropertyType_t {
 #endif
 
 #ifndef CUFFTAPI
+#ifdef _WIN32
+#define CUFFTAPI __stdcall
+#else
 #define CUFFTAPI __attribute__((visibility("default")))
+#endif
 #endif
 
 #ifdef __cplusplus
@@ -114,14 +123,14 @@ typedef enum cufftType_t {
 
 /* ---- Versions and handles -------------------------------------------------------------------- */
 
-CUFFTAPI cufftResult cufftGetVersion(int *version);
-CUFFTAPI cufftResult cufftGetProperty(libraryPropertyType type, int *value);
+cufftResult CUFFTAPI cufftGetVersion(int *version);
+cufftResult CUFFTAPI cufftGetProperty(libraryPropertyType type, int *value);
 
 typedef int cufftHandle;
 #define CUFFT_PLAN_NULL (-1)
 
-CUFFTAPI cufftResult cufftCreate(cufftHandle *plan);
-CUFFTAPI cufftResult cufftDestroy(cufftHandle plan);
+cufftResult CUFFTAPI cufftCreate(cufftHandle *plan);
+cufftResult CUFFTAPI cufftDestroy(cufftHandle plan);
 
 /* ---- Planning --------------------------------------------------------------------------------
  *
@@ -129,24 +138,24 @@ CUFFTAPI cufftResult cufftDestroy(cufftHandle plan);
  * counted in that side's own elements. If both embeds are null, the data is packed. */
 
 /* Create a handle and plan it. */
-CUFFTAPI cufftResult cufftPlan1d(cufftHandle *plan, int nx, cufftType type, int batch);
-CUFFTAPI cufftResult cufftPlan2d(cufftHandle *plan, int nx, int ny, cufftType type);
-CUFFTAPI cufftResult cufftPlan3d(cufftHandle *plan, int nx, int ny, int nz, cufftType type);
-CUFFTAPI cufftResult cufftPlanMany(cufftHandle *plan, int rank, int *n, int *inembed, int istride,
+cufftResult CUFFTAPI cufftPlan1d(cufftHandle *plan, int nx, cufftType type, int batch);
+cufftResult CUFFTAPI cufftPlan2d(cufftHandle *plan, int nx, int ny, cufftType type);
+cufftResult CUFFTAPI cufftPlan3d(cufftHandle *plan, int nx, int ny, int nz, cufftType type);
+cufftResult CUFFTAPI cufftPlanMany(cufftHandle *plan, int rank, int *n, int *inembed, int istride,
                                    int idist, int *onembed, int ostride, int odist, cufftType type,
                                    int batch);
 
 /* Plan a handle from cufftCreate, and report the bytes of work area that it needs. */
-CUFFTAPI cufftResult cufftMakePlan1d(cufftHandle plan, int nx, cufftType type, int batch,
+cufftResult CUFFTAPI cufftMakePlan1d(cufftHandle plan, int nx, cufftType type, int batch,
                                      size_t *workSize);
-CUFFTAPI cufftResult cufftMakePlan2d(cufftHandle plan, int nx, int ny, cufftType type,
+cufftResult CUFFTAPI cufftMakePlan2d(cufftHandle plan, int nx, int ny, cufftType type,
                                      size_t *workSize);
-CUFFTAPI cufftResult cufftMakePlan3d(cufftHandle plan, int nx, int ny, int nz, cufftType type,
+cufftResult CUFFTAPI cufftMakePlan3d(cufftHandle plan, int nx, int ny, int nz, cufftType type,
                                      size_t *workSize);
-CUFFTAPI cufftResult cufftMakePlanMany(cufftHandle plan, int rank, int *n, int *inembed,
+cufftResult CUFFTAPI cufftMakePlanMany(cufftHandle plan, int rank, int *n, int *inembed,
                                        int istride, int idist, int *onembed, int ostride, int odist,
                                        cufftType type, int batch, size_t *workSize);
-CUFFTAPI cufftResult cufftMakePlanMany64(cufftHandle plan, int rank, long long *n,
+cufftResult CUFFTAPI cufftMakePlanMany64(cufftHandle plan, int rank, long long *n,
                                          long long *inembed, long long istride, long long idist,
                                          long long *onembed, long long ostride, long long odist,
                                          cufftType type, long long batch, size_t *workSize);
@@ -154,38 +163,38 @@ CUFFTAPI cufftResult cufftMakePlanMany64(cufftHandle plan, int rank, long long *
 /* ---- The work area --------------------------------------------------------------------------- */
 
 /* The size that planning would report for a new handle. */
-CUFFTAPI cufftResult cufftEstimate1d(int nx, cufftType type, int batch, size_t *workSize);
-CUFFTAPI cufftResult cufftEstimate2d(int nx, int ny, cufftType type, size_t *workSize);
-CUFFTAPI cufftResult cufftEstimate3d(int nx, int ny, int nz, cufftType type, size_t *workSize);
-CUFFTAPI cufftResult cufftEstimateMany(int rank, int *n, int *inembed, int istride, int idist,
+cufftResult CUFFTAPI cufftEstimate1d(int nx, cufftType type, int batch, size_t *workSize);
+cufftResult CUFFTAPI cufftEstimate2d(int nx, int ny, cufftType type, size_t *workSize);
+cufftResult CUFFTAPI cufftEstimate3d(int nx, int ny, int nz, cufftType type, size_t *workSize);
+cufftResult CUFFTAPI cufftEstimateMany(int rank, int *n, int *inembed, int istride, int idist,
                                        int *onembed, int ostride, int odist, cufftType type,
                                        int batch, size_t *workSize);
 
 /* The size that planning would report for this handle, with its callbacks. */
-CUFFTAPI cufftResult cufftGetSize1d(cufftHandle plan, int nx, cufftType type, int batch,
+cufftResult CUFFTAPI cufftGetSize1d(cufftHandle plan, int nx, cufftType type, int batch,
                                     size_t *workSize);
-CUFFTAPI cufftResult cufftGetSize2d(cufftHandle plan, int nx, int ny, cufftType type,
+cufftResult CUFFTAPI cufftGetSize2d(cufftHandle plan, int nx, int ny, cufftType type,
                                     size_t *workSize);
-CUFFTAPI cufftResult cufftGetSize3d(cufftHandle plan, int nx, int ny, int nz, cufftType type,
+cufftResult CUFFTAPI cufftGetSize3d(cufftHandle plan, int nx, int ny, int nz, cufftType type,
                                     size_t *workSize);
-CUFFTAPI cufftResult cufftGetSizeMany(cufftHandle plan, int rank, int *n, int *inembed, int istride,
+cufftResult CUFFTAPI cufftGetSizeMany(cufftHandle plan, int rank, int *n, int *inembed, int istride,
                                       int idist, int *onembed, int ostride, int odist,
                                       cufftType type, int batch, size_t *workSize);
-CUFFTAPI cufftResult cufftGetSizeMany64(cufftHandle plan, int rank, long long *n,
+cufftResult CUFFTAPI cufftGetSizeMany64(cufftHandle plan, int rank, long long *n,
                                         long long *inembed, long long istride, long long idist,
                                         long long *onembed, long long ostride, long long odist,
                                         cufftType type, long long batch, size_t *workSize);
 
 /* The size that planning did report. */
-CUFFTAPI cufftResult cufftGetSize(cufftHandle plan, size_t *workSize);
+cufftResult CUFFTAPI cufftGetSize(cufftHandle plan, size_t *workSize);
 
 /* Planning allocates the area unless told not to. An area of your own replaces that one. */
-CUFFTAPI cufftResult cufftSetAutoAllocation(cufftHandle plan, int autoAllocate);
-CUFFTAPI cufftResult cufftSetWorkArea(cufftHandle plan, void *workArea);
+cufftResult CUFFTAPI cufftSetAutoAllocation(cufftHandle plan, int autoAllocate);
+cufftResult CUFFTAPI cufftSetWorkArea(cufftHandle plan, void *workArea);
 
 /* ---- Other settings -------------------------------------------------------------------------- */
 
-CUFFTAPI cufftResult cufftSetStream(cufftHandle plan, cudaStream_t stream);
+cufftResult CUFFTAPI cufftSetStream(cufftHandle plan, cudaStream_t stream);
 
 /* Without FFTW_PADDING, packed real rows have no padding even in place. */
 typedef enum cufftCompatibility_t {
@@ -196,7 +205,7 @@ typedef enum cufftCompatibility_t {
 } cufftCompatibility;
 #define CUFFT_COMPATIBILITY_DEFAULT CUFFT_COMPATIBILITY_FFTW_PADDING
 
-CUFFTAPI cufftResult cufftSetCompatibilityMode(cufftHandle plan, cufftCompatibility mode);
+cufftResult CUFFTAPI cufftSetCompatibilityMode(cufftHandle plan, cufftCompatibility mode);
 
 /* Properties are set before planning. Each defaults to 0. */
 typedef enum cufftProperty_t {
@@ -206,26 +215,26 @@ typedef enum cufftProperty_t {
     NVFFT_PLAN_PROPERTY_INT64_DISABLE_FMA = 4
 } cufftProperty;
 
-CUFFTAPI cufftResult cufftSetPlanPropertyInt64(cufftHandle plan, cufftProperty property,
+cufftResult CUFFTAPI cufftSetPlanPropertyInt64(cufftHandle plan, cufftProperty property,
                                                long long value);
-CUFFTAPI cufftResult cufftGetPlanPropertyInt64(cufftHandle plan, cufftProperty property,
+cufftResult CUFFTAPI cufftGetPlanPropertyInt64(cufftHandle plan, cufftProperty property,
                                                long long *value);
-CUFFTAPI cufftResult cufftResetPlanProperty(cufftHandle plan, cufftProperty property);
+cufftResult CUFFTAPI cufftResetPlanProperty(cufftHandle plan, cufftProperty property);
 
 /* Wingbeat's own: multiplies every result by a finite factor other than 0, at no cost. */
-CUFFTAPI cufftResult wingbeat_cufft_set_scale(cufftHandle plan, double scale);
+cufftResult CUFFTAPI wingbeat_cufft_set_scale(cufftHandle plan, double scale);
 
 /* ---- Execution: in place when idata == odata ------------------------------------------------- */
 
-CUFFTAPI cufftResult cufftExecC2C(cufftHandle plan, cufftComplex *idata, cufftComplex *odata,
+cufftResult CUFFTAPI cufftExecC2C(cufftHandle plan, cufftComplex *idata, cufftComplex *odata,
                                   int direction);
-CUFFTAPI cufftResult cufftExecR2C(cufftHandle plan, cufftReal *idata, cufftComplex *odata);
-CUFFTAPI cufftResult cufftExecC2R(cufftHandle plan, cufftComplex *idata, cufftReal *odata);
-CUFFTAPI cufftResult cufftExecZ2Z(cufftHandle plan, cufftDoubleComplex *idata,
+cufftResult CUFFTAPI cufftExecR2C(cufftHandle plan, cufftReal *idata, cufftComplex *odata);
+cufftResult CUFFTAPI cufftExecC2R(cufftHandle plan, cufftComplex *idata, cufftReal *odata);
+cufftResult CUFFTAPI cufftExecZ2Z(cufftHandle plan, cufftDoubleComplex *idata,
                                   cufftDoubleComplex *odata, int direction);
-CUFFTAPI cufftResult cufftExecD2Z(cufftHandle plan, cufftDoubleReal *idata,
+cufftResult CUFFTAPI cufftExecD2Z(cufftHandle plan, cufftDoubleReal *idata,
                                   cufftDoubleComplex *odata);
-CUFFTAPI cufftResult cufftExecZ2D(cufftHandle plan, cufftDoubleComplex *idata,
+cufftResult CUFFTAPI cufftExecZ2D(cufftHandle plan, cufftDoubleComplex *idata,
                                   cufftDoubleReal *odata);
 
 #ifdef __cplusplus

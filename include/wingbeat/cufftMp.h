@@ -25,22 +25,22 @@ typedef enum cufftMpCommType_t {
 /* ---- Transforms ------------------------------------------------------------------------------ */
 
 /* Each of these plans a handle from cufftCreate. The first two cut the array into slabs. */
-CUFFTAPI cufftResult cufftMpMakePlan2d(cufftHandle plan, int nx, int ny, cufftType type, void *comm,
+cufftResult CUFFTAPI cufftMpMakePlan2d(cufftHandle plan, int nx, int ny, cufftType type, void *comm,
                                        cufftMpCommType kind, size_t *workSize);
-CUFFTAPI cufftResult cufftMpMakePlan3d(cufftHandle plan, int nx, int ny, int nz, cufftType type,
+cufftResult CUFFTAPI cufftMpMakePlan3d(cufftHandle plan, int nx, int ny, int nz, cufftType type,
                                        void *comm, cufftMpCommType kind, size_t *workSize);
 
 /* A box holds the points from `lower` up to, but not including, `upper`. For real transforms in
  * either direction the input box is the real one. */
-CUFFTAPI cufftResult cufftMpMakePlanDecomposition(
+cufftResult CUFFTAPI cufftMpMakePlanDecomposition(
     cufftHandle plan, int rank, int *n, const long long *lowerInput, const long long *upperInput,
     const long long *stridesInput, const long long *lowerOutput, const long long *upperOutput,
     const long long *stridesOutput, cufftType type, void *comm, cufftMpCommType kind,
     size_t *workSize);
 
 /* The same in steps, before any cufftMakePlan call. */
-CUFFTAPI cufftResult cufftMpAttachComm(cufftHandle plan, cufftMpCommType kind, void *comm);
-CUFFTAPI cufftResult cufftXtSetDistribution(cufftHandle plan, int rank, const long long *lowerInput,
+cufftResult CUFFTAPI cufftMpAttachComm(cufftHandle plan, cufftMpCommType kind, void *comm);
+cufftResult CUFFTAPI cufftXtSetDistribution(cufftHandle plan, int rank, const long long *lowerInput,
                                             const long long *upperInput,
                                             const long long *lowerOutput,
                                             const long long *upperOutput,
@@ -48,26 +48,26 @@ CUFFTAPI cufftResult cufftXtSetDistribution(cufftHandle plan, int rank, const lo
                                             const long long *stridesOutput);
 
 /* Lets the plain Exec calls take pointers, by naming the format of each direction's input. */
-CUFFTAPI cufftResult cufftXtSetSubformatDefault(cufftHandle plan, cufftXtSubFormat forward,
+cufftResult CUFFTAPI cufftXtSetSubformatDefault(cufftHandle plan, cufftXtSubFormat forward,
                                                 cufftXtSubFormat inverse);
 
 /* ---- Reshapes: from one set of boxes to another, with no transform --------------------------- */
 
 typedef void *cufftReshapeHandle;
 
-CUFFTAPI cufftResult cufftMpCreateReshape(cufftReshapeHandle *handle);
-CUFFTAPI cufftResult cufftMpDestroyReshape(cufftReshapeHandle handle);
-CUFFTAPI cufftResult cufftMpAttachReshapeComm(cufftReshapeHandle handle, cufftMpCommType kind,
+cufftResult CUFFTAPI cufftMpCreateReshape(cufftReshapeHandle *handle);
+cufftResult CUFFTAPI cufftMpDestroyReshape(cufftReshapeHandle handle);
+cufftResult CUFFTAPI cufftMpAttachReshapeComm(cufftReshapeHandle handle, cufftMpCommType kind,
                                               void *comm);
 
 /* Programs write cufftMpMakeReshape for both of these, and the number of arguments decides. The
  * first follows cufftMpAttachReshapeComm; the second came with cuFFTMp 11.4. */
-CUFFTAPI cufftResult cufftMpMakeReshape(cufftReshapeHandle handle, size_t elementSize, int rank,
+cufftResult CUFFTAPI cufftMpMakeReshape(cufftReshapeHandle handle, size_t elementSize, int rank,
                                         const long long *lowerInput, const long long *upperInput,
                                         const long long *lowerOutput, const long long *upperOutput,
                                         const long long *stridesInput,
                                         const long long *stridesOutput);
-CUFFTAPI cufftResult __cufftMpMakeReshape_11_4(
+cufftResult CUFFTAPI __cufftMpMakeReshape_11_4(
     cufftReshapeHandle handle, size_t elementSize, int rank, const long long *lowerInput,
     const long long *upperInput, const long long *stridesInput, const long long *lowerOutput,
     const long long *upperOutput, const long long *stridesOutput, void *comm, cufftMpCommType kind);
@@ -78,10 +78,10 @@ CUFFTAPI cufftResult __cufftMpMakeReshape_11_4(
                      cufftMpMakeReshape, 0)                                                        \
     (__VA_ARGS__)
 
-CUFFTAPI cufftResult cufftMpGetReshapeSize(cufftReshapeHandle handle, size_t *workSize);
+cufftResult CUFFTAPI cufftMpGetReshapeSize(cufftReshapeHandle handle, size_t *workSize);
 
 /* Follows the work on the stream, and returns when the data have arrived. */
-CUFFTAPI cufftResult cufftMpExecReshapeAsync(cufftReshapeHandle handle, void *output,
+cufftResult CUFFTAPI cufftMpExecReshapeAsync(cufftReshapeHandle handle, void *output,
                                              const void *input, void *workArea,
                                              cudaStream_t stream);
 

@@ -16,19 +16,19 @@ extern "C" {
 /* ---- Plans of any precision ------------------------------------------------------------------ */
 
 /* The two sides have one precision, and at most one is real. */
-CUFFTAPI cufftResult cufftXtMakePlanMany(cufftHandle plan, int rank, long long *n,
+cufftResult CUFFTAPI cufftXtMakePlanMany(cufftHandle plan, int rank, long long *n,
                                          long long *inembed, long long istride, long long idist,
                                          cudaDataType inputtype, long long *onembed,
                                          long long ostride, long long odist,
                                          cudaDataType outputtype, long long batch, size_t *workSize,
                                          cudaDataType executiontype);
-CUFFTAPI cufftResult cufftXtGetSizeMany(cufftHandle plan, int rank, long long *n,
+cufftResult CUFFTAPI cufftXtGetSizeMany(cufftHandle plan, int rank, long long *n,
                                         long long *inembed, long long istride, long long idist,
                                         cudaDataType inputtype, long long *onembed,
                                         long long ostride, long long odist, cudaDataType outputtype,
                                         long long batch, size_t *workSize,
                                         cudaDataType executiontype);
-CUFFTAPI cufftResult cufftXtExec(cufftHandle plan, void *input, void *output, int direction);
+cufftResult CUFFTAPI cufftXtExec(cufftHandle plan, void *input, void *output, int direction);
 
 typedef enum cufftXtWorkAreaPolicy_t {
     CUFFT_WORKAREA_MINIMAL = 0,
@@ -36,7 +36,7 @@ typedef enum cufftXtWorkAreaPolicy_t {
     CUFFT_WORKAREA_PERFORMANCE = 2
 } cufftXtWorkAreaPolicy;
 
-CUFFTAPI cufftResult cufftXtSetWorkAreaPolicy(cufftHandle plan, cufftXtWorkAreaPolicy policy,
+cufftResult CUFFTAPI cufftXtSetWorkAreaPolicy(cufftHandle plan, cufftXtWorkAreaPolicy policy,
                                               size_t *workSize);
 
 /* ---- Callbacks -------------------------------------------------------------------------------
@@ -81,17 +81,17 @@ typedef void (*cufftJITCallbackStoreD)(void *, unsigned long long, cufftDoubleRe
 
 /* Before planning: a C++ device function in an LTO image. A null name means
  * cufftJITCallback{Load,Store}{Complex,DoubleComplex,Real,DoubleReal}. */
-CUFFTAPI cufftResult cufftXtSetJITCallback(cufftHandle plan, const char *name, const void *image,
+cufftResult CUFFTAPI cufftXtSetJITCallback(cufftHandle plan, const char *name, const void *image,
                                            size_t imageSize, cufftXtCallbackType type, void **info);
 
 /* After planning: a host function on a CPU plan, or with libcufft_static.a a device function on a
  * GPU plan. `function` and `info` each point at one pointer; `info` may be null. */
-CUFFTAPI cufftResult cufftXtSetCallback(cufftHandle plan, void **function, cufftXtCallbackType type,
+cufftResult CUFFTAPI cufftXtSetCallback(cufftHandle plan, void **function, cufftXtCallbackType type,
                                         void **info);
-CUFFTAPI cufftResult cufftXtClearCallback(cufftHandle plan, cufftXtCallbackType type);
+cufftResult CUFFTAPI cufftXtClearCallback(cufftHandle plan, cufftXtCallbackType type);
 
 /* The bytes that a callback finds behind `shared`: up to 16384. */
-CUFFTAPI cufftResult cufftXtSetCallbackSharedSize(cufftHandle plan, cufftXtCallbackType type,
+cufftResult CUFFTAPI cufftXtSetCallbackSharedSize(cufftHandle plan, cufftXtCallbackType type,
                                                   size_t sharedSize);
 
 /* ---- Several GPUs ---------------------------------------------------------------------------- */
@@ -125,28 +125,28 @@ typedef struct cufftXt1dFactors_t {
     int stringShift, substringShift, factor1Shift, factor2Shift;
 } cufftXt1dFactors;
 
-CUFFTAPI cufftResult cufftXtSetGPUs(cufftHandle plan, int nGPUs, int *whichGPUs);
-CUFFTAPI cufftResult cufftXtSetWorkArea(cufftHandle plan, void **workArea);
-CUFFTAPI cufftResult cufftXtQueryPlan(cufftHandle plan, void *answer, cufftXtQueryType type);
+cufftResult CUFFTAPI cufftXtSetGPUs(cufftHandle plan, int nGPUs, int *whichGPUs);
+cufftResult CUFFTAPI cufftXtSetWorkArea(cufftHandle plan, void **workArea);
+cufftResult CUFFTAPI cufftXtQueryPlan(cufftHandle plan, void *answer, cufftXtQueryType type);
 
-CUFFTAPI cufftResult cufftXtMalloc(cufftHandle plan, cudaLibXtDesc **descriptor,
+cufftResult CUFFTAPI cufftXtMalloc(cufftHandle plan, cudaLibXtDesc **descriptor,
                                    cufftXtSubFormat format);
-CUFFTAPI cufftResult cufftXtFree(cudaLibXtDesc *descriptor);
-CUFFTAPI cufftResult cufftXtMemcpy(cufftHandle plan, void *to, void *from, cufftXtCopyType type);
+cufftResult CUFFTAPI cufftXtFree(cudaLibXtDesc *descriptor);
+cufftResult CUFFTAPI cufftXtMemcpy(cufftHandle plan, void *to, void *from, cufftXtCopyType type);
 
-CUFFTAPI cufftResult cufftXtExecDescriptor(cufftHandle plan, cudaLibXtDesc *input,
+cufftResult CUFFTAPI cufftXtExecDescriptor(cufftHandle plan, cudaLibXtDesc *input,
                                            cudaLibXtDesc *output, int direction);
-CUFFTAPI cufftResult cufftXtExecDescriptorC2C(cufftHandle plan, cudaLibXtDesc *input,
+cufftResult CUFFTAPI cufftXtExecDescriptorC2C(cufftHandle plan, cudaLibXtDesc *input,
                                               cudaLibXtDesc *output, int direction);
-CUFFTAPI cufftResult cufftXtExecDescriptorR2C(cufftHandle plan, cudaLibXtDesc *input,
+cufftResult CUFFTAPI cufftXtExecDescriptorR2C(cufftHandle plan, cudaLibXtDesc *input,
                                               cudaLibXtDesc *output);
-CUFFTAPI cufftResult cufftXtExecDescriptorC2R(cufftHandle plan, cudaLibXtDesc *input,
+cufftResult CUFFTAPI cufftXtExecDescriptorC2R(cufftHandle plan, cudaLibXtDesc *input,
                                               cudaLibXtDesc *output);
-CUFFTAPI cufftResult cufftXtExecDescriptorZ2Z(cufftHandle plan, cudaLibXtDesc *input,
+cufftResult CUFFTAPI cufftXtExecDescriptorZ2Z(cufftHandle plan, cudaLibXtDesc *input,
                                               cudaLibXtDesc *output, int direction);
-CUFFTAPI cufftResult cufftXtExecDescriptorD2Z(cufftHandle plan, cudaLibXtDesc *input,
+cufftResult CUFFTAPI cufftXtExecDescriptorD2Z(cufftHandle plan, cudaLibXtDesc *input,
                                               cudaLibXtDesc *output);
-CUFFTAPI cufftResult cufftXtExecDescriptorZ2D(cufftHandle plan, cudaLibXtDesc *input,
+cufftResult CUFFTAPI cufftXtExecDescriptorZ2D(cufftHandle plan, cudaLibXtDesc *input,
                                               cudaLibXtDesc *output);
 
 #ifdef __cplusplus

@@ -11,16 +11,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifdef _WIN32
+#define WINGBEAT_API
+#else
+#define WINGBEAT_API __attribute__((visibility("default")))
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 /* "CUFFT_INVALID_SIZE", and a sentence that explains it. Never null. */
-CUFFTAPI const char *wingbeat_cufft_result_name(cufftResult result);
-CUFFTAPI const char *wingbeat_cufft_result_description(cufftResult result);
+WINGBEAT_API const char *wingbeat_cufft_result_name(cufftResult result);
+WINGBEAT_API const char *wingbeat_cufft_result_description(cufftResult result);
 
 /* Why this thread's latest failed call failed, naming the argument at fault. Never null. */
-CUFFTAPI const char *wingbeat_cufft_last_error(void);
+WINGBEAT_API const char *wingbeat_cufft_last_error(void);
 
 /* Makes a call. If it fails, says where and why on stderr, and ends the program. */
 #define WINGBEAT_CUFFT_CHECK(call)                                                                 \

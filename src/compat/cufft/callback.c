@@ -142,8 +142,8 @@ static cufftResult set_legacy(cufftHandle id, void **function, cufftXtCallbackTy
     return change_legacy(handle, type, *function, info ? *info : NULL);
 }
 
-cufftResult cufftXtSetCallback(cufftHandle plan, void **function, cufftXtCallbackType type,
-                               void **info) {
+cufftResult CUFFTAPI cufftXtSetCallback(cufftHandle plan, void **function, cufftXtCallbackType type,
+                                        void **info) {
     return TRACED(set_legacy(plan, function, type, info), "plan %d, function %p, type %d, info %p",
                   plan, (void *)function, (int)type, (void *)info);
 }
@@ -154,7 +154,7 @@ static cufftResult clear_legacy(cufftHandle id, cufftXtCallbackType type) {
     return change_legacy(handle, type, NULL, NULL);
 }
 
-cufftResult cufftXtClearCallback(cufftHandle plan, cufftXtCallbackType type) {
+cufftResult CUFFTAPI cufftXtClearCallback(cufftHandle plan, cufftXtCallbackType type) {
     return TRACED(clear_legacy(plan, type), "plan %d, type %d", plan, (int)type);
 }
 
@@ -172,8 +172,8 @@ static cufftResult set_shared_size(cufftHandle id, cufftXtCallbackType type, siz
     return CUFFT_SUCCESS;
 }
 
-cufftResult cufftXtSetCallbackSharedSize(cufftHandle plan, cufftXtCallbackType type,
-                                         size_t sharedSize) {
+cufftResult CUFFTAPI cufftXtSetCallbackSharedSize(cufftHandle plan, cufftXtCallbackType type,
+                                                  size_t sharedSize) {
     return TRACED(set_shared_size(plan, type, sharedSize), "plan %d, type %d, sharedSize %zu", plan,
                   (int)type, sharedSize);
 }

@@ -16,12 +16,14 @@ cufftResult wb_cufft_read_direction(const wb_cufft_handle *handle, int given,
     return CUFFT_SUCCESS;
 }
 
-/* The CPU could take less alignment, but a program should not fail only once it meets a GPU. */
+/* The CPU could take less alignment, but a program should not fail only once it meets a GPU.
+ * With 32 bits it never will, and there malloc aligns to only 8 bytes. */
 static cufftResult check_pointer(const wb_cufft_handle *handle, const void *pointer, bool output) {
     if (wb_cufft_is_set(output ? &handle->store : &handle->load))
         return CUFFT_SUCCESS;
     const char *name = output ? "odata" : "idata";
-    const size_t bytes = wb_cufft_element_bytes(&handle->transform, output);
+    const size_t element = wb_cufft_element_bytes(&handle->transform, output);
+    const size_t bytes = element > 2 * sizeof pointer ? 2 * sizeof pointer : element;
     if (!pointer)
         return wb_cufft_null(name);
     if ((uintptr_t)pointer & (bytes - 1))
@@ -114,32 +116,34 @@ static cufftResult exec_verb(const char *function, cufftHandle id, void *input, 
                           direction);
 }
 
-cufftResult cufftXtExec(cufftHandle plan, void *input, void *output, int direction) {
+cufftResult CUFFTAPI cufftXtExec(cufftHandle plan, void *input, void *output, int direction) {
     return exec_verb(__func__, plan, input, output, direction);
 }
 
-cufftResult cufftExecC2C(cufftHandle plan, cufftComplex *idata, cufftComplex *odata,
-                         int direction) {
+cufftResult CUFFTAPI cufftExecC2C(cufftHandle plan, cufftComplex *idata, cufftComplex *odata,
+                                  int direction) {
     return exec_verb(__func__, plan, idata, odata, direction);
 }
 
-cufftResult cufftExecR2C(cufftHandle plan, cufftReal *idata, cufftComplex *odata) {
+cufftResult CUFFTAPI cufftExecR2C(cufftHandle plan, cufftReal *idata, cufftComplex *odata) {
     return exec_verb(__func__, plan, idata, odata, CUFFT_FORWARD);
 }
 
-cufftResult cufftExecC2R(cufftHandle plan, cufftComplex *idata, cufftReal *odata) {
+cufftResult CUFFTAPI cufftExecC2R(cufftHandle plan, cufftComplex *idata, cufftReal *odata) {
     return exec_verb(__func__, plan, idata, odata, CUFFT_INVERSE);
 }
 
-cufftResult cufftExecZ2Z(cufftHandle plan, cufftDoubleComplex *idata, cufftDoubleComplex *odata,
-                         int direction) {
+cufftResult CUFFTAPI cufftExecZ2Z(cufftHandle plan, cufftDoubleComplex *idata,
+                                  cufftDoubleComplex *odata, int direction) {
     return exec_verb(__func__, plan, idata, odata, direction);
 }
 
-cufftResult cufftExecD2Z(cufftHandle plan, cufftDoubleReal *idata, cufftDoubleComplex *odata) {
+cufftResult CUFFTAPI cufftExecD2Z(cufftHandle plan, cufftDoubleReal *idata,
+                                  cufftDoubleComplex *odata) {
     return exec_verb(__func__, plan, idata, odata, CUFFT_FORWARD);
 }
 
-cufftResult cufftExecZ2D(cufftHandle plan, cufftDoubleComplex *idata, cufftDoubleReal *odata) {
+cufftResult CUFFTAPI cufftExecZ2D(cufftHandle plan, cufftDoubleComplex *idata,
+                                  cufftDoubleReal *odata) {
     return exec_verb(__func__, plan, idata, odata, CUFFT_INVERSE);
 }

@@ -21,7 +21,7 @@ typedef struct slot {
 
 /* Exported, so that the dynamic linker gives one table to all our libraries in a process. Under
  * `wingbeat run`, a program linked with libcufftMp makes its handles through libcufft. */
-CUFFTAPI struct {
+WINGBEAT_API struct {
     atomic_uint issued;
     slot slots[SLOTS];
 } wingbeat_cufft_handles;
@@ -111,11 +111,11 @@ cufftResult wb_cufft_find_unplanned(cufftHandle id, wb_cufft_handle **handle) {
     return CUFFT_SUCCESS;
 }
 
-cufftResult cufftCreate(cufftHandle *plan) {
+cufftResult CUFFTAPI cufftCreate(cufftHandle *plan) {
     const cufftResult result = wb_cufft_create(plan);
     return TRACED(result, "plan %d", plan ? *plan : 0);
 }
 
-cufftResult cufftDestroy(cufftHandle plan) {
+cufftResult CUFFTAPI cufftDestroy(cufftHandle plan) {
     return TRACED(wb_cufft_destroy(plan), "plan %d", plan);
 }

@@ -96,37 +96,37 @@ static cufftResult execute(cufftHandle id, cudaLibXtDesc *input, cudaLibXtDesc *
     TRACED(execute(plan, input, output, direction), "plan %d, input %p, output %p, direction %d",  \
            plan, (void *)input, (void *)output, direction)
 
-cufftResult cufftXtExecDescriptor(cufftHandle plan, cudaLibXtDesc *input, cudaLibXtDesc *output,
-                                  int direction) {
+cufftResult CUFFTAPI cufftXtExecDescriptor(cufftHandle plan, cudaLibXtDesc *input,
+                                           cudaLibXtDesc *output, int direction) {
     return EXECUTE(direction);
 }
 
-cufftResult cufftXtExecDescriptorC2C(cufftHandle plan, cudaLibXtDesc *input, cudaLibXtDesc *output,
-                                     int direction) {
+cufftResult CUFFTAPI cufftXtExecDescriptorC2C(cufftHandle plan, cudaLibXtDesc *input,
+                                              cudaLibXtDesc *output, int direction) {
     return EXECUTE(direction);
 }
 
-cufftResult cufftXtExecDescriptorZ2Z(cufftHandle plan, cudaLibXtDesc *input, cudaLibXtDesc *output,
-                                     int direction) {
+cufftResult CUFFTAPI cufftXtExecDescriptorZ2Z(cufftHandle plan, cudaLibXtDesc *input,
+                                              cudaLibXtDesc *output, int direction) {
     return EXECUTE(direction);
 }
 
-cufftResult cufftXtExecDescriptorR2C(cufftHandle plan, cudaLibXtDesc *input,
-                                     cudaLibXtDesc *output) {
+cufftResult CUFFTAPI cufftXtExecDescriptorR2C(cufftHandle plan, cudaLibXtDesc *input,
+                                              cudaLibXtDesc *output) {
     return EXECUTE(CUFFT_FORWARD);
 }
 
-cufftResult cufftXtExecDescriptorD2Z(cufftHandle plan, cudaLibXtDesc *input,
-                                     cudaLibXtDesc *output) {
+cufftResult CUFFTAPI cufftXtExecDescriptorD2Z(cufftHandle plan, cudaLibXtDesc *input,
+                                              cudaLibXtDesc *output) {
     return EXECUTE(CUFFT_FORWARD);
 }
 
-cufftResult cufftXtExecDescriptorC2R(cufftHandle plan, cudaLibXtDesc *input,
-                                     cudaLibXtDesc *output) {
+cufftResult CUFFTAPI cufftXtExecDescriptorC2R(cufftHandle plan, cudaLibXtDesc *input,
+                                              cudaLibXtDesc *output) {
     return EXECUTE(CUFFT_INVERSE);
 }
 
-cufftResult cufftXtExecDescriptorZ2D(cufftHandle plan, cudaLibXtDesc *input,
-                                     cudaLibXtDesc *output) {
+cufftResult CUFFTAPI cufftXtExecDescriptorZ2D(cufftHandle plan, cudaLibXtDesc *input,
+                                              cudaLibXtDesc *output) {
     return EXECUTE(CUFFT_INVERSE);
 }

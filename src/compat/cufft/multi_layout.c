@@ -195,6 +195,6 @@ static cufftResult query(cufftHandle id, cufftXt1dFactors *answer, cufftXtQueryT
     return CUFFT_SUCCESS;
 }
 
-cufftResult cufftXtQueryPlan(cufftHandle plan, void *answer, cufftXtQueryType type) {
+cufftResult CUFFTAPI cufftXtQueryPlan(cufftHandle plan, void *answer, cufftXtQueryType type) {
     return TRACED(query(plan, answer, type), "plan %d, queryType %d", plan, (int)type);
 }

@@ -104,12 +104,13 @@ static cufftResult xt_malloc(cufftHandle id, cudaLibXtDesc **descriptor, int for
     return result;
 }
 
-cufftResult cufftXtMalloc(cufftHandle plan, cudaLibXtDesc **descriptor, cufftXtSubFormat format) {
+cufftResult CUFFTAPI cufftXtMalloc(cufftHandle plan, cudaLibXtDesc **descriptor,
+                                   cufftXtSubFormat format) {
     return TRACED(xt_malloc(plan, descriptor, (int)format), "plan %d, format %d", plan,
                   (int)format);
 }
 
-cufftResult cufftXtFree(cudaLibXtDesc *descriptor) {
+cufftResult CUFFTAPI cufftXtFree(cudaLibXtDesc *descriptor) {
     return TRACED(release(descriptor), "%s", descriptor ? "descriptor" : "null");
 }
 
@@ -224,7 +225,7 @@ static cufftResult xt_memcpy(cufftHandle id, void *target, void *source, cufftXt
     return CUFFT_SUCCESS;
 }
 
-cufftResult cufftXtMemcpy(cufftHandle plan, void *to, void *from, cufftXtCopyType type) {
+cufftResult CUFFTAPI cufftXtMemcpy(cufftHandle plan, void *to, void *from, cufftXtCopyType type) {
     return TRACED(xt_memcpy(plan, to, from, type), "plan %d, to %p, from %p, type %d", plan, to,
                   from, (int)type);
 }

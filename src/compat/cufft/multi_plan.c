@@ -209,7 +209,7 @@ static cufftResult set_gpus(cufftHandle id, int count, const int *gpus) {
     return CUFFT_SUCCESS;
 }
 
-cufftResult cufftXtSetGPUs(cufftHandle plan, int nGPUs, int *whichGPUs) {
+cufftResult CUFFTAPI cufftXtSetGPUs(cufftHandle plan, int nGPUs, int *whichGPUs) {
     return TRACED(set_gpus(plan, nGPUs, whichGPUs), "plan %d, nGPUs %d", plan, nGPUs);
 }
 
@@ -226,6 +226,6 @@ static cufftResult set_areas(cufftHandle id, void **areas) {
     return CUFFT_SUCCESS;
 }
 
-cufftResult cufftXtSetWorkArea(cufftHandle plan, void **workArea) {
+cufftResult CUFFTAPI cufftXtSetWorkArea(cufftHandle plan, void **workArea) {
     return TRACED(set_areas(plan, workArea), "plan %d", plan);
 }

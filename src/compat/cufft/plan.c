@@ -103,104 +103,112 @@ static cufftResult get_size_verb(const char *function, cufftHandle id, wb_cufft_
     MANY(.xt = true, .input_type = inputtype, .output_type = outputtype,                           \
          .execution_type = executiontype)
 
-cufftResult cufftPlan1d(cufftHandle *plan, int nx, cufftType type, int batch) {
+cufftResult CUFFTAPI cufftPlan1d(cufftHandle *plan, int nx, cufftType type, int batch) {
     return plan_verb(__func__, plan, PACKED(batch, nx));
 }
 
-cufftResult cufftPlan2d(cufftHandle *plan, int nx, int ny, cufftType type) {
+cufftResult CUFFTAPI cufftPlan2d(cufftHandle *plan, int nx, int ny, cufftType type) {
     return plan_verb(__func__, plan, PACKED(1, nx, ny));
 }
 
-cufftResult cufftPlan3d(cufftHandle *plan, int nx, int ny, int nz, cufftType type) {
+cufftResult CUFFTAPI cufftPlan3d(cufftHandle *plan, int nx, int ny, int nz, cufftType type) {
     return plan_verb(__func__, plan, PACKED(1, nx, ny, nz));
 }
 
-cufftResult cufftPlanMany(cufftHandle *plan, int rank, int *n, int *inembed, int istride, int idist,
-                          int *onembed, int ostride, int odist, cufftType type, int batch) {
+cufftResult CUFFTAPI cufftPlanMany(cufftHandle *plan, int rank, int *n, int *inembed, int istride,
+                                   int idist, int *onembed, int ostride, int odist, cufftType type,
+                                   int batch) {
     return plan_verb(__func__, plan, MANY(.type = type));
 }
 
-cufftResult cufftMakePlan1d(cufftHandle plan, int nx, cufftType type, int batch, size_t *workSize) {
+cufftResult CUFFTAPI cufftMakePlan1d(cufftHandle plan, int nx, cufftType type, int batch,
+                                     size_t *workSize) {
     return make_plan_verb(__func__, plan, PACKED(batch, nx), workSize);
 }
 
-cufftResult cufftMakePlan2d(cufftHandle plan, int nx, int ny, cufftType type, size_t *workSize) {
+cufftResult CUFFTAPI cufftMakePlan2d(cufftHandle plan, int nx, int ny, cufftType type,
+                                     size_t *workSize) {
     return make_plan_verb(__func__, plan, PACKED(1, nx, ny), workSize);
 }
 
-cufftResult cufftMakePlan3d(cufftHandle plan, int nx, int ny, int nz, cufftType type,
-                            size_t *workSize) {
+cufftResult CUFFTAPI cufftMakePlan3d(cufftHandle plan, int nx, int ny, int nz, cufftType type,
+                                     size_t *workSize) {
     return make_plan_verb(__func__, plan, PACKED(1, nx, ny, nz), workSize);
 }
 
-cufftResult cufftMakePlanMany(cufftHandle plan, int rank, int *n, int *inembed, int istride,
-                              int idist, int *onembed, int ostride, int odist, cufftType type,
-                              int batch, size_t *workSize) {
+cufftResult CUFFTAPI cufftMakePlanMany(cufftHandle plan, int rank, int *n, int *inembed,
+                                       int istride, int idist, int *onembed, int ostride, int odist,
+                                       cufftType type, int batch, size_t *workSize) {
     return make_plan_verb(__func__, plan, MANY(.type = type), workSize);
 }
 
-cufftResult cufftMakePlanMany64(cufftHandle plan, int rank, long long *n, long long *inembed,
-                                long long istride, long long idist, long long *onembed,
-                                long long ostride, long long odist, cufftType type, long long batch,
-                                size_t *workSize) {
+cufftResult CUFFTAPI cufftMakePlanMany64(cufftHandle plan, int rank, long long *n,
+                                         long long *inembed, long long istride, long long idist,
+                                         long long *onembed, long long ostride, long long odist,
+                                         cufftType type, long long batch, size_t *workSize) {
     return make_plan_verb(__func__, plan, MANY(.type = type), workSize);
 }
 
-cufftResult cufftEstimate1d(int nx, cufftType type, int batch, size_t *workSize) {
+cufftResult CUFFTAPI cufftEstimate1d(int nx, cufftType type, int batch, size_t *workSize) {
     return estimate_verb(__func__, PACKED(batch, nx), workSize);
 }
 
-cufftResult cufftEstimate2d(int nx, int ny, cufftType type, size_t *workSize) {
+cufftResult CUFFTAPI cufftEstimate2d(int nx, int ny, cufftType type, size_t *workSize) {
     return estimate_verb(__func__, PACKED(1, nx, ny), workSize);
 }
 
-cufftResult cufftEstimate3d(int nx, int ny, int nz, cufftType type, size_t *workSize) {
+cufftResult CUFFTAPI cufftEstimate3d(int nx, int ny, int nz, cufftType type, size_t *workSize) {
     return estimate_verb(__func__, PACKED(1, nx, ny, nz), workSize);
 }
 
-cufftResult cufftEstimateMany(int rank, int *n, int *inembed, int istride, int idist, int *onembed,
-                              int ostride, int odist, cufftType type, int batch, size_t *workSize) {
+cufftResult CUFFTAPI cufftEstimateMany(int rank, int *n, int *inembed, int istride, int idist,
+                                       int *onembed, int ostride, int odist, cufftType type,
+                                       int batch, size_t *workSize) {
     return estimate_verb(__func__, MANY(.type = type), workSize);
 }
 
-cufftResult cufftGetSize1d(cufftHandle plan, int nx, cufftType type, int batch, size_t *workSize) {
+cufftResult CUFFTAPI cufftGetSize1d(cufftHandle plan, int nx, cufftType type, int batch,
+                                    size_t *workSize) {
     return get_size_verb(__func__, plan, PACKED(batch, nx), workSize);
 }
 
-cufftResult cufftGetSize2d(cufftHandle plan, int nx, int ny, cufftType type, size_t *workSize) {
+cufftResult CUFFTAPI cufftGetSize2d(cufftHandle plan, int nx, int ny, cufftType type,
+                                    size_t *workSize) {
     return get_size_verb(__func__, plan, PACKED(1, nx, ny), workSize);
 }
 
-cufftResult cufftGetSize3d(cufftHandle plan, int nx, int ny, int nz, cufftType type,
-                           size_t *workSize) {
+cufftResult CUFFTAPI cufftGetSize3d(cufftHandle plan, int nx, int ny, int nz, cufftType type,
+                                    size_t *workSize) {
     return get_size_verb(__func__, plan, PACKED(1, nx, ny, nz), workSize);
 }
 
-cufftResult cufftGetSizeMany(cufftHandle plan, int rank, int *n, int *inembed, int istride,
-                             int idist, int *onembed, int ostride, int odist, cufftType type,
-                             int batch, size_t *workSize) {
+cufftResult CUFFTAPI cufftGetSizeMany(cufftHandle plan, int rank, int *n, int *inembed, int istride,
+                                      int idist, int *onembed, int ostride, int odist,
+                                      cufftType type, int batch, size_t *workSize) {
     return get_size_verb(__func__, plan, MANY(.type = type), workSize);
 }
 
-cufftResult cufftGetSizeMany64(cufftHandle plan, int rank, long long *n, long long *inembed,
-                               long long istride, long long idist, long long *onembed,
-                               long long ostride, long long odist, cufftType type, long long batch,
-                               size_t *workSize) {
+cufftResult CUFFTAPI cufftGetSizeMany64(cufftHandle plan, int rank, long long *n,
+                                        long long *inembed, long long istride, long long idist,
+                                        long long *onembed, long long ostride, long long odist,
+                                        cufftType type, long long batch, size_t *workSize) {
     return get_size_verb(__func__, plan, MANY(.type = type), workSize);
 }
 
-cufftResult cufftXtMakePlanMany(cufftHandle plan, int rank, long long *n, long long *inembed,
-                                long long istride, long long idist, cudaDataType inputtype,
-                                long long *onembed, long long ostride, long long odist,
-                                cudaDataType outputtype, long long batch, size_t *workSize,
-                                cudaDataType executiontype) {
+cufftResult CUFFTAPI cufftXtMakePlanMany(cufftHandle plan, int rank, long long *n,
+                                         long long *inembed, long long istride, long long idist,
+                                         cudaDataType inputtype, long long *onembed,
+                                         long long ostride, long long odist,
+                                         cudaDataType outputtype, long long batch, size_t *workSize,
+                                         cudaDataType executiontype) {
     return make_plan_verb(__func__, plan, XT_MANY, workSize);
 }
 
-cufftResult cufftXtGetSizeMany(cufftHandle plan, int rank, long long *n, long long *inembed,
-                               long long istride, long long idist, cudaDataType inputtype,
-                               long long *onembed, long long ostride, long long odist,
-                               cudaDataType outputtype, long long batch, size_t *workSize,
-                               cudaDataType executiontype) {
+cufftResult CUFFTAPI cufftXtGetSizeMany(cufftHandle plan, int rank, long long *n,
+                                        long long *inembed, long long istride, long long idist,
+                                        cudaDataType inputtype, long long *onembed,
+                                        long long ostride, long long odist, cudaDataType outputtype,
+                                        long long batch, size_t *workSize,
+                                        cudaDataType executiontype) {
     return get_size_verb(__func__, plan, XT_MANY, workSize);
 }

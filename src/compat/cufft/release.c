@@ -39,7 +39,7 @@ const struct wb_cufft_release wb_cufft_release = {
 };
 
 /* cuFFT lets `version` be null. */
-cufftResult cufftGetVersion(int *version) {
+cufftResult CUFFTAPI cufftGetVersion(int *version) {
     const int number =
         1000 * wb_cufft_release.major + 100 * wb_cufft_release.minor + wb_cufft_release.patch;
     if (version)
@@ -58,34 +58,35 @@ static cufftResult get_property(libraryPropertyType type, int *value) {
     return wb_cufft_fail(CUFFT_INVALID_TYPE, "type is %d, but must be from 0 to 2", (int)type);
 }
 
-cufftResult cufftGetProperty(libraryPropertyType type, int *value) {
+cufftResult CUFFTAPI cufftGetProperty(libraryPropertyType type, int *value) {
     const cufftResult result = get_property(type, value);
     return TRACED(result, "type %d, value %d", (int)type, result == CUFFT_SUCCESS ? *value : 0);
 }
 
 #if RELEASE == 12
-cufftResult cufftXtSetJITCallback(cufftHandle plan, const char *name, const void *image,
-                                  size_t imageSize, cufftXtCallbackType type, void **info) {
+cufftResult CUFFTAPI cufftXtSetJITCallback(cufftHandle plan, const char *name, const void *image,
+                                           size_t imageSize, cufftXtCallbackType type,
+                                           void **info) {
     return wb_cufft_set_lto_callback(__func__, WB_CUFFT_UNSIGNED_LONG_LONG, plan, name, image,
                                      imageSize, type, info);
 }
 #elif RELEASE == 11
 /* Here the plain name belongs to a preview, whose callbacks have fixed names and take a size_t. */
-CUFFTAPI cufftResult named_form(cufftHandle plan, const char *name, const void *image,
+cufftResult CUFFTAPI named_form(cufftHandle plan, const char *name, const void *image,
                                 size_t imageSize, cufftXtCallbackType type,
                                 void **info) __asm__("__cufftXtSetJITCallback_12_7");
-CUFFTAPI cufftResult preview_form(cufftHandle plan, const void *image, size_t imageSize,
+cufftResult CUFFTAPI preview_form(cufftHandle plan, const void *image, size_t imageSize,
                                   cufftXtCallbackType type,
                                   void **info) __asm__("cufftXtSetJITCallback");
 
-cufftResult named_form(cufftHandle plan, const char *name, const void *image, size_t imageSize,
-                       cufftXtCallbackType type, void **info) {
+cufftResult CUFFTAPI named_form(cufftHandle plan, const char *name, const void *image,
+                                size_t imageSize, cufftXtCallbackType type, void **info) {
     return wb_cufft_set_lto_callback("__cufftXtSetJITCallback_12_7", WB_CUFFT_UNSIGNED_LONG_LONG,
                                      plan, name, image, imageSize, type, info);
 }
 
-cufftResult preview_form(cufftHandle plan, const void *image, size_t imageSize,
-                         cufftXtCallbackType type, void **info) {
+cufftResult CUFFTAPI preview_form(cufftHandle plan, const void *image, size_t imageSize,
+                                  cufftXtCallbackType type, void **info) {
     return wb_cufft_set_lto_callback("cufftXtSetJITCallback", WB_CUFFT_SIZE_T, plan, NULL, image,
                                      imageSize, type, info);
 }
@@ -93,8 +94,8 @@ cufftResult preview_form(cufftHandle plan, const void *image, size_t imageSize,
 
 /* A program that names one of these, or a binding that looks up every export, must still load. */
 #define REFUSED(name, why)                                                                         \
-    CUFFTAPI cufftResult name(void);                                                               \
-    cufftResult name(void) {                                                                       \
+    cufftResult CUFFTAPI name(void);                                                               \
+    cufftResult CUFFTAPI name(void) {                                                              \
         return TRACED(wb_cufft_fail(CUFFT_NOT_IMPLEMENTED, #name " " why), "...");                 \
     }
 #define UNDOCUMENTED(name) REFUSED(name, "is private to NVIDIA")

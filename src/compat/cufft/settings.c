@@ -11,7 +11,7 @@ static cufftResult set_stream(cufftHandle id, cudaStream_t stream) {
     return CUFFT_SUCCESS;
 }
 
-cufftResult cufftSetStream(cufftHandle plan, cudaStream_t stream) {
+cufftResult CUFFTAPI cufftSetStream(cufftHandle plan, cudaStream_t stream) {
     return TRACED(set_stream(plan, stream), "plan %d, stream %p", plan, (void *)stream);
 }
 
@@ -25,7 +25,7 @@ static cufftResult set_scale(cufftHandle id, double scale) {
     return CUFFT_SUCCESS;
 }
 
-cufftResult wingbeat_cufft_set_scale(cufftHandle plan, double scale) {
+cufftResult CUFFTAPI wingbeat_cufft_set_scale(cufftHandle plan, double scale) {
     return TRACED(set_scale(plan, scale), "plan %d, scale %g", plan, scale);
 }
 
@@ -42,7 +42,7 @@ static cufftResult get_size(cufftHandle id, size_t *work_size) {
     return CUFFT_SUCCESS;
 }
 
-cufftResult cufftGetSize(cufftHandle plan, size_t *workSize) {
+cufftResult CUFFTAPI cufftGetSize(cufftHandle plan, size_t *workSize) {
     const cufftResult result = get_size(plan, workSize);
     return TRACED(result, "plan %d, workSize %zu", plan, result == CUFFT_SUCCESS ? *workSize : 0);
 }
@@ -54,7 +54,7 @@ static cufftResult set_auto_allocation(cufftHandle id, int on) {
     return CUFFT_SUCCESS;
 }
 
-cufftResult cufftSetAutoAllocation(cufftHandle plan, int autoAllocate) {
+cufftResult CUFFTAPI cufftSetAutoAllocation(cufftHandle plan, int autoAllocate) {
     return TRACED(set_auto_allocation(plan, autoAllocate), "plan %d, autoAllocate %d", plan,
                   autoAllocate);
 }
@@ -68,7 +68,7 @@ static cufftResult set_work_area(cufftHandle id, void *area) {
     return CUFFT_SUCCESS;
 }
 
-cufftResult cufftSetWorkArea(cufftHandle plan, void *workArea) {
+cufftResult CUFFTAPI cufftSetWorkArea(cufftHandle plan, void *workArea) {
     return TRACED(set_work_area(plan, workArea), "plan %d, workArea %p", plan, workArea);
 }
 
@@ -91,8 +91,8 @@ static cufftResult set_policy(cufftHandle id, cufftXtWorkAreaPolicy policy) {
     return CUFFT_SUCCESS;
 }
 
-cufftResult cufftXtSetWorkAreaPolicy(cufftHandle plan, cufftXtWorkAreaPolicy policy,
-                                     size_t *workSize) {
+cufftResult CUFFTAPI cufftXtSetWorkAreaPolicy(cufftHandle plan, cufftXtWorkAreaPolicy policy,
+                                              size_t *workSize) {
     cufftResult result = set_policy(plan, policy);
     if (result == CUFFT_SUCCESS && workSize)
         result = get_size(plan, workSize);
@@ -120,7 +120,7 @@ static cufftResult set_mode(cufftHandle id, cufftCompatibility mode) {
     return result;
 }
 
-cufftResult cufftSetCompatibilityMode(cufftHandle plan, cufftCompatibility mode) {
+cufftResult CUFFTAPI cufftSetCompatibilityMode(cufftHandle plan, cufftCompatibility mode) {
     return TRACED(set_mode(plan, mode), "plan %d, mode %d", plan, (int)mode);
 }
 
@@ -163,12 +163,13 @@ static cufftResult set_property(cufftHandle id, cufftProperty property, long lon
     return CUFFT_SUCCESS;
 }
 
-cufftResult cufftSetPlanPropertyInt64(cufftHandle plan, cufftProperty property, long long value) {
+cufftResult CUFFTAPI cufftSetPlanPropertyInt64(cufftHandle plan, cufftProperty property,
+                                               long long value) {
     return TRACED(set_property(plan, property, value), "plan %d, property %d, value %lld", plan,
                   (int)property, value);
 }
 
-cufftResult cufftResetPlanProperty(cufftHandle plan, cufftProperty property) {
+cufftResult CUFFTAPI cufftResetPlanProperty(cufftHandle plan, cufftProperty property) {
     return TRACED(set_property(plan, property, 0), "plan %d, property %d", plan, (int)property);
 }
 
@@ -184,7 +185,8 @@ static cufftResult get_property(cufftHandle id, cufftProperty property, long lon
     return CUFFT_SUCCESS;
 }
 
-cufftResult cufftGetPlanPropertyInt64(cufftHandle plan, cufftProperty property, long long *value) {
+cufftResult CUFFTAPI cufftGetPlanPropertyInt64(cufftHandle plan, cufftProperty property,
+                                               long long *value) {
     const cufftResult result = get_property(plan, property, value);
     return TRACED(result, "plan %d, property %d, value %lld", plan, (int)property,
                   result == CUFFT_SUCCESS ? *value : 0);
