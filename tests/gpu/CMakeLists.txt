@@ -16,6 +16,7 @@ endfunction()
 
 on_any_gpu(routes heap)
 on_any_gpu(streams)
+on_any_gpu(printer)
 
 # Registers gpu_NAME for these GPUs of the stand-in.
 function(on_standin name gpus)
@@ -23,7 +24,6 @@ function(on_standin name gpus)
     ENVIRONMENT WINGBEAT_DEVICE=cuda STANDIN_GPUS=${gpus})
 endfunction()
 
-on_standin(printer h100)
 on_standin(traffic h100)
 on_standin(machines v100,t4,a100,rtx4090,h100,b200,rtx5090,nowait,warp64)
 on_standin(ptxas h100,v100,t4,a100,rtx4090,b200)

@@ -1,10 +1,16 @@
-/* Single operations of the IR, printed and run, against the host's arithmetic bit for bit. */
-#include "gpu/print/ptx.h"
-#include "standin/standin.h"
-#include "support/testing.h"
+/* Single operations of the IR, printed and run, against the host's arithmetic bit for bit.
+ * With AS_CUDA, they are printed as C. */
+#include "api/device.h"
+#include "dialects/dialects.h"
+#include "gpu/cuda/backend.h"
+#include "gpu/variant.h"
 
 #include <math.h>
 #include <string.h>
+
+#define DEVICE WINGBEAT_DEVICE_CUDA
+
+static wb_gpu *gpu;
 
 static const double samples[] = {0.0, -0.0, 1, -3, 0.1, 7e-41, 1 + 0x3p-24, 1e300, -INFINITY, NAN};
 enum { THREADS = COUNT(samples) * COUNT(samples) };
@@ -18,28 +24,37 @@ static wb_value own_address(wb_ir *ir) {
     return wb_add(ir, wb_input(ir, WB_I64, 0), wb_mul(ir, wb_convert(ir, WB_I64, thread), size));
 }
 
-static wb_text printed(wb_ir *ir) {
-    const wb_signature signature = {1, THREADS, 1, 1, 0, 0};
-    wb_text text = {0};
+#ifdef AS_CUDA
+static wb_gpu *gpu_to_load_on(void) {
+    static guest g;
+    open_amd_like(&g, (wb_kernel_calls){0});
+    return &g.gpu;
+}
+#define LOAD(source, module) load_as_cuda(gpu_to_load_on(), source, module)
+#else
+#define LOAD(source, module) wb_cuda_kernels.load(gpu, source, module)
+#endif
+
+static wb_source source_of(wb_ir *ir) {
     wb_ir_sweep(ir);
-    wb_print_ptx(ir, &signature, 70, (const char *[2]){0}, &text);
-    wb_ir_free(ir);
-    return text;
+    return (wb_source){
+        .ir = *ir,
+        .signature = {
+            .argument_count = 1, .threads = THREADS, .cluster = 1, .blocks_per_processor = 1}};
 }
 
-/* Runs the kernel on `data`, and frees it. Returns the driver's status. */
-static int run(wb_text *text) {
-    void *module, *function, *array, *parameter = &array;
-    assert_int_equal(cuModuleLoadData(&module, text->data), 0);
-    assert_int_equal(cuModuleGetFunction(&function, module, WB_KERNEL_NAME), 0);
-    assert_int_equal(cuMemAlloc_v2(&array, sizeof data), 0);
-    assert_int_equal(cuMemcpy(array, data, sizeof data), 0);
-    assert_int_equal(cuLaunchKernel(function, 1, 1, 1, THREADS, 1, 1, 0, NULL, &parameter, NULL),
-                     0);
-    const int status = cuMemcpy(data, array, sizeof data);
-    cuMemFree_v2(array);
-    cuModuleUnload(module);
-    wb_text_free(text);
+/* Runs the kernel on `data`, and unloads it. */
+static wingbeat_status run(wb_module module) {
+    void *array;
+    assert_ok(wingbeat_malloc(DEVICE, sizeof data, &array));
+    assert_ok(wingbeat_copy(DEVICE, array, data, sizeof data, NULL));
+    assert_ok(wb_cuda_kernels.launch(gpu, module, (wb_grid){.blocks = 1, .threads = THREADS},
+                                     &(uint64_t){(uintptr_t)array}, 1, NULL));
+    const wingbeat_status status = wingbeat_synchronize(DEVICE, NULL);
+    wingbeat_copy(DEVICE, data, array, sizeof data, NULL);
+    wingbeat_synchronize(DEVICE, NULL);
+    wingbeat_free(DEVICE, array);
+    wb_cuda_kernels.unload(gpu, module);
     return status;
 }
 
@@ -85,8 +100,11 @@ static void check(formula f, wb_type type) {
         data[i][0] = samples[i / COUNT(samples)];
         data[i][1] = samples[i % COUNT(samples)];
     }
-    wb_text text = printed(&ir);
-    assert_int_equal(run(&text), 0);
+    const wb_source source = source_of(&ir);
+    wb_module module;
+    assert_ok(LOAD(&source, &module));
+    wb_ir_free(&ir);
+    assert_ok(run(module));
     for (size_t i = 0; i < THREADS; i++) {
         const double a = as(type, samples[i / COUNT(samples)]), b = as(type, data[i][1]);
         const double want = as(type, expected(f, a, b)), got = data[i][0];
@@ -107,26 +125,31 @@ static const char *fault_of_waiting_for(int count) {
     wb_ir ir = {0};
     const wb_value address = own_address(&ir), target = wb_integer(&ir, WB_I32, count);
     wb_emit(&ir, (wb_node){WB_OP_AWAIT, .arguments = {address, 0, target}});
-    wb_text text = printed(&ir);
+    const wb_source source = source_of(&ir);
+    wb_text text = {0};
+    wb_module module;
+    wb_cuda_kernels.print(&gpu->machine, &source, &text);
+    wb_ir_free(&ir);
     char *polls = strstr(text.data, "268435456");
     assert_non_null(polls);
     memset(polls, ' ', strlen("268435"));
     for (size_t i = 0; i < THREADS; i++)
         memcpy(data[i], &(uint32_t){1}, sizeof(uint32_t));
-    run(&text);
-    return standin_take_fault();
+    assert_ok(wb_cuda_load_image(gpu, 0, text.data, &module));
+    wb_text_free(&text);
+    run(module);
+    return DRIVER(standin_take_fault)();
 }
 
 TEST(an_endless_wait_traps) {
-    if (!on_standin())
+    if (on_real_gpu())
         skip();
     assert_string_equal(fault_of_waiting_for(1), "");
     assert_non_null(strstr(fault_of_waiting_for(2), "trapped"));
 }
 
 int main(void) {
-    void *context;
-    if (cuInit(0) || cuCtxCreate_v2(&context, 0, 0))
+    if (wb_find_device(DEVICE, (wb_device **)&gpu) != WINGBEAT_OK)
         return 77;
     const struct CMUnitTest tests[] = {cmocka_unit_test(reals_are_rounded_correctly),
                                        cmocka_unit_test(an_endless_wait_traps)};
