@@ -18,6 +18,12 @@
 
 static bool is_cdna3(int architecture) { return architecture >= 0x940 && architecture < 0x1000; }
 
+/* As LLVM's table of targets has it. */
+static bool has_large_register_file(int architecture) {
+    return architecture == 0x1100 || architecture == 0x1101 || architecture == 0x1151 ||
+           architecture == 0x1200 || architecture == 0x1201;
+}
+
 /* The runtime gives the memory's clock, and not its rate. */
 static int transfers_per_cycle(int architecture) {
     return architecture >= 0x1000 ? 16 : is_cdna3(architecture) ? 4 : 2;
@@ -28,7 +34,8 @@ static wb_machine machine_of(const wb_hip_sheet *sheet) {
     const bool rdna = units == 2,
                cdna2 = architecture == 0x90a || is_cdna3(architecture); /* or later */
     const int schedulers = 4 / units;
-    const int lane_registers = rdna ? 1024 : cdna2 ? 512 : 256; /* some of RDNA have half again */
+    const bool large = rdna && has_large_register_file(architecture);
+    const int lane_registers = large ? 1536 : rdna ? 1024 : cdna2 ? 512 : 256;
     const double bandwidth =
         1e3 * sheet->memory_kilohertz * transfers_per_cycle(architecture) * sheet->bus_bits / 8;
     return (wb_machine){
@@ -50,7 +57,10 @@ static wb_machine machine_of(const wb_hip_sheet *sheet) {
         .registers_per_processor = schedulers * sheet->wave * lane_registers,
         .schedulers = schedulers,
         .registers_per_thread = 256,
-        .register_granule = rdna ? 16 : 8,
+        .register_granule = large  ? 24
+                            : rdna ? 16
+                                   : 8,
+        .register_margin = 1.5, /* wingbeat_compile_hip finds spills with none */
         .shared_granule = rdna ? 1024 : 512,
         .bank_bytes = 128,
         .least_l1_bytes = rdna || is_cdna3(architecture) ? 32 << 10 : 16 << 10,
