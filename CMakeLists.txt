@@ -18,20 +18,14 @@ set(WINGBEAT_SANITIZE "" CACHE STRING "address (with UBSan), thread, or fuzzer (
 
 include(cmake/Settings.cmake)
 
-if(WIN32)
-  add_subdirectory(src)
-  include(cmake/Windows.cmake)
-  return()
-endif()
-
 # MPI is for libcufftMp and libfftw3_mpi. Debian's openmpi-bin has an mpicc but no headers, which
 # FindMPI takes for a fatal error.
 execute_process(COMMAND mpicc -E -include mpi.h -x c /dev/null
   RESULT_VARIABLE mpicc_status OUTPUT_QUIET ERROR_QUIET)
-if(MPI_C_COMPILER OR MPI_HOME OR NOT mpicc_status EQUAL 1)
+if(NOT WIN32 AND (MPI_C_COMPILER OR MPI_HOME OR NOT mpicc_status EQUAL 1))
   find_package(MPI COMPONENTS C)
 endif()
-if(NOT MPI_C_FOUND AND NOT CMAKE_DISABLE_FIND_PACKAGE_MPI)
+if(NOT MPI_C_FOUND AND NOT WIN32 AND NOT CMAKE_DISABLE_FIND_PACKAGE_MPI)
   message(WARNING "No MPI was found, so the libraries for MPI programs are left out. All else is "
     "built. To have them, install an MPI (on Debian: apt-get install libopenmpi-dev) and build again.")
 endif()
@@ -39,6 +33,10 @@ endif()
 add_subdirectory(src)
 file(GLOB hip_sources CONFIGURE_DEPENDS src/gpu/hip/*.c)
 target_sources(wb_gpu PRIVATE ${hip_sources})
+if(WIN32)
+  include(cmake/Windows.cmake)
+  return()
+endif()
 add_subdirectory(cli)
 include(cmake/Install.cmake)
 
