@@ -12,6 +12,7 @@ int info_command(int argc, char **argv);
 int plan_command(int argc, char **argv);
 int check_command(int argc, char **argv);
 int bench_command(int argc, char **argv);
+int report_command(int argc, char **argv);
 int run_command(int argc, char **argv);
 
 /* The result of an allocation, without which the command cannot go on. */

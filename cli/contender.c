@@ -3,9 +3,13 @@
 #include "commands.h"
 #include "symbols.h"
 
+const contender *main_peer(const settings *s) {
+    return s->rig == &hip_rig ? &hipfft_library : s->rig->gpu ? &cufft_library : &fftw_library;
+}
+
 void contenders_open(const settings *s, const contender *contenders[CONTENDERS]) {
     contenders[0] = s->drop_in ? &our_drop_in : &our_library;
-    contenders[1] = s->rig->gpu ? &cufft_library : &fftw_library;
+    contenders[1] = main_peer(s);
     contenders[2] = s->rig->gpu ? &our_real_transform : &mkl_library;
     for (int i = 1; i < CONTENDERS; i++) {
         bool needed = false;

@@ -45,8 +45,10 @@ typedef struct entry {
     case_text why;
 } entry;
 
-extern const contender our_library, our_drop_in, our_real_transform, cufft_library, fftw_library,
-    mkl_library;
+extern const contender our_library, our_drop_in, our_real_transform, cufft_library, hipfft_library,
+    fftw_library, mkl_library;
+
+const contender *main_peer(const settings *s);
 
 /* Wingbeat, then its peers on that device. A slot is null where there is no such peer. */
 #define CONTENDERS 3

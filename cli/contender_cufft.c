@@ -1,38 +1,47 @@
-/* The contenders behind cuFFT's interface: NVIDIA's library, and our drop-in for it. */
+/* The contenders behind cuFFT's interface, which hipFFT's follows: the makers' libraries, and our
+ * drop-ins for them. */
 #include "contender.h"
 
 #include "commands.h"
 #include "symbols.h"
 
+/* cuFFT's handle is an int, and hipFFT's a pointer. Either is passed in one word. */
+typedef intptr_t handle_word;
+
 typedef struct interface {
-    int (*create)(int *handle);
-    int (*set_auto_allocation)(int handle, int automatic);
-    int (*make_plan)(int handle, int rank, long long *n, long long *inembed, long long istride,
-                     long long idist, int input_type, long long *onembed, long long ostride,
-                     long long odist, int output_type, long long batch, size_t *work_size,
-                     int execution_type);
-    int (*set_work_area)(int handle, void *work);
-    int (*exec)(int handle, void *input, void *output, int direction);
-    int (*destroy)(int handle);
+    int (*create)(handle_word *handle);
+    int (*set_auto_allocation)(handle_word handle, int automatic);
+    int (*make_plan)(handle_word handle, int rank, long long *n, long long *inembed,
+                     long long istride, long long idist, int input_type, long long *onembed,
+                     long long ostride, long long odist, int output_type, long long batch,
+                     size_t *work_size, int execution_type);
+    int (*set_work_area)(handle_word handle, void *work);
+    int (*exec)(handle_word handle, void *input, void *output, int direction);
+    int (*destroy)(handle_word handle);
 } interface;
 
 static interface interfaces[2];
 
 typedef struct cufft_plan {
     const interface *cufft;
-    int handle, direction;
+    handle_word handle;
+    int direction;
     void *work; /* as last set */
 } cufft_plan;
 
 static interface *interface_of(const contender *who) { return &interfaces[who == &our_drop_in]; }
 
-static bool bind_all(interface *cufft, void *library) {
-    return library && WB_BIND(cufft->create, library, "cufftCreate") &&
-           WB_BIND(cufft->set_auto_allocation, library, "cufftSetAutoAllocation") &&
-           WB_BIND(cufft->make_plan, library, "cufftXtMakePlanMany") &&
-           WB_BIND(cufft->set_work_area, library, "cufftSetWorkArea") &&
-           WB_BIND(cufft->exec, library, "cufftXtExec") &&
-           WB_BIND(cufft->destroy, library, "cufftDestroy");
+static void *function_of(wb_library *library, const char *prefix, const char *name) {
+    char whole[64];
+    snprintf(whole, sizeof whole, "%s%s", prefix, name);
+    return wb_library_symbol(library, whole);
+}
+
+static bool bind_all(interface *cufft, wb_library *library, const char *prefix) {
+#define BIND(member, name) (*(void **)&cufft->member = function_of(library, prefix, name))
+    return library && BIND(create, "Create") && BIND(set_auto_allocation, "SetAutoAllocation") &&
+           BIND(make_plan, "XtMakePlanMany") && BIND(set_work_area, "SetWorkArea") &&
+           BIND(exec, "XtExec") && BIND(destroy, "Destroy");
 }
 
 static bool open_cufft(const contender *self, const settings *s) {
@@ -43,15 +52,26 @@ static bool open_cufft(const contender *self, const settings *s) {
     void *library = NULL;
     for (int i = 0; !library && i < COUNT(names); i++)
         library = open_peer(names[i]);
-    return bind_all(interface_of(self), library);
+    return bind_all(interface_of(self), library, "cufft");
+}
+
+static bool open_hipfft(const contender *self, const settings *s) {
+    (void)s;
+    char rocm[WB_PATH_BYTES], path[WB_PATH_BYTES + 32];
+    snprintf(path, sizeof path, "%s/lib/libhipfft.so.0",
+             wb_getenv("ROCM_PATH", rocm, sizeof rocm) ? rocm : "/opt/rocm");
+    wb_library *library = open_peer("libhipfft.so.0");
+    return bind_all(interface_of(self), library ? library : open_peer(path), "hipfft");
 }
 
 static bool open_drop_in(const contender *self, const settings *s) {
-    (void)s;
-    char *path = drop_in_path(WB_WINDOWS ? "cufft64_12.dll" : "libcufft.so.12");
-    void *library = wb_library_open(path);
+    const bool hip = s->rig == &hip_rig;
+    char *path = drop_in_path(hip          ? "libhipfft.so.0"
+                              : WB_WINDOWS ? "cufft64_12.dll"
+                                           : "libcufft.so.12");
+    wb_library *library = wb_library_open(path);
     free(path);
-    return bind_all(interface_of(self), library);
+    return bind_all(interface_of(self), library, hip ? "hipfft" : "cufft");
 }
 
 static bool offers(const fft_case *c) { return c->kind != WINGBEAT_R2R && c->rank <= 3; }
@@ -60,7 +80,7 @@ static bool succeeded(int result, const char *call, case_text *why) {
     return result == 0 || case_refuse(why, "%s returned %d", call, result);
 }
 
-/* cudaDataType */
+/* cudaDataType, and hipDataType */
 static int type_of(wingbeat_precision precision, int parts) {
     static const int types[][2] = {[WINGBEAT_F32] = {0, 4},
                                    [WINGBEAT_F64] = {1, 5},
@@ -69,7 +89,8 @@ static int type_of(wingbeat_precision precision, int parts) {
     return types[precision][parts - 1];
 }
 
-static int make_plan(const interface *cufft, int handle, const fft_case *c, size_t *work_bytes) {
+static int make_plan(const interface *cufft, handle_word handle, const fft_case *c,
+                     size_t *work_bytes) {
     const case_side in = case_input(c), out = case_output(c);
     long long n[3], inembed[3], onembed[3];
     for (int a = 0; a < c->rank; a++)
@@ -85,12 +106,11 @@ static int make_plan(const interface *cufft, int handle, const fft_case *c, size
 
 static void *plan(request *r) {
     const interface *cufft = interface_of(r->who);
-    int handle;
-    if (!succeeded(cufft->create(&handle), "cufftCreate", r->why))
+    handle_word handle = 0;
+    if (!succeeded(cufft->create(&handle), "Create", r->why))
         return NULL;
-    if (!succeeded(cufft->set_auto_allocation(handle, 0), "cufftSetAutoAllocation", r->why) ||
-        !succeeded(make_plan(cufft, handle, &r->c, &r->work_bytes), "cufftXtMakePlanMany",
-                   r->why)) {
+    if (!succeeded(cufft->set_auto_allocation(handle, 0), "SetAutoAllocation", r->why) ||
+        !succeeded(make_plan(cufft, handle, &r->c, &r->work_bytes), "XtMakePlanMany", r->why)) {
         cufft->destroy(handle);
         return NULL;
     }
@@ -103,11 +123,10 @@ static void *plan(request *r) {
 static bool run(void *state, const buffers *b, case_text *why) {
     cufft_plan *p = state;
     if (p->work != b->work &&
-        !succeeded(p->cufft->set_work_area(p->handle, b->work), "cufftSetWorkArea", why))
+        !succeeded(p->cufft->set_work_area(p->handle, b->work), "SetWorkArea", why))
         return false;
     p->work = b->work;
-    return succeeded(p->cufft->exec(p->handle, b->input, b->output, p->direction), "cufftXtExec",
-                     why);
+    return succeeded(p->cufft->exec(p->handle, b->input, b->output, p->direction), "XtExec", why);
 }
 
 static void destroy(void *state) {
@@ -117,5 +136,7 @@ static void destroy(void *state) {
 }
 
 const contender cufft_library = {"cufft", "cuFFT", false, open_cufft, offers, plan, run, destroy};
+const contender hipfft_library = {"hipfft", "hipFFT", false, open_hipfft,
+                                  offers,   plan,     run,   destroy};
 const contender our_drop_in = {"wingbeat", "Wingbeat", false, open_drop_in,
                                offers,     plan,       run,   destroy};

@@ -17,16 +17,19 @@ static const struct command {
     {"info", "", "show the version and the devices", info_command},
     {"check", "", "test the accuracy of this installation", check_command},
     {"plan", "CASE|FILE", "show the passes of a transform, and why", plan_command},
-    {"bench", "CASE|FILE", "time transforms beside cuFFT or FFTW", bench_command},
+    {"bench", "CASE|FILE", "time transforms beside cuFFT, hipFFT or FFTW", bench_command},
+#ifndef _WIN32
+    {"report", "", "test and time a GPU, for a report to send us", report_command},
+#endif
 };
 static const size_t command_count = sizeof commands / sizeof *commands;
 
 static void print_help(FILE *to) {
     fputs("Usage: wingbeat SUBCOMMAND [ARGUMENT...]\n"
-          "Fast Fourier transforms on NVIDIA GPUs and on the CPU.\n\n",
+          "Fast Fourier transforms on GPUs and on the CPU.\n\n",
           to);
     for (size_t i = 0; i < command_count; i++)
-        fprintf(to, "  %-5s %-11s %s\n", commands[i].name, commands[i].arguments,
+        fprintf(to, "  %-6s %-11s %s\n", commands[i].name, commands[i].arguments,
                 commands[i].purpose);
     fputs("\n"
           "  -h, --help        show this; after a subcommand, show its options\n"
@@ -37,7 +40,7 @@ static void print_help(FILE *to) {
 #endif
           "  wingbeat bench r2c f32 1080x1920 32\n\n"
           "Environment:\n"
-          "  WINGBEAT_DEVICE   auto, cpu or cuda\n"
+          "  WINGBEAT_DEVICE   auto, cpu, gpu, cuda or hip\n"
           "  WINGBEAT_THREADS  how many threads a CPU plan may use\n"
           "  WINGBEAT_LOG      error, plan or trace\n",
           to);

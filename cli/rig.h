@@ -30,9 +30,11 @@ typedef struct rig {
     double (*elapsed)(int mark);
 } rig;
 
-extern const rig cpu_rig, gpu_rig;
+extern const rig cpu_rig, cuda_rig, hip_rig;
 
-/* The PTX module behind gpu_rig, for the caller to free. */
+const rig *rig_for(const wingbeat_device_info *device);
+
+/* The PTX module behind cuda_rig, for the caller to free. */
 char *rig_kernels(wingbeat_precision precision);
 
 /* Microseconds on the host's clock. */

@@ -14,6 +14,12 @@ void require(wingbeat_status status) {
         errx(EXIT_FAILURE, "%s", wingbeat_last_error());
 }
 
+const rig *rig_for(const wingbeat_device_info *device) {
+    if (device->device == WINGBEAT_DEVICE_CPU)
+        return &cpu_rig;
+    return strncmp(device->architecture, "gfx", 3) == 0 ? &hip_rig : &cuda_rig;
+}
+
 static void enter(wingbeat_device device) { (void)device; }
 
 static void fill(const array *a) {

@@ -13,7 +13,7 @@ static const struct choice {
     char letter;
     const char *name, *value, *purpose;
 } choices[] = {
-    {'d', "device", "NAME", "auto, cpu, cuda, or cuda:N for GPU N"},
+    {'d', "device", "NAME", "auto, cpu, gpu, cuda or hip; as in hip:1 for another GPU"},
     {'m', "machine", "NAME", "a GPU such as h100, which need not be here, in place of a device"},
     {'k', "kernels", NULL, "with --machine, print the kernels too"},
     {'j', "threads", "N", "threads on the CPU; 0 means all that we may use"},
@@ -22,7 +22,7 @@ static const struct choice {
     {'s', "seed", "S", "which fresh cases (default 1)"},
     {'i', "inverse", NULL, "run c2c in the inverse direction"},
     {'n', "no-peer", NULL, "leave the other libraries out"},
-    {'c', "drop-in", NULL, "call Wingbeat through its libcufft, as a cuFFT program would"},
+    {'c', "drop-in", NULL, "call Wingbeat through its libcufft or libhipfft"},
 #ifndef _WIN32 /* it needs fresh processes */
     {'p', "planning", NULL, "time planning instead of execution"},
 #endif
@@ -65,11 +65,17 @@ static wingbeat_device read_device(const char *text) {
         return WINGBEAT_DEVICE_DEFAULT;
     if (!strcasecmp(text, "cpu"))
         return WINGBEAT_DEVICE_CPU;
-    if (!strcasecmp(text, "cuda") || !strcasecmp(text, "gpu"))
+    if (!strcasecmp(text, "cuda"))
         return WINGBEAT_DEVICE_CUDA;
+    if (!strcasecmp(text, "hip"))
+        return WINGBEAT_DEVICE_HIP;
+    if (!strcasecmp(text, "gpu"))
+        return WINGBEAT_DEVICE_GPU(0);
     if (!strncasecmp(text, "cuda:", 5) || !strncasecmp(text, "gpu:", 4))
         return WINGBEAT_DEVICE_GPU(read_number("device cuda:N", strchr(text, ':') + 1, 0, 255));
-    errx(EXIT_USAGE, "--device takes auto, cpu, cuda or cuda:N, not '%s'", text);
+    if (!strncasecmp(text, "hip:", 4))
+        return WINGBEAT_DEVICE_HIP_GPU(read_number("device hip:N", text + 4, 0, 127));
+    errx(EXIT_USAGE, "--device takes auto, cpu, gpu, cuda, hip, cuda:N or hip:N, not '%s'", text);
 }
 
 static void take_option(int letter, settings *s) {
@@ -140,7 +146,7 @@ static void find_device(settings *s) {
     if (in_worker(query, info) != 0)
         exit(EXIT_FAILURE);
     s->device = *info;
-    s->rig = info->device == WINGBEAT_DEVICE_CPU ? &cpu_rig : &gpu_rig;
+    s->rig = rig_for(info);
     if (s->threads == 0)
         s->threads = s->rig->gpu ? 1 : info->processors;
 }

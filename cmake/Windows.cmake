@@ -77,7 +77,7 @@ target_include_directories(wingbeat_case_words PUBLIC cli cli/windows)
 target_link_libraries(wingbeat_case_words PUBLIC wb_stateless)
 
 enable_language(RC)
-sources_of(sources cli "case_words|planning|run[^/]*|worker")
+sources_of(sources cli "case_words|planning|run[^/]*|survey|worker")
 add_executable(wingbeat_command ${sources}
   cli/windows/console.c cli/windows/worker.c cli/windows/wingbeat.rc)
 target_link_libraries(wingbeat_command PRIVATE wingbeat_case_words wingbeat)

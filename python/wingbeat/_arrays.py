@@ -15,7 +15,7 @@ import numpy as np
 from . import _native
 
 Array = Any
-CPU, FIRST_GPU = 1, 256  # as in wingbeat.h
+CPU, FIRST_HIP_GPU, FIRST_GPU = 1, 128, 256  # as in wingbeat.h
 
 
 @lru_cache(maxsize=64)
@@ -98,7 +98,7 @@ class CuPy(Gpu):
     def __init__(self, ordinal: int) -> None:
         self.cupy = sys.modules["cupy"]
         self.ordinal = ordinal
-        self.device = FIRST_GPU + ordinal
+        self.device = (FIRST_HIP_GPU if self.cupy.cuda.runtime.is_hip else FIRST_GPU) + ordinal
 
     def empty(self, shape: Any, dtype: Any) -> Array:
         with self.cupy.cuda.Device(self.ordinal):
@@ -115,13 +115,18 @@ class CuPy(Gpu):
         return int(self.cupy.cuda.get_current_stream(self.ordinal).ptr)
 
 
+def torch_gpu(ordinal: int) -> int:
+    """The native device that PyTorch calls cuda:ordinal, as it does on ROCm too."""
+    return (FIRST_HIP_GPU if sys.modules["torch"].version.hip else FIRST_GPU) + ordinal
+
+
 class Torch(Gpu):
     name = "torch"
 
     def __init__(self, ordinal: int) -> None:
         self.torch = sys.modules["torch"]
         self.place = self.torch.device("cuda", ordinal)
-        self.device = FIRST_GPU + ordinal
+        self.device = torch_gpu(ordinal)
 
     def empty(self, shape: Any, dtype: Any) -> Array:
         return self.torch.empty(shape, dtype=dtype, device=self.place)
@@ -161,7 +166,7 @@ def library_named(name: str, device: int) -> Host:
         return HOST
     make = {CuPy.name: _cupy_on, Torch.name: _torch_on}[name]
     importlib.import_module(name)
-    return make(device - FIRST_GPU)
+    return make(device - (FIRST_GPU if device >= FIRST_GPU else FIRST_HIP_GPU))
 
 
 def has_gradient(tensor: Array) -> bool:

@@ -25,6 +25,8 @@ command_test(planning "Wingbeat, median and worst.*200 random real lengths"
   bench --planning --no-peer --device cpu r2c f32 100)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/formula.txt "=1+1 c2c f32 8")
 command_test(formula "\n'=1\\+1\tc2c" bench --planning --tsv --no-peer --device cpu formula.txt)
+command_test(report "default .*20 of 20.*wingbeat bench --device cpu --random 1 "
+  report --device cpu --random 1 --family pow2)
 command_test(mistake "'f33' is not a precision" bench c2c f33 8)
 command_test(commas "^c2c f32 64 4\n" plan c2c,f32,64,4 --device cpu)
 command_test(absent "No such file" plan "my cases.tsv")

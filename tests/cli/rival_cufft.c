@@ -1,9 +1,19 @@
-/* Takes the place of NVIDIA's library beside the stand-in driver, where the real one cannot run.
+/* Takes the place of cuFFT or hipFFT beside a stand-in driver, where the real one cannot run.
  * It copies the data to the host and back, and lets FFTW do what the arguments mean in cuFFT. */
 #include <fftw3.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <wingbeat.h>
+
+#ifdef AS_HIPFFT
+typedef intptr_t handle_type;
+#define NAME(name) hipfft##name
+#define DEVICE WINGBEAT_DEVICE_HIP
+#else
+typedef int handle_type;
+#define NAME(name) cufft##name
+#define DEVICE WINGBEAT_DEVICE_CUDA
+#endif
 
 typedef struct side {
     int embed[3], stride, distance, type;
@@ -19,14 +29,17 @@ static _Atomic int count;
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 #pragma GCC visibility push(default)
 
-int cufftCreate(int *handle) { return (*handle = count++) >= 256; }
-int cufftDestroy(int handle) { return handle >= count; }
-int cufftSetAutoAllocation(int handle, int automatic) { return handle >= count || automatic; }
-int cufftSetWorkArea(int handle, void *work) { return handle >= count || !work; }
+int NAME(Create)(handle_type *handle) { return (*handle = count++) >= 256; }
+int NAME(Destroy)(handle_type handle) { return handle >= count; }
+int NAME(SetAutoAllocation)(handle_type handle, int automatic) {
+    return handle >= count || automatic;
+}
+int NAME(SetWorkArea)(handle_type handle, void *work) { return handle >= count || !work; }
 
-int cufftXtMakePlanMany(int handle, int rank, long long *n, long long *inembed, long long istride,
-                        long long idist, int itype, long long *onembed, long long ostride,
-                        long long odist, int otype, long long batch, size_t *work, int type) {
+int NAME(XtMakePlanMany)(handle_type handle, int rank, long long *n, long long *inembed,
+                         long long istride, long long idist, int itype, long long *onembed,
+                         long long ostride, long long odist, int otype, long long batch,
+                         size_t *work, int type) {
     struct plan *p = &plans[handle];
     *p = (struct plan){rank,
                        {0},
@@ -62,15 +75,15 @@ static size_t span(const struct plan *p, side *s, bool in_place) {
     return (size_t)elements * (size_t)p->batch * (is_complex(s) ? 2 : 1);
 }
 
-int cufftXtExec(int handle, void *input, void *output, int direction) {
+int NAME(XtExec)(handle_type handle, void *input, void *output, int direction) {
     struct plan *p = &plans[handle];
     side *i = &p->in, *o = &p->out;
     const size_t in = span(p, i, input == output), out = span(p, o, input == output);
     const size_t size = i->type % 2 ? sizeof(double) : sizeof(float);
     double *x = calloc(in, sizeof *x), *y = calloc(out, sizeof *y);
     void *raw = calloc(in + out, size);
-    wingbeat_copy(WINGBEAT_DEVICE_CUDA, raw, input, in * size, NULL);
-    wingbeat_synchronize(WINGBEAT_DEVICE_CUDA, NULL);
+    wingbeat_copy(DEVICE, raw, input, in * size, NULL);
+    wingbeat_synchronize(DEVICE, NULL);
     for (size_t k = 0; k < in; k++)
         x[k] = size == sizeof(double) ? ((double *)raw)[k] : ((float *)raw)[k];
 #define LAYOUT                                                                                     \
@@ -86,8 +99,8 @@ int cufftXtExec(int handle, void *input, void *output, int direction) {
             ((double *)raw)[k] = y[k];
         else
             ((float *)raw)[k] = (float)y[k];
-    wingbeat_copy(WINGBEAT_DEVICE_CUDA, output, raw, out * size, NULL);
-    const wingbeat_status status = wingbeat_synchronize(WINGBEAT_DEVICE_CUDA, NULL);
+    wingbeat_copy(DEVICE, output, raw, out * size, NULL);
+    const wingbeat_status status = wingbeat_synchronize(DEVICE, NULL);
     free(x), free(y), free(raw);
     return status != WINGBEAT_OK;
 }

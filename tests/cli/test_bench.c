@@ -54,7 +54,7 @@ static const results *run(int count, const char *const *cases, bool no_peer, int
     assert_int_equal(in_worker(query_default, device), 0);
     s = (settings){.device = *device, .threads = 1, .rounds = 1, .timeout = timeout};
     s.no_peer = no_peer;
-    s.rig = device->device == WINGBEAT_DEVICE_CPU ? &cpu_rig : &gpu_rig;
+    s.rig = rig_for(device);
     case_text why;
     for (int i = 0; i < count; i++)
         assert_true(case_list_parse(cases[i], &s.list, &why));

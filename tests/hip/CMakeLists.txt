@@ -29,3 +29,25 @@ if(WINGBEAT_HIP_INCLUDE)
 else()
   message(STATUS "Without the headers of ROCm 6 or 7, our declarations of HIP are not checked")
 endif()
+
+# The command, beside a library that acts as hipFFT.
+find_library(FFTW_DOUBLE fftw3 REQUIRED)
+add_library(rival_hipfft SHARED ../cli/rival_cufft.c)
+target_compile_definitions(rival_hipfft PRIVATE AS_HIPFFT)
+target_include_directories(rival_hipfft PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(rival_hipfft PRIVATE ${FFTW_DOUBLE})
+set_target_properties(rival_hipfft PROPERTIES OUTPUT_NAME hipfft SUFFIX .so.0
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/../standin_hip)
+
+function(command_on_hip name pattern)
+  on_hip(${name} gfx90a,gfx1100 wingbeat_command ${ARGN})
+  set_tests_properties(hip_${name} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}"
+    FAIL_REGULAR_EXPRESSION "FAILED|Sanitizer|stand-in:")
+endfunction()
+
+command_on_hip(info "hip:1 +Stand-in gfx1100: gfx1100, 96 compute units.*ROCm 7.1.*default  hip:0" info)
+command_on_hip(bench "hipFFT/us.*conv f32 16 3 +[0-9]" bench conv f32 16 3 --device hip:1 --rounds 1)
+command_on_hip(plan "__builtin_amdgcn" plan --machine gfx942 --kernels c2c f32 64 8)
+
+wingbeat_test(hip_crossings SOURCES test_crossings.c LIBRARIES gpu_variant wingbeat_support wingbeat_internals)
+target_compile_definitions(test_hip_crossings PRIVATE APPS_TSV="${PROJECT_SOURCE_DIR}/bench/apps.tsv")

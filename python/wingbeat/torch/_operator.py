@@ -17,7 +17,7 @@ from torch._functorch.utils import enable_single_level_autograd_function
 from torch.autograd.forward_ad import _set_fwd_grad_enabled
 
 from .. import _native
-from .._arrays import CPU, FIRST_GPU, Host
+from .._arrays import CPU, Host, torch_gpu
 from .._cache import CACHE
 from .._graph import Axis, Frames, Graph
 from .._layout import Layout
@@ -63,7 +63,7 @@ def name_of(dtype: torch.dtype) -> str:
 
 class Tensors(Host):
     def __init__(self, ordinal: int) -> None:
-        self.device = CPU if ordinal < 0 else FIRST_GPU + ordinal
+        self.device = CPU if ordinal < 0 else torch_gpu(ordinal)
 
     def type_named(self, name: str) -> Any:
         return getattr(torch, name)

@@ -1,4 +1,5 @@
-/* The rig on a GPU: the kernels of rig_kernels.c and CUDA's events, all on the default stream. */
+/* The rig on an NVIDIA GPU: the kernels of rig_kernels.c and CUDA's events, all on the default
+ * stream. */
 #include "rig.h"
 
 #include "commands.h"
@@ -149,4 +150,4 @@ static double elapsed(int mark) {
     return 1e3 * milliseconds;
 }
 
-const rig gpu_rig = {true, enter, fill, poison, gather, distance, multiply, start, stop, elapsed};
+const rig cuda_rig = {true, enter, fill, poison, gather, distance, multiply, start, stop, elapsed};
