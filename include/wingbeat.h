@@ -113,7 +113,8 @@ typedef struct wingbeat_device_info {
     int driver_version;     /* of CUDA or ROCm: 1000 major + 10 minor; 0 on the CPU */
     uint64_t memory_bytes;
     char name[128];
-    char architecture[32]; /* the kernels in use: "avx2", "sm_90", "gfx942" */
+    char architecture[32];    /* the kernels in use: "avx2", "sm_90", "gfx942" */
+    int64_t reaches_pageable; /* not 0 if its plans take memory from malloc */
 } wingbeat_device_info;
 
 /* How many GPUs the drivers show; 0 without a driver. */

@@ -61,7 +61,8 @@ static wingbeat_status query(wingbeat_device given, wingbeat_device_info *info) 
     WB_TRY(given >= FIRST_BOUND_DEVICE ? find_bound(given, &device)
                                        : wb_choose_backend(given, &which.backend, &which.ordinal));
     int ordinal = device->ordinal;
-    wingbeat_device_info found = {.size = info->size};
+    wingbeat_device_info found = {.size = info->size,
+                                  .reaches_pageable = !device->backend->streams};
     WB_TRY(device->backend->query(&ordinal, &found));
     found.device = wb_device_name(device->backend, ordinal);
     memset(info, 0, found.size);

@@ -29,6 +29,9 @@ set(front_end ${PROJECT_SOURCE_DIR}/src/compat/cufft)
 on_each_device(legacy LIBRARIES ${libraries} wb_cufft
   SOURCES test_legacy.c ${front_end}/release.c ${front_end}/static/staged.c)
 target_compile_definitions(test_cufft_legacy PRIVATE RELEASE=12 STATIC_LIBRARY STAGING_BYTES=1024)
+add_test(NAME cufft_legacy_pageable COMMAND test_cufft_legacy)
+set_property(TEST cufft_legacy_pageable PROPERTY ENVIRONMENT
+  WINGBEAT_DEVICE=cuda STANDIN_GPUS=pageable LD_LIBRARY_PATH=$<TARGET_FILE_DIR:standin>)
 
 # With no work area hidden, small transforms take the paths of those that report one.
 on_each_device(plans_reported SOURCES test_plans.c ${front_end}/release.c

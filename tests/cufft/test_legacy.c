@@ -123,6 +123,26 @@ TEST(strided_plans) {
     try_callbacks(h, trial_of("c2c f32 5x6 9 in=80,14,2 out=1,54,9"), 0);
 }
 
+TEST(malloc_memory_serves_where_the_device_reaches_it) {
+    wingbeat_device_info info = {.size = sizeof info};
+    assert_ok(wingbeat_device_query(WINGBEAT_DEVICE_DEFAULT, &info));
+    const char *gpus = getenv("STANDIN_GPUS");
+    if (gpus || !on_gpu())
+        assert_int_equal(info.reaches_pageable, !gpus || strcmp(gpus, "pageable") == 0);
+    cufftHandle h;
+    cufftComplex host[4] = {{1, 0}}, *device = device_zeros(sizeof host);
+    void *doubling = &(witness){.factor = 2};
+    copy(device, host, sizeof host);
+    assert_success(cufftPlan1d(&h, 4, CUFFT_C2C, 1));
+    assert_success(cufftXtSetCallback(h, functions, CUFFT_CB_LD_COMPLEX, &doubling));
+    assert_success(cufftXtSetCallbackSharedSize(h, CUFFT_CB_LD_COMPLEX, SHARED_BYTES));
+    assert_result(cufftExecC2C(h, device, host, CUFFT_FORWARD),
+                  info.reaches_pageable ? CUFFT_SUCCESS : CUFFT_EXEC_FAILED);
+    assert_true(host[3].x == (info.reaches_pageable ? 2 : 0));
+    device_free(device);
+    assert_success(cufftDestroy(h));
+}
+
 TEST(refusals) {
     cufftHandle h;
     int n = 64;
@@ -140,7 +160,11 @@ TEST(refusals) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(packed_plans),
-                                       cmocka_unit_test(strided_plans), cmocka_unit_test(refusals)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(packed_plans),
+        cmocka_unit_test(strided_plans),
+        cmocka_unit_test(malloc_memory_serves_where_the_device_reaches_it),
+        cmocka_unit_test(refusals),
+    };
     return device_is_there() ? cmocka_run_group_tests(tests, NULL, NULL) : 77;
 }

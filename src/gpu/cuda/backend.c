@@ -10,11 +10,15 @@
 static wingbeat_status query(int *ordinal, wingbeat_device_info *info) {
     void *current;
     size_t bytes;
+    int pageable;
     wb_machine machine;
     WB_TRY(wb_cuda_choose(ordinal, &current));
     WB_TRY(wb_cuda_read_machine(*ordinal, &machine));
     WB_TRY(WB_CUDA(cuDeviceTotalMem, &bytes, *ordinal));
     WB_TRY(WB_CUDA(cuDeviceGetName, info->name, (int)sizeof info->name, *ordinal));
+    WB_TRY(WB_CUDA(cuDeviceGetAttribute, &pageable, WB_CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS,
+                   *ordinal));
+    info->reaches_pageable = pageable;
     info->processors = machine.processors;
     info->driver_version = wb_cuda.version;
     info->memory_bytes = bytes;

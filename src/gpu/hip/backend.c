@@ -9,9 +9,13 @@
 static wingbeat_status query(int *ordinal, wingbeat_device_info *info) {
     wb_hip_properties properties;
     wb_machine machine;
+    int pageable;
     WB_TRY(wb_hip_choose(ordinal));
     WB_TRY(WB_HIP(hipGetDevicePropertiesR0600, &properties, *ordinal));
     WB_TRY(wb_hip_read_machine(*ordinal, properties.target, &machine));
+    WB_TRY(WB_HIP(hipDeviceGetAttribute, &pageable, WB_HIP_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS,
+                  *ordinal));
+    info->reaches_pageable = pageable;
     info->processors = machine.processors;
     info->driver_version = 1000 * wb_hip_major() + 10 * (wb_hip_version() / 100000 % 100);
     info->memory_bytes = properties.memory_bytes;

@@ -84,15 +84,21 @@ static cufftResult run_parts(const wb_cufft_handle *handle, const wingbeat_call 
     return CUFFT_SUCCESS;
 }
 
+static bool reaches(const wb_cufft_handle *handle, const void *pointer) {
+    wingbeat_device_info info = {.size = sizeof info};
+    return wingbeat_locate(pointer) != WINGBEAT_LOCATION_HOST ||
+           (wingbeat_device_query(handle->main.device, &info) == WINGBEAT_OK &&
+            info.reaches_pageable);
+}
+
 static cufftResult execute(wb_cufft_handle *handle, const wingbeat_call *call) {
     const staged *self = (const staged *)handle->staged;
     if (call->input == call->output && !self->runs_in_place)
         return wb_cufft_fail(CUFFT_NOT_SUPPORTED,
                              "in place, one transform's output could overwrite another's input");
-    if ((!handle->load.native.function && wingbeat_locate(call->input) == WINGBEAT_LOCATION_HOST) ||
-        (!handle->store.native.function && wingbeat_locate(call->output) == WINGBEAT_LOCATION_HOST))
-        return wb_cufft_fail(CUFFT_EXEC_FAILED,
-                             "a plan with a callback cannot reach pageable memory");
+    if ((!handle->load.native.function && !reaches(handle, call->input)) ||
+        (!handle->store.native.function && !reaches(handle, call->output)))
+        return wb_cufft_fail(CUFFT_EXEC_FAILED, "this GPU cannot reach pageable memory");
     wingbeat_call between = *call;
     char *buffer;
     TRY(wb_cufft_result(wb_cufft_runner_acquire(&self->runner, &between, &buffer)));
