@@ -52,4 +52,5 @@ endif()
 
 add_subdirectory(compat/cufft)
 add_subdirectory(compat/cufftmp)
+add_subdirectory(compat/hipfft)
 add_subdirectory(compat/fftw)

@@ -1,12 +1,17 @@
-/* hipFFT's names for the calls of cufft.h, so that source written for hipFFT builds on Wingbeat.
- * Link with libcufft. The program runs on NVIDIA GPUs and on the CPU; AMD GPUs are not supported
- * yet. As in hipFFT's own build for NVIDIA, a handle is an int and a stream is CUDA's.
+/* hipFFT's interface, in the two forms that hipFFT itself has. docs/compatibility.md describes it.
+ *
+ * With __HIP_PLATFORM_AMD__, which hipcc defines, a handle is a pointer: link with libhipfft.
+ * Otherwise these are names for the calls of cufft.h, a handle is an int and a stream is CUDA's:
+ * link with libcufft.
  *
  * SPDX-License-Identifier: MIT
  */
 #ifndef WINGBEAT_HIPFFT_H
 #define WINGBEAT_HIPFFT_H
 
+#ifdef __HIP_PLATFORM_AMD__
+#include "hipfft/amd.h"
+#else
 #include "cufft.h"
 
 typedef cufftHandle hipfftHandle;
@@ -88,5 +93,6 @@ typedef cudaStream_t hipStream_t;
 static inline hipfftResult hipfftDestroy(hipfftHandle plan) {
     return plan ? cufftDestroy(plan) : HIPFFT_SUCCESS;
 }
+#endif
 
 #endif

@@ -1,12 +1,16 @@
-/* hipFFT's names for the calls of cufftXt.h. See hipfft.h.
+/* hipFFT's extended interface: any precision, callbacks, and several GPUs. See hipfft.h.
  *
  * SPDX-License-Identifier: MIT
  */
 #ifndef WINGBEAT_HIPFFTXT_H
 #define WINGBEAT_HIPFFTXT_H
 
-#include "cufftXt.h"
 #include "hipfft.h"
+
+#ifdef __HIP_PLATFORM_AMD__
+#include "hipfft/amd_xt.h"
+#else
+#include "cufftXt.h"
 
 /* HIP's headers for NVIDIA have these macros too. */
 #ifndef hipDataType
@@ -72,5 +76,6 @@ typedef cudaLibXtDesc hipLibXtDesc;
 #define hipfftXtExecDescriptorZ2Z cufftXtExecDescriptorZ2Z
 #define hipfftXtExecDescriptorD2Z cufftXtExecDescriptorD2Z
 #define hipfftXtExecDescriptorZ2D cufftXtExecDescriptorZ2D
+#endif
 
 #endif

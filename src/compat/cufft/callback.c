@@ -105,9 +105,10 @@ static cufftResult find_for_legacy(cufftHandle id, wb_cufft_handle **handle) {
     const cufftResult found = wb_cufft_find_planned(id, handle);
     if (wb_cufft_release.stage || (found == CUFFT_SUCCESS && on_cpu(*handle)))
         return found;
-    wb_cufft_fail(CUFFT_NOT_IMPLEMENTED,
-                  "a legacy callback needs a handle that is planned on the CPU, or "
-                  "libcufft_static.a; cufftXtSetJITCallback works with this library");
+    wb_cufft_fail(
+        CUFFT_NOT_IMPLEMENTED,
+        "a callback by pointer needs a handle that is planned on the CPU; on NVIDIA's GPUs, "
+        "use cufftXtSetJITCallback or libcufft_static.a");
     return CUFFT_NOT_IMPLEMENTED;
 }
 

@@ -90,11 +90,13 @@ cufftResult wb_cufft_destroy(cufftHandle id) {
     return CUFFT_SUCCESS;
 }
 
+wb_cufft_handle *wb_cufft_peek(cufftHandle id) {
+    return id > 0 && slot_of(id)->id == id ? slot_of(id)->handle : NULL;
+}
+
 cufftResult wb_cufft_find(cufftHandle id, wb_cufft_handle **handle) {
-    if (id < 1 || slot_of(id)->id != id)
-        return no_such_handle(id);
-    *handle = slot_of(id)->handle;
-    return CUFFT_SUCCESS;
+    *handle = wb_cufft_peek(id);
+    return *handle ? CUFFT_SUCCESS : no_such_handle(id);
 }
 
 cufftResult wb_cufft_find_planned(cufftHandle id, wb_cufft_handle **handle) {

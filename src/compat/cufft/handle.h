@@ -55,6 +55,9 @@ static inline bool wb_cufft_is_set(const wb_cufft_callback *callback) {
 cufftResult wb_cufft_create(cufftHandle *id);
 cufftResult wb_cufft_destroy(cufftHandle id);
 
+/* Null if there is none. */
+wb_cufft_handle *wb_cufft_peek(cufftHandle id);
+
 /* Each fails with CUFFT_INVALID_PLAN unless the handle exists and is in that state. */
 cufftResult wb_cufft_find(cufftHandle id, wb_cufft_handle **handle);
 cufftResult wb_cufft_find_planned(cufftHandle id, wb_cufft_handle **handle);

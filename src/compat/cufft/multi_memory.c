@@ -2,6 +2,8 @@
  */
 #include "multi.h"
 
+#include "release.h"
+
 cufftResult wb_cufft_read_descriptor(const wb_cufft_multi *multi, const cudaLibXtDesc *descriptor,
                                      int *format) {
     if (!descriptor || !descriptor->descriptor)
@@ -83,8 +85,7 @@ static cufftResult release(cudaLibXtDesc *descriptor) {
     const cudaXtDesc *shares = descriptor->descriptor;
     for (int s = 0; s < shares->nGPUs; s++) {
         const bool host = wingbeat_locate(shares->data[s]) == WINGBEAT_LOCATION_HOST;
-        wingbeat_free(host ? WINGBEAT_DEVICE_CPU : WINGBEAT_DEVICE_GPU(shares->GPUs[s]),
-                      shares->data[s]);
+        wingbeat_free(host ? WINGBEAT_DEVICE_CPU : wb_cufft_gpu(shares->GPUs[s]), shares->data[s]);
     }
     free(descriptor);
     return CUFFT_SUCCESS;

@@ -2,6 +2,8 @@
  * plan for each format that a transform can start from. They share one work area. */
 #include "multi.h"
 
+#include "release.h"
+
 #include <string.h>
 
 /* With no GPU, the host stands in for a machine with this many, or with as many as are listed. */
@@ -156,7 +158,7 @@ cufftResult wb_cufft_multi_open(wb_cufft_handle *handle, wb_cufft_multi **multi)
     if (*multi)
         return CUFFT_SUCCESS;
     wingbeat_device_info info = {.size = sizeof info};
-    TRY(wb_cufft_result(wingbeat_device_query(WINGBEAT_DEVICE_DEFAULT, &info)));
+    TRY(wb_cufft_result(wingbeat_device_query(wb_cufft_device(), &info)));
     *multi = wb_allocate(1, sizeof **multi);
     if (!*multi)
         return wb_cufft_fail(CUFFT_ALLOC_FAILED, "the host has no room for a handle");
@@ -188,7 +190,7 @@ static cufftResult set_gpus(cufftHandle id, int count, const int *gpus) {
     if (!gpus)
         return wb_cufft_null("whichGPUs");
     wingbeat_device_info info = {.size = sizeof info};
-    TRY(wb_cufft_result(wingbeat_device_query(WINGBEAT_DEVICE_DEFAULT, &info)));
+    TRY(wb_cufft_result(wingbeat_device_query(wb_cufft_device(), &info)));
     const bool host = info.device == WINGBEAT_DEVICE_CPU;
     const int known = !host                    ? wingbeat_gpu_count()
                       : count > PRETENDED_GPUS ? count
@@ -204,7 +206,7 @@ static cufftResult set_gpus(cufftHandle id, int count, const int *gpus) {
     multi->count = count;
     for (int s = 0; s < count; s++) {
         multi->gpus[s] = gpus[s];
-        multi->devices[s] = host ? WINGBEAT_DEVICE_CPU : WINGBEAT_DEVICE_GPU(gpus[s]);
+        multi->devices[s] = host ? WINGBEAT_DEVICE_CPU : wb_cufft_gpu(gpus[s]);
     }
     return CUFFT_SUCCESS;
 }

@@ -1,8 +1,11 @@
 #include "native.h"
 
+#include "release.h"
+
 static cufftResult describe(const wb_cufft_handle *handle, const wb_cufft_transform *transform,
-                            wingbeat_problem *problem) {
+                            wingbeat_device device, wingbeat_problem *problem) {
     *problem = wb_cufft_problem(transform);
+    problem->device = device;
     problem->threads = handle->host_threads;
     if (wb_cufft_is_set(&handle->load)) {
         TRY(wb_cufft_check_callback_type(transform, handle->load.type));
@@ -25,7 +28,7 @@ static cufftResult describe(const wb_cufft_handle *handle, const wb_cufft_transf
 cufftResult wb_cufft_measure(const wb_cufft_handle *handle, const wb_cufft_transform *transform,
                              size_t *bytes) {
     wingbeat_problem problem;
-    TRY(describe(handle, transform, &problem));
+    TRY(describe(handle, transform, wb_cufft_device(), &problem));
     TRY(wb_cufft_result(wingbeat_problem_work_size(&problem, bytes)));
     *bytes = wb_cufft_reported_size(*bytes);
     return CUFFT_SUCCESS;
@@ -37,14 +40,11 @@ bool wb_cufft_rows_collide(const wb_cufft_handle *handle) {
            (transform->rank > 1 || transform->batch > 1);
 }
 
-/* Plans on `device`, or with WINGBEAT_DEVICE_DEFAULT where the library's plans go. The supply
- * serves for a reported size from 1 to `most`, and all others are hidden. */
+/* The supply serves for a reported size from 1 to `most`, and all others are hidden. */
 static cufftResult make_runner(const wb_cufft_handle *handle, wingbeat_device device,
                                wb_cufft_supply supply, size_t most, wb_cufft_runner *runner) {
     wingbeat_problem problem;
-    TRY(describe(handle, &handle->transform, &problem));
-    if (device != WINGBEAT_DEVICE_DEFAULT)
-        problem.device = device;
+    TRY(describe(handle, &handle->transform, device, &problem));
     TRY(wb_cufft_runner_create(problem, runner));
     if (wb_cufft_rows_collide(handle))
         runner->buffer_bytes =
@@ -58,7 +58,7 @@ static cufftResult make_runner(const wb_cufft_handle *handle, wingbeat_device de
 }
 
 cufftResult wb_cufft_plan_main(wb_cufft_handle *handle) {
-    TRY(make_runner(handle, WINGBEAT_DEVICE_DEFAULT,
+    TRY(make_runner(handle, wb_cufft_device(),
                     handle->auto_allocate ? WB_CUFFT_AUTOMATIC : WB_CUFFT_GIVEN, SIZE_MAX,
                     &handle->main));
     handle->work_size = wb_cufft_reported_size(wingbeat_plan_work_size(handle->main.plan));

@@ -10,12 +10,13 @@
 #include "static/staged.h"
 #endif
 
-/* The planner keeps a work area within this, unless one transform alone needs more. */
 #ifndef MOST_HIDDEN_BYTES
-#define MOST_HIDDEN_BYTES (64 << 20)
+#define MOST_HIDDEN_BYTES WB_CUFFT_MOST_HIDDEN_BYTES
 #endif
 
 const struct wb_cufft_release wb_cufft_release = {
+    .prefix = "cu",
+    .capital_prefix = "CU",
     .most_hidden_bytes = MOST_HIDDEN_BYTES,
 #if RELEASE == 10
     .major = 10,
@@ -45,22 +46,6 @@ cufftResult CUFFTAPI cufftGetVersion(int *version) {
     if (version)
         *version = number;
     return TRACED(CUFFT_SUCCESS, "version %d", number);
-}
-
-static cufftResult get_property(libraryPropertyType type, int *value) {
-    if (!value)
-        return wb_cufft_null("value");
-    switch (type) {
-    case MAJOR_VERSION: *value = wb_cufft_release.major; return CUFFT_SUCCESS;
-    case MINOR_VERSION: *value = wb_cufft_release.minor; return CUFFT_SUCCESS;
-    case PATCH_LEVEL: *value = wb_cufft_release.patch; return CUFFT_SUCCESS;
-    }
-    return wb_cufft_fail(CUFFT_INVALID_TYPE, "type is %d, but must be from 0 to 2", (int)type);
-}
-
-cufftResult CUFFTAPI cufftGetProperty(libraryPropertyType type, int *value) {
-    const cufftResult result = get_property(type, value);
-    return TRACED(result, "type %d, value %d", (int)type, result == CUFFT_SUCCESS ? *value : 0);
 }
 
 #if RELEASE == 12

@@ -4,6 +4,7 @@
 #include "release.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 #define ERROR_BYTES 1024
 
@@ -19,12 +20,17 @@ static char *last_error(void) {
     return (char *)find();
 }
 
+static const char *stem_of(cufftResult result) {
+    return wingbeat_cufft_result_name(result) + strlen("CU");
+}
+
 cufftResult wb_cufft_fail(cufftResult result, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(last_error(), ERROR_BYTES, format, arguments);
     va_end(arguments);
-    wingbeat_log(WINGBEAT_LOG_ERROR, "%s: %s", wingbeat_cufft_result_name(result), last_error());
+    wingbeat_log(WINGBEAT_LOG_ERROR, "%s%s: %s", wb_cufft_release.capital_prefix, stem_of(result),
+                 last_error());
     return result;
 }
 
@@ -59,8 +65,10 @@ cufftResult wb_cufft_trace(const char *function, cufftResult result, const char 
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    wingbeat_log(WINGBEAT_LOG_TRACE, "%s(%s) = %s", function, text,
-                 wingbeat_cufft_result_name(result));
+    const bool prefixed = strncmp(function, "cu", strlen("cu")) == 0;
+    wingbeat_log(WINGBEAT_LOG_TRACE, "%s%s(%s) = %s%s", prefixed ? wb_cufft_release.prefix : "",
+                 function + (prefixed ? strlen("cu") : 0), text, wb_cufft_release.capital_prefix,
+                 stem_of(result));
     return result;
 }
 

@@ -1,8 +1,24 @@
-/* The calls that change a handle's stream, work area, layout and properties. */
+/* The calls on a handle's stream, work area, layout and properties, and on the library's. */
 #include "native.h"
 #include "release.h"
 
 #include <math.h>
+
+static cufftResult get_version_part(libraryPropertyType type, int *value) {
+    if (!value)
+        return wb_cufft_null("value");
+    switch (type) {
+    case MAJOR_VERSION: *value = wb_cufft_release.major; return CUFFT_SUCCESS;
+    case MINOR_VERSION: *value = wb_cufft_release.minor; return CUFFT_SUCCESS;
+    case PATCH_LEVEL: *value = wb_cufft_release.patch; return CUFFT_SUCCESS;
+    }
+    return wb_cufft_fail(CUFFT_INVALID_TYPE, "type is %d, but must be from 0 to 2", (int)type);
+}
+
+cufftResult CUFFTAPI cufftGetProperty(libraryPropertyType type, int *value) {
+    const cufftResult result = get_version_part(type, value);
+    return TRACED(result, "type %d, value %d", (int)type, result == CUFFT_SUCCESS ? *value : 0);
+}
 
 static cufftResult set_stream(cufftHandle id, cudaStream_t stream) {
     wb_cufft_handle *handle;
