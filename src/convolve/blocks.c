@@ -20,7 +20,8 @@ static int64_t doubled_to(int64_t length, int64_t least) {
     return length;
 }
 
-/* Even, for a real transform's sake. With so many rungs, no step is more than a fifth. */
+/* Even, for a real transform's sake. With so many rungs, none is more than a fifth above the last.
+ */
 static int64_t fast_length(int64_t least) {
     enum { RUNGS = 7 };
     return least == 1 ? 1 : 2 * wb_padded_length(RUNGS, wb_ceil_div(least, 2));

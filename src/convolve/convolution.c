@@ -244,7 +244,7 @@ wingbeat_status wingbeat_convolution_create(const wingbeat_convolution_problem *
     *convolution = NULL;
     geometry g = {0};
     WB_TRY(work_out(problem, &g));
-    wingbeat_convolution *made = calloc(1, sizeof *made);
+    wingbeat_convolution *made = wb_allocate(1, sizeof *made);
     if (!made)
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a convolution");
     const wingbeat_status status = plan_all(&g, made);
