@@ -223,9 +223,10 @@ CASE(an_array_is_spread_over_two_gpus) {
                                              .shape = end, .shares = shares};
     wingbeat_spread *plan;
     void *data[2], *works[2];
-    rows host = {{3}};
+    rows host = {{0}};
     OK(wingbeat_spread_create(&problem, &plan));
-    for (int s = 0; s < 2; s++, host[0][0] = 0) {
+    for (int s = 0; s < 2; s++) {
+        host[0][0] = s == 0 ? 3 : 0;
         const wingbeat_device device = WINGBEAT_DEVICE_HIP_GPU(s);
         OK(wingbeat_malloc(device, sizeof host, &data[s]));
         OK(wingbeat_malloc(device, wingbeat_spread_work_size(plan, s), &works[s]));

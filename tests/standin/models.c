@@ -16,6 +16,6 @@ const model models[] = {
     {"nowait", 80, WB_CUDA_SHEET(90, 132, 2048, 32, 228, 227, 51200, 2, 1980, 2619, 5120), NO_WAIT},
     {"warp64", 80, WB_CUDA_SHEET(75, 104, 2048, 32, 64, 64, 8192, 1, 1700, 1600, 4096), WARP_64},
     {"pageable", 4, WB_CUDA_SHEET(90, 2, 2048, 32, 36, 8, 128, 2, 1980, 2619, 16), PAGEABLE},
-    {NULL},
+    {0},
     /* clang-format on */
 };
