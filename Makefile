@@ -76,7 +76,8 @@ wheel:
 
 windows:
 	@tools/install-packages $(WINDOWS_PACKAGES)
-	$(call configure,build-windows$(BITS)) -DCMAKE_TOOLCHAIN_FILE=cmake/mingw.cmake -DWINGBEAT_BITS=$(BITS)
+	$(call configure,build-windows$(BITS)) --no-warn-unused-cli -DWINGBEAT_BITS=$(BITS) \
+	    -DCMAKE_TOOLCHAIN_FILE=cmake/mingw.cmake
 	$(call compile,build-windows$(BITS))
 
 windows-zip windows-wheel: windows
