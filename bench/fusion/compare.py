@@ -56,7 +56,7 @@ def measure(names: list[str], arguments: argparse.Namespace) -> list[Row]:
     shares = [names[i::count] for i in range(count)]
     if names[0] == "public/fno" and count > 1:  # it takes as long as several others
         shares = [names[:1], *(names[1 + i :: count - 1] for i in range(count - 1))]
-    jobs = [(share, options, []) for share in shares]
+    jobs: list[tuple[list[str], Row, list[str]]] = [(share, options, []) for share in shares]
     public = [name for name in names if name.startswith("public")]
     if public and on_gpu:
         plain = {**options, "backends": [], "explain": False}

@@ -163,6 +163,21 @@ def coils_as_pairs(x, mask):
     return roll(roll(torch.view_as_real(z), 3, 1), 2, 2) * mask + 0.0
 
 
+@case(1, ((3, 4, 5), C), ((4, 5), R), leaves={"gt", "_to_copy"})
+def shifts_of_every_axis(u, mask):
+    return torch.where(mask > 0, fftshift(fft2(ifftshift(u))), 0)
+
+
+@case(1, ((3, 8), R), ((5,), R), leaves={"gt", "_to_copy"})
+def masking(x, mask):
+    return irfft(rfft(x).masked_fill(mask > 0, 0))
+
+
+@case(1, ((3, 8), R), ((5,), C), leaves={"add", "tanh"})
+def a_sum_that_inductor_can_fuse(x, h):
+    return torch.tanh(irfft(rfft(x) * h) + x)
+
+
 @case(1, *FIELD)
 def filtering(u, h):
     return ifft2(fft2(u) * h)

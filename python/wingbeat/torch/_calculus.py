@@ -46,7 +46,7 @@ def pull_back(
 
     def shares(part: Expression, g: Expression) -> tuple[Expression, ...]:
         a, b = part.arguments[0], part.arguments[-1]
-        return {
+        rules: dict[str, Callable[[], tuple[Expression, ...]]] = {
             "add": lambda: (g, g),
             "subtract": lambda: (g, -g),
             "multiply": lambda: (g * conjugate(b), g * conjugate(a)),
@@ -58,7 +58,8 @@ def pull_back(
             "imag": lambda: (combine("complex", constant(0), g),),
             "abs": lambda: (g * sign(part, double),),
             "abs2": lambda: ((g + g) * a,),
-        }[part.operation]()
+        }
+        return rules[part.operation]()
 
     gradients = {program: gradient}
     for part in reversed(list(program.walk())):

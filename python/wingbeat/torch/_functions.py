@@ -11,7 +11,7 @@ from .._graph import C2C, C2R, R2C, R2R, Axis, Graph
 from .._program import ELEMENT
 from .._transform import r2r_kind
 from ._fusion import LOAD, STORE, Derivative, Fusion
-from ._operator import LIBRARY, Size, apply, dense, like, name_of
+from ._operator import APPLY, LIBRARY, Like, Size, Sizes, dense, like, name_of, remembered, write
 
 Function = Callable[..., Tensor]
 Integers = int | Sequence[int] | None
@@ -59,23 +59,25 @@ def power_of(norm: str | None, inverse: bool) -> int:
     return 1 if norm == "ortho" else 2 * (inverse != (norm == "forward"))
 
 
-def resolve_dims(x: Tensor, dims: Sequence[int]) -> list[int]:
-    if any(not -x.ndim <= dim < x.ndim for dim in dims):
-        raise IndexError(f"dim {list(dims)} is out of range for a tensor of {x.ndim} dimensions")
-    resolved = [dim % x.ndim for dim in dims]
+def resolve_dims(ndim: int, dims: Sequence[int]) -> list[int]:
+    if any(not -ndim <= dim < ndim for dim in dims):
+        raise IndexError(f"dim {list(dims)} is out of range for a tensor of {ndim} dimensions")
+    resolved = [dim % ndim for dim in dims]
     if len(set(resolved)) < len(resolved):
         raise RuntimeError(f"dim {list(dims)} names a dimension twice")
     return resolved
 
 
 def resolve_axes(
-    x: Tensor, s: Sequence[Size] | None, dim: Sequence[int] | None, kind: int
+    shape: Sizes, s: Sequence[Size] | None, dim: Sequence[int] | None, kind: int
 ) -> tuple[Axis, ...]:
-    dims = resolve_dims(x, range(-len(x.shape if s is None else s), 0) if dim is None else dim)
+    dims = resolve_dims(
+        len(shape), range(-len(shape if s is None else s), 0) if dim is None else dim
+    )
     s = [-1] * len(dims) if s is None else s
     if len(s) != len(dims):
         raise RuntimeError(f"s is {s} and dim is {dim}, but they must have the same length")
-    lengths = [x.shape[d] if n == -1 else n for d, n in zip(dims, s, strict=True)]
+    lengths = [shape[d] if n == -1 else n for d, n in zip(dims, s, strict=True)]
     if kind in (R2C, C2R) and not dims:
         raise RuntimeError("a real transform needs at least 1 dimension")
     if kind == C2R and s[-1] == -1:
@@ -83,6 +85,25 @@ def resolve_axes(
     if any(n < 1 for n in lengths):
         raise RuntimeError(f"a transform needs at least 1 point on each dimension, not {lengths}")
     return tuple(map(Axis, dims, lengths))
+
+
+@remembered
+def describe(
+    family: str, x: Like, s: Sizes | None, dim: Sizes | None, norm: str | None, type: int
+) -> tuple[Fusion, tuple[str, list[Size]], list[tuple[int, Size]]]:
+    """The task, the same as text, and the axes that are too long or empty, with their sides.
+
+    `x` has the layout of the input and the type of the result.
+    """
+    kind, inverse, backward = FAMILIES[family]
+    axes, power = resolve_axes(x.shape, s, dim, kind), power_of(norm, inverse)
+    r2r = r2r_kind(family, type) if kind == R2R else 0
+    graph = Graph(
+        kind, axes, name_of(x.dtype), x.dtype.to_real() == torch.float64, backward, r2r=r2r
+    )
+    fusion = Fusion(graph, (power,) * len(axes), dense(graph.shapes(x.shape)[STORE], x.strides))
+    sides = [(axis.dim, graph.sides(axis)[LOAD]) for axis in axes]
+    return fusion, write(fusion), [(d, n) for d, n in sides if not 0 < x.shape[d] <= n]
 
 
 def transform(
@@ -93,29 +114,20 @@ def transform(
     norm: str | None,
     type: int = 2,
 ) -> Tensor:
-    kind, inverse, backward = FAMILIES[family]
-    x, power = floating(x), power_of(norm, inverse)
-    axes = resolve_axes(x, s, dim, kind)
+    kind, x = FAMILIES[family][0], floating(x)
     if kind == R2C and x.is_complex():
         raise RuntimeError(f"{family} takes real numbers, not {x.dtype}")
     if kind == R2R and x.is_complex():
-        lengths, dims = [axis.n for axis in axes], [axis.dim for axis in axes]
-        parts = transform(family, torch.view_as_real(x.resolve_conj()), lengths, dims, norm, type)
-        return torch.complex(*parts.unbind(-1))
+        return torch.complex(*(transform(family, y, s, dim, norm, type) for y in (x.real, x.imag)))
     dtype = result_type(x, real=kind in (C2R, R2R))
-    if not axes:
+    s, dim = (None if each is None else tuple(each) for each in (s, dim))
+    fusion, text, misfits = describe(family, Like(x.shape, x.stride(), dtype), s, dim, norm, type)
+    if not fusion.graph.axes:
         return x.to(dtype, copy=True)
-    r2r = r2r_kind(family, type) if kind == R2R else 0
-    double = dtype.to_real() == torch.float64
-    graph = Graph(kind, axes, name_of(dtype), double, backward, r2r=r2r)
-    for axis in axes:
-        if x.shape[axis.dim] > graph.sides(axis)[LOAD]:
-            x = x.narrow(axis.dim, 0, graph.sides(axis)[LOAD])
-        elif x.shape[axis.dim] == 0:
-            x = x.sum(axis.dim, keepdim=True)
-    fusion = Fusion(graph, (power,) * len(axes), dense(graph.shapes(x.shape)[STORE], x.stride()))
+    for d, n in misfits:
+        x = x.narrow(d, 0, n) if x.shape[d] > n else x.sum(d, keepdim=True)
     if kind != R2R or norm != "ortho":
-        return apply(fusion, x)
+        return APPLY([x], *text)
     work = Derivative(fusion, [x], like(x))
     load = work.weigh_ends(ELEMENT, LOAD, math.sqrt(2))
     store = work.weigh_ends(ELEMENT, STORE, math.sqrt(0.5))

@@ -212,7 +212,9 @@ class Derivative:
             plain = plain.changed(kind=kind, axes=axes, backward=graph.backward != (kind == C2C))
         return sweep(graph.store, self.launch(plain, x))
 
-    def weights(self, axis: Axis, side: int, ends: Sequence[Size], end: float, rest: float) -> Any:
+    def weights(
+        self, axis: Axis, side: int, ends: Sequence[Size], end: float, rest: float
+    ) -> Expression:
         """An operand with one value at the points `ends` of an axis, and another elsewhere."""
         first = (axis.input_first, 0, axis.output_first)[side]
         points = torch.arange(self.shapes[side][axis.dim], device=self.device)

@@ -1,15 +1,16 @@
 """The one operator behind all that Wingbeat does in PyTorch.
 
 It takes tensors and a task. The task travels as text, so that PyTorch can cache compiled graphs on
-disk; only sizes that are symbolic travel beside it. `wingbeat::apply` has the rules of
-differentiation. `wingbeat::run` has none and is what compiled code calls, which saves it a trip
-through Python.
+disk, for one version of ours. Only sizes that are symbolic travel beside it.
+ `wingbeat::apply` has the rules of
+differentiation. `wingbeat::run` has none, and is what remains in a graph that has been traced.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, NamedTuple
+from functools import lru_cache, wraps
+from typing import Any, NamedTuple, TypeVar
 
 import torch
 from torch import Tensor
@@ -23,6 +24,7 @@ from .._graph import Axis, Frames, Graph
 from .._layout import Layout
 from .._program import Expression
 
+T = TypeVar("T")
 Size = Any  # an int or a torch.SymInt
 Sizes = tuple[Size, ...]
 
@@ -42,6 +44,20 @@ def like(x: Tensor) -> Like:
 def hint(size: Size) -> Any:
     """The present value of a size, for choices that are right whichever way they go."""
     return size.node.hint or 0 if isinstance(size, torch.SymInt) else size
+
+
+def remembered(function: Callable[..., T]) -> Callable[..., T]:
+    """Keeps recent results, unless a size is symbolic: those cannot be hashed."""
+    cached = lru_cache(maxsize=1024)(function)
+
+    @wraps(function)
+    def call(*arguments: Any) -> T:
+        try:
+            return cached(*arguments)
+        except TypeError:
+            return function(*arguments)
+
+    return call
 
 
 def is_tracing() -> bool:
@@ -113,6 +129,7 @@ class Task:
         raise NotImplementedError
 
 
+@remembered
 def write(task: Task) -> tuple[str, list[Size]]:
     sizes: list[Size] = []
 
@@ -127,17 +144,18 @@ def write(task: Task) -> tuple[str, list[Size]]:
         items = [plain(each) for each in part]
         return {type(part).__name__: items} if hasattr(part, "_fields") else items
 
-    return json.dumps(plain(task), separators=(",", ":")), sizes
+    return json.dumps([_native.version, plain(task)], separators=(",", ":")), sizes
 
 
-def read(text: str, sizes: Sequence[Size]) -> Task:
+@remembered
+def read(text: str, sizes: Sizes) -> Task:
     def record(entry: dict[str, Any]) -> Any:
         ((name, items),) = entry.items()
         if name == "size":
             return sizes[items]
         return RECORDS[name](*(tuple(each) if isinstance(each, list) else each for each in items))
 
-    task: Task = json.loads(text, object_hook=record)
+    task: Task = json.loads(text, object_hook=record)[1]
     return task
 
 
@@ -171,7 +189,7 @@ captured: set[Prepared] = set()  # a CUDA graph uses a plan's kernels and tables
 def run(tensors: list[Tensor], text: str, sizes: list[int]) -> Tensor:
     threads = 1 if tensors[0].is_cuda else torch.get_num_threads()
     layouts = [(x.shape, x.stride(), x.dtype, x.get_device()) for x in tensors]
-    key = text, threads, tuple(sizes), *layouts
+    key: tuple[Any, ...] = text, threads, tuple(sizes), *layouts
     prepared = CACHE.find(key) or CACHE.keep(key, Prepared(*key))
     (shape, strides, dtype), (job, reads, _, zeros) = prepared.result, prepared.launch
     out = torch.empty_strided(shape, strides, dtype=dtype, device=prepared.device)
@@ -193,7 +211,7 @@ def run(tensors: list[Tensor], text: str, sizes: list[int]) -> Tensor:
 
 
 def run_fake(tensors: list[Tensor], text: str, sizes: list[Size]) -> Tensor:
-    result = read(text, sizes).result(*(x.shape for x in tensors), dtype=tensors[0].dtype)
+    result = read(text, tuple(sizes)).result(*(x.shape for x in tensors), dtype=tensors[0].dtype)
     return tensors[0].new_empty_strided(result.shape, result.strides, dtype=result.dtype)
 
 
@@ -208,7 +226,7 @@ class Wingbeat(torch.autograd.function._SingleLevelFunction):  # type: ignore[mi
 
     @staticmethod
     def forward(ctx: Any, text: str, sizes: list[Size], *tensors: Tensor) -> Tensor:
-        ctx.task, ctx.likes = read(text, sizes), [like(x) for x in tensors]
+        ctx.task, ctx.likes = read(text, tuple(sizes)), [like(x) for x in tensors]
         keeps = ctx.task.keeps(ctx.needs_input_grad[2:])
         ctx.save_for_backward(*(x if k else None for x, k in zip(tensors, keeps, strict=True)))
         ctx.save_for_forward(*tensors)
@@ -250,7 +268,7 @@ def vectorize(
         x[None] if d is None else x.movedim(d, 0) for x, d in zip(tensors, dims[0], strict=True)
     ]
     aligned = [x[(slice(None),) + (None,) * (moved[0].ndim - x.ndim)] for x in moved]
-    return read(text, sizes).batched(info.batch_size, aligned), 0
+    return read(text, tuple(sizes)).batched(info.batch_size, aligned), 0
 
 
 LIBRARY = torch.library.Library("wingbeat", "DEF")

@@ -124,7 +124,7 @@ def _fftconvolve(x: Tensor, y: Tensor, mode: str, dim: list[int]) -> Tensor:
         raise ValueError(f"mode must be 'full', 'same' or 'valid', not {mode!r}")
     if x.ndim != y.ndim:
         raise ValueError(f"x has {x.ndim} dimensions and y has {y.ndim}, but they must agree")
-    dims = resolve_dims(x, dim)
+    dims = resolve_dims(x.ndim, dim)
     for d, (n, m) in enumerate(zip(x.shape, y.shape, strict=True)):
         if (n == 0 or m == 0) if d in dims else (n != m and n != 1 and m != 1):
             raise ValueError(f"shapes {x.shape} and {y.shape} do not suit each other along {d}")

@@ -1,9 +1,9 @@
 """torch.compile's back end: it fuses what surrounds each transform, and Inductor does the rest.
 
-_trace, _aten   Dynamo's graph as values (_values)
-_merge          several transforms that are one
-_chain          what can join each transform, with views undone by _route
-_emit           the fused operators, into the graph
+- _trace reads Dynamo's graph as _values, by way of _record and the rules of _aten.
+- _merge joins transforms that are one.
+- _descent and _ascent grow a _chain from each, through the views of a _route.
+- _emit writes the fused operators into the graph, which goes on to _inductor.
 """
 
 from collections.abc import Callable, Sequence
@@ -16,13 +16,19 @@ from torch.fx import GraphModule, Node
 from ... import _native
 from ..._program import ELEMENT
 from .._fusion import Fusion
-from ._chain import Chain, End, Grower, start
+from .._operator import Sizes
+from ._ascent import Ascent
+from ._chain import Chain, start
+from ._descent import Descent, End
 from ._emit import Writer
-from ._merge import find_convolution, merge_axes
+from ._inductor import compile_graph
+from ._merge import cancel_rolls, find_convolution, merge_axes
 from ._record import target_name
 from ._tensorly import watch_for_tensorly
 from ._trace import Trace
 from ._values import Unsupported, Value
+
+Job = tuple[int, str, Callable[[Writer], str]]  # where in the graph, its name, and what writes it
 
 KINDS = ("c2c", "r2c", "c2r", "r2r", "filter", "real filter")
 # These change the shape of a tensor that has been given out, and Dynamo's examples with it.
@@ -46,6 +52,50 @@ def summary(task: Fusion) -> str:
     return ", ".join(parts)
 
 
+def write_convolution(value: Value, writer: Writer) -> str:
+    writer.convolution(value)
+    return f"fused {value.name} and its two transforms: a linear convolution"
+
+
+def write_chain(
+    top: Chain,
+    above: str,
+    bottom: Chain,
+    ends: list[End],
+    strides: Sizes,
+    below: str,
+    writer: Writer,
+) -> str:
+    task = writer.chain(top, bottom, ends, strides)
+    members = sorted(top.members, key=lambda each: each.serial)
+    names = ", ".join(dict.fromkeys(each.name for each in members if each.name))
+    before = f"; it starts there, as {above}" if above else ""
+    return f"fused {names}: {summary(task)}{before}; it ends there, as {below}"
+
+
+def find_jobs(trace: Trace, report: list[str]) -> list[Job]:
+    """Every chain grows down before any grows up, so that products go to the turns of filters."""
+    taken: set[Value] = set()
+    jobs: list[Job] = []
+    bottoms = []
+    for value in trace.values():
+        if value.kind == "convolution":
+            taken.add(value)
+            jobs.append((value.position, value.name, partial(write_convolution, value)))
+        elif value.kind == "fft" and value not in taken:
+            try:
+                bottoms.append(Descent(taken).descend(start(value)))
+                taken.update(bottoms[-1][0].members)
+            except Unsupported as why:
+                report.append(f"left alone {value.name}: {why}")
+    for bottom, ends, strides, below in bottoms:
+        top, above = Ascent(taken).ascend(bottom)
+        taken.update(top.members)
+        job = partial(write_chain, top, above, bottom, ends, strides, below)
+        jobs.append((min(end.value.position for end in ends), bottom.members[0].name, job))
+    return jobs
+
+
 def rewrite(module: GraphModule) -> list[str]:
     """Fuses in place, and tells what was fused and what was not."""
     report = [
@@ -63,48 +113,14 @@ def rewrite(module: GraphModule) -> list[str]:
     report += [
         f"left alone {n.name}: {trace.refusals[n]}" for n in transforms if n in trace.refusals
     ]
-    for step in (merge_axes, find_convolution):
+    for step in (merge_axes, cancel_rolls, find_convolution):
         for value in trace.values():
-            if value.kind == "fft" and (step is merge_axes or value.alias):
+            if value.kind == "fft":
                 step(value)
-
-    writer, grower = Writer(module.graph, trace), Grower()
-    jobs: list[tuple[int, str, Callable[[], str]]] = []
-
-    def convolve(value: Value) -> str:
-        writer.convolution(value)
-        return f"fused {value.name} and its two transforms: a linear convolution"
-
-    def fuse(top: Chain, bottom: Chain, ends: list[End], strides: Any, *reasons: str) -> str:
-        task = writer.chain(top, bottom, ends, strides)
-        members = sorted(top.members, key=lambda each: each.serial)
-        names = ", ".join(dict.fromkeys(each.name for each in members if each.name))
-        limits = [
-            f"; {end}, as {why}"
-            for end, why in zip(("starts there", "ends there"), reasons, strict=True)
-            if why
-        ]
-        return f"fused {names}: {summary(task)}{''.join(limits)}"
-
-    bottoms = []
-    for value in trace.values():
-        if value.kind == "convolution":
-            grower.taken.add(value)
-            jobs.append((value.position, value.name, partial(convolve, value)))
-        elif value.kind == "fft" and value not in grower.taken:
-            try:
-                bottoms.append(grower.descend(start(value)))
-                grower.taken.update(bottoms[-1][0].members)
-            except Unsupported as why:
-                report.append(f"left alone {value.name}: {why}")
-    for bottom, ends, strides, below in bottoms:
-        top, above = grower.ascend(bottom)
-        grower.taken.update(top.members)
-        job = partial(fuse, top, bottom, ends, strides, above, below)
-        jobs.append((min(end.value.position for end in ends), bottom.members[0].name, job))
-    for _, name, job in sorted(jobs, key=lambda job: job[0]):
+    writer = Writer(module.graph, trace)
+    for _, name, job in sorted(find_jobs(trace, report), key=lambda job: job[0]):
         try:
-            report.append(job())
+            report.append(job(writer))
         except Unsupported as why:
             report.append(f"left alone {name}: {why}")
     module.graph.lint()
@@ -122,7 +138,7 @@ def backend(
     watch_for_tensorly()
     for line in rewrite(module):
         _native.log(f"torch.compile: {line}")
-    return torch._TorchCompileInductorWrapper(mode, options, None)(module, inputs)
+    return compile_graph(module, inputs, mode, options)
 
 
 watch_for_tensorly()

@@ -87,6 +87,20 @@ def power(out: Any, x: Any, y: Any) -> Value:
     return apply(out, lambda a: a * a if y == 2 else a, x)
 
 
+@rule("where")
+def where(out: Any, mask: Value, z: Value, other: Value) -> Value:
+    if not v.is_bare_spectrum(z) or other.kind != "patches" or other.inputs:
+        raise Unsupported("it is no mask over a spectrum")
+    return apply(out, times, z, mask)
+
+
+@rule("masked_fill")
+def masked_fill(out: Any, z: Value, mask: Value, value: Any) -> Value:
+    if not v.is_bare_spectrum(z) or not isinstance(value, int | float) or value != 0:
+        raise Unsupported("it is no mask over a spectrum")
+    return apply(out, lambda a, b: a * (constant(1) - b), z, mask)
+
+
 @rule("clone", "_to_copy", "alias")
 def copy(out: Any, x: Value, **_: Any) -> Value:
     if out.device != x.device:
@@ -242,7 +256,7 @@ def detach(out: Any, x: Value) -> Value:
 def full(out: Any, *arguments: Any, **_: Any) -> Value:
     if not isinstance(arguments[-1], int | float | complex) or arguments[-1] != 0:
         raise Unsupported("it fills with other than zeros")
-    return zeros(out)
+    return v.patches(out, out.shape, [])
 
 
 @rule("copy")

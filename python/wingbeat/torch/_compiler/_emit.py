@@ -21,7 +21,8 @@ from .._calculus import evaluate
 from .._convolution import Convolution
 from .._fusion import LOAD, STORE, TURN, Fusion, number_type
 from .._operator import APPLY, Sizes, Task, name_of, write
-from ._chain import Chain, End, Placed, Window
+from ._chain import Chain, Placed, Window
+from ._descent import End
 from ._record import example
 from ._route import move
 from ._trace import Trace
@@ -45,7 +46,8 @@ class Writer(GraphAppendingTracer):  # type: ignore[misc]
         """Symbolic sizes are computed from those that the graph has."""
         if not isinstance(argument, torch.SymInt | torch.SymFloat):
             return super().create_arg(argument)
-        wanted, known = argument.node.expr, {}
+        wanted = argument.node.expr
+        known: dict[Any, Proxy] = {}
         for node in self.trace.nodes[: self.position + 1]:
             if isinstance(example(node), torch.SymInt | torch.SymFloat):
                 known.setdefault(example(node).node.expr, Proxy(node, self))
@@ -82,7 +84,8 @@ class Writer(GraphAppendingTracer):  # type: ignore[misc]
             self.call(operator.setitem, x, tuple(slice(*span) for span in detail[0]), detail[1])
             return x
         if kind == "map":
-            inputs = [self.fetch(each) for each in value.inputs]
+            double = value.dtype.to_real() == torch.float64
+            inputs = [self.readable(each, double) for each in value.inputs]
             is_real = [not each.dtype.is_complex for each in value.inputs]
             x = evaluate(detail, lambda o: inputs[o.value], lambda o: is_real[o.value])
             return x.to(value.dtype).expand(shape)

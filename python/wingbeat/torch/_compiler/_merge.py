@@ -4,7 +4,7 @@ import math
 
 from ..._graph import C2C, C2R, R2C
 from .._operator import Sizes, hint
-from ._values import FIRST, SECOND, Transform, Value, reshape
+from ._values import FIRST, SECOND, Transform, Value, derive, reshape, roll
 
 # With a signal this many times as long as its filter, overlap-save does less work than one long
 # transform, and once the signal is past the caches it moves less memory too.
@@ -40,6 +40,22 @@ def merge_axes(second: Value) -> None:
     second.detail, second.inputs = Transform(b.kind, b.backward, *both), first.inputs
 
 
+def cancel_rolls(fft: Value) -> None:
+    """With no `dim`, ifftshift and fftshift also rotate the batch, there and back."""
+    before, after = fft.inputs[0], fft.users[0] if is_private(fft) else fft
+    if before.kind != "roll" or after.kind != "roll" or not is_private(before):
+        return
+    dims = (before.detail.keys() & after.detail.keys()) - set(fft.detail.dims)
+    dims = {dim for dim in dims if (before.detail[dim] + after.detail[dim]) % fft.shape[dim] == 0}
+    if dims:
+        # New values stand between, since the graph's own tensors there are rotated.
+        rolled = roll(before.inputs[0], {d: s for d, s in before.detail.items() if d not in dims})
+        after.inputs = (derive("fft", rolled, fft.detail, fft.shape, fft.dtype),)
+        after.detail = {dim: shift for dim, shift in after.detail.items() if dim not in dims}
+        rolled.serial, rolled.name = before.serial, before.name
+        after.inputs[0].serial, after.inputs[0].name = fft.serial, fft.name
+
+
 def is_smooth(n: int) -> bool:
     return math.gcd(n, 30030 ** n.bit_length()) == n  # it has no prime factor past 13
 
@@ -67,7 +83,8 @@ def unpadded(spectrum: Value, inverse: Transform, rank: int) -> Value | None:
 def find_convolution(result: Value) -> None:
     """Where nothing wraps around, the length of the transforms is free, and may be a poor one."""
     inverse, product = result.detail, under_copies(result.inputs[0])
-    if not (inverse.kind == C2R or inverse.backward) or result.dtype.to_real().itemsize < 4:
+    is_inverse = inverse.kind == C2R or inverse.backward
+    if not is_inverse or not result.alias or result.dtype.to_real().itemsize < 4:
         return
     if product.kind != "map" or product.detail != FIRST * SECOND or not is_private(product):
         return

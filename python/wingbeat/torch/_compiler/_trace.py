@@ -165,6 +165,9 @@ class Trace:
         try:
             held = self.follow(recording, {id(x): alias for x, alias in given})
         except Unsupported as why:
+            if all(torch.Tag.pointwise in call.op.tags for call in recording.calls):
+                for value in filter(None, (alias.value for alias in taken if recording.calls)):
+                    value.is_swept = True
             self.skip(taken, [alias for x, alias in given if storage(x) in recording.written], why)
             buffers = {storage(x): alias.buffer for x, alias in given}
             held = self.unknown(recording.result, buffers)
@@ -263,7 +266,8 @@ def part_of(parent: Alias, name: str, arguments: tuple[Any, ...], made: Tensor) 
         return None
     whole, box, dims = parent.part[0], list(parent.part[1]), list(parent.part[2])
     if name in ("slice", "select"):
-        x, dim, start = (*arguments, *(0, None)[len(arguments) - 1 :])[:3]
+        defaults: tuple[Any, ...] = 0, None
+        x, dim, start = (*arguments, *defaults[len(arguments) - 1 :])[:3]
         count = made.shape[dim] if name == "slice" else 1
         box[dims[dim]] = box[dims[dim]][0] + start_of(x, dim, start), count
         if name == "select":

@@ -82,6 +82,7 @@ class Value:
     name: str = ""  # of the node that makes it
     users: list["Value"] = field(default_factory=list)
     reader: str = ""  # names a user that we do not look into
+    is_swept: bool = False  # such a user is pointwise
 
 
 class Transform(NamedTuple):
@@ -220,6 +221,11 @@ def cat(like: Any, pieces: Sequence[Value], dim: int) -> Value:
     return patches(like, tuple(like.shape), list(zip(offsets, pieces, strict=False)))
 
 
+def is_bare_spectrum(x: Value) -> bool:
+    """It is finite if its signal is, and then a mask of zeros and ones selects from it."""
+    return x.kind == "fft" or (x.kind == "roll" and is_bare_spectrum(x.inputs[0]))
+
+
 def is_spectrum(x: Value) -> bool:
     return x.kind == "fft" or (x.kind in ("map", "roll") and any(map(is_spectrum, x.inputs)))
 
@@ -239,7 +245,7 @@ def erased(z: Value, box: tuple[tuple[Size, Size], ...], needs_mask: bool = True
         dtype = x.dtype if x else z.dtype.to_real()
         return Value("fill", (x,) if x else (), shape, dtype, z.device, (spans, number))
 
-    if z.kind == "fft" or (z.kind == "roll" and z.inputs[0].kind == "fft"):
+    if is_bare_spectrum(z):
         return (
             pointwise(FIRST * SECOND, [z, filled(None, 0)], z.shape, z.dtype) if needs_mask else z
         )
