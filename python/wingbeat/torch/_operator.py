@@ -2,8 +2,9 @@
 
 It takes tensors and a task. The task travels as text, so that PyTorch can cache compiled graphs on
 disk, for one version of ours. Only sizes that are symbolic travel beside it.
- `wingbeat::apply` has the rules of
-differentiation. `wingbeat::run` has none, and is what remains in a graph that has been traced.
+
+`wingbeat::apply` has the rules of differentiation. `wingbeat::run` has none, and is what remains in
+a graph that has been traced.
 """
 
 import json

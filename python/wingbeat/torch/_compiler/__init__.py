@@ -6,6 +6,8 @@
 - _emit writes the fused operators into the graph, which goes on to _inductor.
 """
 
+import traceback
+import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -136,7 +138,13 @@ def backend(
 ) -> Any:
     """`mode` and `options` are those of torch.compile, and mean what they do for Inductor."""
     watch_for_tensorly()
-    for line in rewrite(module):
+    try:
+        report = rewrite(module)
+    except Exception as error:  # each replacement is whole or not made, so the graph is still right
+        warnings.warn(f"Wingbeat failed to fuse a graph. Please report: {error!r}", stacklevel=1)
+        module.recompile()
+        report = [f"left alone the rest of a graph: {traceback.format_exc()}"]
+    for line in report:
         _native.log(f"torch.compile: {line}")
     return compile_graph(module, inputs, mode, options)
 

@@ -51,7 +51,7 @@ class Program:
             return  # a write to a tensor that overlaps itself has no meaning
         try:
             values = self.run([*self.lines, line])
-        except (RuntimeError, IndexError):
+        except (RuntimeError, IndexError, TypeError):
             return
         y = values[name]
         if y.ndim and 0 < y.numel() < 5000 and y.abs().max() < 1e6:
@@ -141,14 +141,15 @@ def test_random_graph(seed, device):
     print(program.source(), {name: (x.shape, x.dtype) for name, x in program.inputs.items()})
     exec(program.source(), scope)
     arguments = scope["f"], list(program.inputs.values()), device, program.differentiate
-    compiled = Compiled(scope["f"], fullgraph=True)
+    options = {"fullgraph": True, "dynamic": seed % 10 == 9}
+    compiled = Compiled(scope["f"], **options)
     try:
         check(*arguments, compiled)
     except Exception:
         print(*compiled.report, sep="\n")
         torch.compiler.reset()
         try:
-            check(*arguments, Compiled(scope["f"], fuse=False, fullgraph=True))
+            check(*arguments, Compiled(scope["f"], fuse=False, **options))
         except Exception as error:
             if "run" not in compiled.forward:
                 pytest.skip(f"PyTorch cannot compile it without us either: {error!r:.80}")
