@@ -191,8 +191,8 @@ def adopt(x: Array) -> tuple[Host, Array]:
     if torch and isinstance(x, torch.Tensor):
         if has_gradient(x):
             raise ValueError(
-                "wingbeat's functions record no gradients: detach the tensor, or use torch.fft "
-                "under 'wingbeat run'"
+                "wingbeat's functions record no gradients: detach the tensor, or use those of "
+                "wingbeat.torch"
             )
         x = x.detach().resolve_conj().resolve_neg()
         if x.is_cuda:
