@@ -96,6 +96,27 @@ enum { BYTES_u32 = 4, BYTES_s32 = 4, BYTES_f32 = 4, BYTES_u64 = 8, BYTES_s64 = 8
     UNARY("cvt." #T ".f16", T, u32, widen(x, F16))                                                 \
     UNARY("cvt." #T ".bf16", T, u32, widen(x, BF16))
 
+/* NVRTC computes small indices in 16 bits, whose registers here have 32. */
+#define LOW(x) ((x)&0xffff)
+#define SHORT_ORDER(name, op) BINARY("setp." name, u32, u32, LOW(x) op LOW(y))
+#define SHORTS                                                                                     \
+    BINARY("add.s16", u32, u32, LOW(x + y))                                                        \
+    BINARY("sub.s16", u32, u32, LOW(x - y))                                                        \
+    BINARY("mul.lo.s16", u32, u32, LOW((x) * (y)))                                                 \
+    F("mad.lo.s16", u32, u32, u32, u32, 3, LOW((x) * (y) + z))                                     \
+    BINARY("mul.hi.u16", u32, u32, LOW(x) * LOW(y) >> 16)                                          \
+    BINARY("mul.wide.u16", u32, u32, LOW(x) * LOW(y))                                              \
+    BINARY("min.u16", u32, u32, LOW(x) < LOW(y) ? LOW(x) : LOW(y))                                 \
+    BINARY("shl.b16", u32, u32, y < 16 ? LOW(x << y) : 0)                                          \
+    BINARY("shr.u16", u32, u32, y < 16 ? LOW(x) >> y : 0)                                          \
+    UNARY("cvt.u64.u16", u64, u32, LOW(x))                                                         \
+    UNARY("cvt.u16.u64", u32, u64, LOW(x))                                                         \
+    SHORT_ORDER("eq.s16", ==)                                                                      \
+    SHORT_ORDER("ne.s16", !=)                                                                      \
+    SHORT_ORDER("lt.u16", <)                                                                       \
+    SHORT_ORDER("gt.u16", >)                                                                       \
+    F("dp2a.lo.u32.u32", u32, u32, u32, u32, 3, LOW(x) * (y & 255) + (x >> 16) * (y >> 8 & 255) + z)
+
 #define FORMULAS                                                                                   \
     INTEGER(u32, u32, 32, uint64_t)                                                                \
     INTEGER(s32, u32, 32, int64_t)                                                                 \
@@ -112,6 +133,7 @@ enum { BYTES_u32 = 4, BYTES_s32 = 4, BYTES_f32 = 4, BYTES_u64 = 8, BYTES_s64 = 8
     BINARY("mul.wide.s32", s64, s32, (int64_t)x *y)                                                \
     F("mad.wide.u32", u64, u32, u32, u64, 3, (uint64_t)x *y + z)                                   \
     F("mad.wide.s32", u64, s32, s32, u64, 3, (uint64_t)((int64_t)x * y) + z)                       \
+    SHORTS                                                                                         \
     UNARY("cvt.u32.u16", u32, u32, x & 0xffff)                                                     \
     UNARY("cvt.u16.u32", u32, u32, x & 0xffff)                                                     \
     BINARY("cvt.f16x2.f32", u32, f32, narrow(x, F16) << 16 | narrow(y, F16))                       \
