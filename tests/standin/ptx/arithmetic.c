@@ -115,6 +115,8 @@ enum { BYTES_u32 = 4, BYTES_s32 = 4, BYTES_f32 = 4, BYTES_u64 = 8, BYTES_s64 = 8
     SHORT_ORDER("ne.s16", !=)                                                                      \
     SHORT_ORDER("lt.u16", <)                                                                       \
     SHORT_ORDER("gt.u16", >)                                                                       \
+    F("dp2a.lo.s32.u32", u32, u32, u32, u32, 3,                                                    \
+      (int16_t)x *(y & 255) + (int16_t)(x >> 16) * (y >> 8 & 255) + z)                             \
     F("dp2a.lo.u32.u32", u32, u32, u32, u32, 3, LOW(x) * (y & 255) + (x >> 16) * (y >> 8 & 255) + z)
 
 #define FORMULAS                                                                                   \
