@@ -1,12 +1,14 @@
 /* Checks one call and hands it to the plan's back end.
  *
- * A short transform on the CPU takes tens of nanoseconds, so a call that passes meets only a few
- * predictable branches here, and no other function. */
+ * A short transform on the CPU takes a few nanoseconds. So a call that is plainly in order meets
+ * only some predictable branches here, and then jumps to the plan's quick call. */
 #include "api/argument.h"
 #include "api/backends.h"
 #include "api/device.h"
 #include "api/plan.h"
 #include "base/log.h"
+
+#include <string.h>
 
 static inline wingbeat_status check_pointer(const void *pointer, int alignment, const char *name) {
     if (alignment == 0)
@@ -190,7 +192,8 @@ static wingbeat_status execute(const wingbeat_plan *plan, const wingbeat_call *c
     return plan->execute(plan->own, &checked);
 }
 
-wingbeat_status wingbeat_execute(const wingbeat_plan *plan, const wingbeat_call *call) {
+__attribute__((noinline)) static wingbeat_status execute_and_trace(const wingbeat_plan *plan,
+                                                                   const wingbeat_call *call) {
     wingbeat_call resized;
     if (!call || call->size != sizeof *call) {
         WB_TRY(wb_read_struct(&resized, sizeof resized, call, "call"));
@@ -202,4 +205,31 @@ wingbeat_status wingbeat_execute(const wingbeat_plan *plan, const wingbeat_call 
              (const void *)plan, call->input, call->output, call->work, call->stream, call->scale,
              (int)call->direction, wingbeat_status_name(status));
     return status;
+}
+
+/* Null unless all the checks above would pass, and leave nothing to pass on. */
+static inline wb_quick_call *quick_call_for(const wingbeat_plan *plan, const wingbeat_call *call) {
+    const uint64_t one = 0x3ff0000000000000;
+    uint64_t scale;
+    memcpy(&scale, &call->scale, sizeof scale);
+    const uintptr_t in = (uintptr_t)call->input, out = (uintptr_t)call->output;
+    const unsigned direction = (unsigned)call->direction + 1;
+    if ((call->flags | call->callback_shared_bytes | ((in | out) & plan->misalignment) |
+         some_driver_is_open()) ||
+        !in || !out || direction > 2 || (scale && scale != one) ||
+        atomic_load_explicit(&wb_log_threshold, memory_order_relaxed) >= WINGBEAT_LOG_TRACE)
+        return NULL;
+    if (in == out)
+        return plan->quick_calls[true][direction];
+    return (uint64_t)out - in - plan->nearest >= plan->near_span
+               ? plan->quick_calls[false][direction]
+               : NULL;
+}
+
+wingbeat_status wingbeat_execute(const wingbeat_plan *plan, const wingbeat_call *call) {
+    wb_quick_call *quick =
+        plan && call && call->size == sizeof *call ? quick_call_for(plan, call) : NULL;
+    if (__builtin_expect(!quick, 0))
+        return execute_and_trace(plan, call);
+    return quick(plan->own, call->input, call->output, plan->inverse[call->direction + 1]);
 }

@@ -50,6 +50,20 @@ static void note_footprints(const wb_request *request, wingbeat_plan *plan) {
     plan->destroys_input = request->out_of_place && request->out_of_place->input_is_scratch;
 }
 
+static void note_quick_calls(const wb_plan_calls *calls, wingbeat_plan *plan) {
+    if (!calls->quick_call || plan->has_extras || plan->work_size || plan->gain != 1)
+        return;
+    plan->misalignment =
+        (uintptr_t)(plan->input_alignment - 1) | (uintptr_t)(plan->output_alignment - 1);
+    const int natural = plan->kind == WINGBEAT_C2R ? WINGBEAT_INVERSE : WINGBEAT_FORWARD;
+    for (int direction = WINGBEAT_FORWARD; direction <= WINGBEAT_INVERSE; direction++) {
+        plan->inverse[direction + 1] = (direction ? direction : natural) == WINGBEAT_INVERSE;
+        for (int in_place = 0;
+             in_place < 2 && (direction != -natural || plan->kind == WINGBEAT_C2C); in_place++)
+            plan->quick_calls[in_place][direction + 1] = calls->quick_call(plan->own, in_place);
+    }
+}
+
 wingbeat_status wb_plan_adopt(const wb_lowered *lowered, wb_device *device, wb_plan *own,
                               wingbeat_plan **plan) {
     const wb_plan_calls *calls = device->backend->plans;
@@ -73,6 +87,7 @@ wingbeat_status wb_plan_adopt(const wb_lowered *lowered, wb_device *device, wb_p
     };
     note_arrays(problem, *plan);
     note_footprints(&lowered->request, *plan);
+    note_quick_calls(calls, *plan);
     return WINGBEAT_OK;
 }
 

@@ -10,6 +10,11 @@ struct wingbeat_plan {
     atomic_int sharers; /* workspaces, each of which destroys it once more */
     wb_plan *own;
     wingbeat_status (*execute)(const wb_plan *own, const wb_call *call); /* its back end's */
+    /* Out of place and in place, or null. Indexed by direction + 1, so null too if that is wrong.
+     */
+    wb_quick_call *quick_calls[2][3];
+    bool inverse[3];
+    uintptr_t misalignment; /* the bits that neither array may have */
     wb_device *device;
     wingbeat_device device_name;
     wingbeat_kind kind;

@@ -29,6 +29,9 @@ typedef struct wb_device {
 /* A back end's own plan, which never changes once made. */
 typedef struct wb_plan wb_plan;
 
+/* An execution that has nothing but its two arrays and its direction. */
+typedef wingbeat_status wb_quick_call(const wb_plan *plan, const void *in, void *out, bool inverse);
+
 typedef struct wb_plan_calls {
     wingbeat_status (*create)(wb_device *device, const wb_request *request, wb_plan **plan);
     void (*destroy)(wb_plan *plan);
@@ -36,6 +39,9 @@ typedef struct wb_plan_calls {
     size_t (*work_size)(const wb_plan *plan);
     void (*describe)(const wb_plan *plan, wb_text *text);
 
+    /* For a placement whose transform takes less time than a whole wb_call would; else null. So may
+     * this member be. */
+    wb_quick_call *(*quick_call)(const wb_plan *plan, bool in_place);
     /* The work size that a plan would have. */
     wingbeat_status (*measure)(wb_device *device, const wb_request *request, size_t *bytes);
     /* What a plan would do on one of the back end's named machines, with no driver. */

@@ -38,6 +38,10 @@ static wingbeat_status execute(const wb_plan *plan, const wb_call *call) {
     return WINGBEAT_OK;
 }
 
+static wb_quick_call *quick_call(const wb_plan *plan, bool in_place) {
+    return wb_cpu_quick_call((const wb_cpu_plan *)plan, in_place);
+}
+
 static size_t work_size(const wb_plan *plan) {
     return wb_cpu_plan_work_size((const wb_cpu_plan *)plan);
 }
@@ -131,6 +135,7 @@ const wb_backend wb_cpu_backend = {
                                     .work_size = work_size,
                                     .describe = describe,
                                     .measure = measure,
+                                    .quick_call = quick_call,
                                     .transposes = true},
     .memory = &(const wb_memory_calls){.location = WINGBEAT_LOCATION_HOST,
                                        .allocate = allocate,

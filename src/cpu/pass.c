@@ -95,7 +95,7 @@ static double choose_accesses(wb_cpu_pass *pass, const wb_recipe *recipe, const 
     if (recipe->points > LONGEST_IN_LANES)
         return WB_NEVER;
     if (2 * recipe->points * kernels->vector_bytes > WB_L1_BYTES)
-        cost += 6 * (double)recipe->points;
+        cost += (wb_is_filter(pass->transform.kind) ? 12 : 6) * (double)recipe->points;
     return (cost * (double)wb_ceil_div(lines->n, kernels->lanes) + TILE_COST) / (double)lines->n;
 }
 
@@ -213,7 +213,7 @@ static bool is_plain(const wb_cpu_pass *pass) {
 }
 
 bool wb_pass_is_bare(const wb_cpu_pass *pass) {
-    return pass->single && pass->lines.n == 1 && is_plain(pass);
+    return pass->outer == 1 && pass->tiles.count == 1 && is_plain(pass);
 }
 
 void wb_pass_describe(const wb_cpu_pass *pass, wb_text *text) {
@@ -290,11 +290,7 @@ static inline void run_tile(const job *j, wb_transfer *t, wb_line_call *call) {
     const wb_cpu_pass *pass = j->pass;
     const wb_line *line = &pass->line;
     const wb_side *load = &pass->sides[WB_LOAD], *store = &pass->sides[WB_STORE];
-    call->group = pass->single ? t->lines : 1;
-    call->width = t->lines * pass->lane_bytes;
-    /* Idle lanes are computed too. What an earlier tile left there could overflow, or be slow. */
-    if (call->width < line->pitch && line->buffers)
-        memset(call->places[WB_AT_FIRST], 0, (size_t)(line->buffers * line->buffer_bytes));
+    wb_pass_begin_tile(pass, call, t->lines);
     if (is_direct(pass, WB_LOAD))
         call->places[WB_AT_SOURCE] = line_start(load, t);
     else

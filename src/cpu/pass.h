@@ -7,6 +7,8 @@
 #include "cpu/side.h"
 #include "problem/problem.h"
 
+#include <string.h>
+
 /* A loop with this mark is run a slab at a time: the position says how long that is. */
 #define WB_SLAB_MARK 1
 
@@ -44,7 +46,7 @@ void wb_pass_plan(wb_cpu_builder *builder, wb_cpu_pass *pass, int threads);
 void wb_pass_describe(const wb_cpu_pass *pass, wb_text *text);
 void wb_pass_run(const wb_cpu_pass *pass, const wb_position *position, char *scratch);
 
-/* Whether the pass is nothing but its line's actions, from the input to the output. */
+/* Whether the pass is nothing but its line's actions on one tile, from array to array. */
 bool wb_pass_is_bare(const wb_cpu_pass *pass);
 
 static inline void wb_pass_lay_out(const wb_cpu_pass *pass, wb_line_call *call, char *scratch) {
@@ -52,6 +54,15 @@ static inline void wb_pass_lay_out(const wb_cpu_pass *pass, wb_line_call *call, 
     call->scratch = scratch;
     call->places[WB_AT_FIRST] = scratch + line->scratch;
     call->places[WB_AT_SECOND] = call->places[WB_AT_FIRST] + line->buffer_bytes;
+}
+
+static inline void wb_pass_begin_tile(const wb_cpu_pass *pass, wb_line_call *call, int64_t lines) {
+    const wb_line *line = &pass->line;
+    call->group = pass->single ? lines : 1;
+    call->width = lines * pass->lane_bytes;
+    /* Idle lanes are computed too. What an earlier tile left there could overflow, or be slow. */
+    if (call->width < line->pitch && line->buffers)
+        memset(call->places[WB_AT_FIRST], 0, (size_t)(line->buffers * line->buffer_bytes));
 }
 
 /* Adds to the offsets of so many arrays those of iteration `index` of some nested loops, the last

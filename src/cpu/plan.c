@@ -1,7 +1,7 @@
 /* A plan for the CPU: a schedule for each placement, and the memory that they hold. */
 #include "cpu/cpu.h"
 #include "cpu/identity.h"
-#include "cpu/schedule.h"
+#include "cpu/shortcut.h"
 #include "cpu/tables.h"
 
 /* Up to this much scratch lies on the caller's stack, and needs no work area. */
@@ -9,8 +9,7 @@
 
 typedef struct placement {
     const wb_schedule *schedule;
-    const wb_cpu_pass *bare;     /* the whole of a plan that is a single plain line */
-    const wb_cpu_stage *codelet; /* the whole of that, if it stays in registers */
+    wb_shortcut shortcut;
     const wb_identity *identity; /* of a copy, whose schedule then only scales the output */
     wb_problem *problem;
 } placement;
@@ -35,13 +34,8 @@ static void plan_identity(wb_cpu_builder *builder, placement *p, const wb_reques
 
 static void plan_transform(wb_cpu_builder *builder, placement *p, const wb_request *request) {
     p->schedule = wb_schedule_plan(builder, request, p->problem);
-    if (builder->failed || p->problem->rank > 1 || !wb_pass_is_bare(p->schedule->parts[0].pass))
-        return;
-    p->bare = p->schedule->parts[0].pass;
-    const wb_ready_action *only = p->bare->line.actions;
-    if (p->bare->line.count == 1)
-        p->codelet =
-            only->row && only->row->form <= WB_ROW_CODELET ? &only->row->transposing : only->matrix;
+    if (!builder->failed)
+        p->shortcut = wb_shortcut_of(p->schedule);
 }
 
 static void plan_placement(wb_cpu_builder *builder, wb_cpu_plan *plan, const wb_request *request,
@@ -125,9 +119,9 @@ void wb_cpu_plan_describe(const wb_cpu_plan *plan, wb_text *text) {
         }
 }
 
-/* Apart from its caller, which then needs no frame. */
-__attribute__((noinline)) static void run_with_scratch(const wb_cpu_plan *plan, const placement *p,
-                                                       const wb_call *call) {
+void wb_cpu_execute(const wb_cpu_plan *plan, const wb_call *call) {
+    const placement *p =
+        &plan->placements[plan->placements[true].schedule && call->in == call->out];
     _Alignas(WB_CACHE_LINE) char stack[STACK_BYTES];
     char *scratch = plan->scratch > STACK_BYTES ? call->work : stack;
     if (plan->team.threads > 1)
@@ -139,20 +133,32 @@ __attribute__((noinline)) static void run_with_scratch(const wb_cpu_plan *plan, 
         wb_identity_run(p->identity, call, scratch);
         if (call->scale != 1)
             wb_schedule_run(p->schedule, &(wb_position){.call = &scaling}, scratch);
-    } else if (p->bare && call->scale == 1) {
-        wb_line_call line = {.places = {call->in, call->out}, .group = 1, .inverse = call->inverse};
-        wb_pass_lay_out(p->bare, &line, scratch);
-        wb_line_run(&p->bare->line, &line);
+    } else if (p->shortcut.schedule && call->scale == 1) {
+        wb_shortcut_run(&p->shortcut, call->in, call->out, scratch, call->inverse);
     } else {
         wb_schedule_run(p->schedule, &(wb_position){.call = call}, scratch);
     }
 }
 
-void wb_cpu_execute(const wb_cpu_plan *plan, const wb_call *call) {
-    const placement *p =
-        &plan->placements[plan->placements[true].schedule && call->in == call->out];
-    if (p->codelet && call->scale == 1)
-        p->codelet->run(p->codelet, call->in, call->out, 1, call->inverse);
-    else
-        run_with_scratch(plan, p, call);
+static wingbeat_status run_one_kernel(const wb_plan *plan, const void *in, void *out,
+                                      bool inverse) {
+    const wb_shortcut *shortcut = &((const wb_cpu_plan *)plan)->placements[in == out].shortcut;
+    shortcut->stage->run(shortcut->stage, in, out, shortcut->width, inverse);
+    return WINGBEAT_OK;
+}
+
+static wingbeat_status run_shortcut(const wb_plan *plan, const void *in, void *out, bool inverse) {
+    _Alignas(WB_CACHE_LINE) char stack[STACK_BYTES];
+    wb_shortcut_run(&((const wb_cpu_plan *)plan)->placements[in == out].shortcut, (char *)in, out,
+                    stack, inverse);
+    return WINGBEAT_OK;
+}
+
+wb_quick_call *wb_cpu_quick_call(const wb_cpu_plan *plan, bool in_place) {
+    const wb_shortcut *shortcut = &plan->placements[in_place].shortcut;
+    if (shortcut->stage)
+        return run_one_kernel;
+    return shortcut->schedule && plan->scratch <= STACK_BYTES && plan->team.threads == 1
+               ? run_shortcut
+               : NULL;
 }
