@@ -18,7 +18,7 @@
 #define WB_CACHE_LINE 64
 #define WB_STRIP WB_CACHE_LINE /* a transposing stage cuts its rows into pieces of this size */
 
-#define WB_CPU_MATRIX_VECTORS 4
+#define WB_CPU_MATRIX_VECTORS 5
 #define WB_CPU_MATRIX_ROWS 16
 
 #define WB_CPU_MAX_RADIX 32  /* of a generated butterfly */
@@ -40,12 +40,11 @@ struct wb_cpu_stage {
     int64_t count;
     int64_t in_stride, out_stride; /* between the points of a butterfly */
     int64_t in_dist, out_dist;     /* between butterflies */
-    int64_t pitch;                 /* between the rows that a transposing stage writes */
-    int64_t skipped;               /* real numbers after the first that a matrix passes over */
-    int64_t in_ahead, out_ahead;   /* if not 0, how far ahead to prefetch */
-    const void *twiddles[2];       /* forward and inverse: radix - 1 for each butterfly */
-    const uint8_t *order;          /* of the terms of a matrix that takes them in pairs */
-    const void *roots;             /* for a summed butterfly, or a matrix */
+    int64_t pitch; /* between the rows that a transposing stage writes; a matrix's element */
+    int64_t in_ahead, out_ahead; /* if not 0, how far ahead to prefetch */
+    const void *twiddles[2];     /* forward and inverse: radix - 1 for each butterfly */
+    const int64_t *terms;        /* a matrix's: where in the input each lies */
+    const void *roots;           /* for a summed butterfly, or a matrix */
 };
 
 typedef struct wb_butterfly {
@@ -61,9 +60,14 @@ typedef struct wb_butterfly {
     int operations;
 } wb_butterfly;
 
-/* Both steps of a line of 2^e points that stays in registers, called as a transposing stage is. Its
- * first radix is 2^(e/2), and its twiddles hold each part twice, so that they need no shuffle. */
-#define WB_CPU_MAX_CODELET_EXPONENT 8
+/* All of a line of n1 n2 points in straight-line code, called as a transposing stage is. Its
+ * twiddles hold each part twice, so that they need no shuffle. */
+typedef struct wb_codelet {
+    int n1, n2;
+    wb_stage_kernel *run; /* null if the two do not fill whole vectors */
+} wb_codelet;
+
+#define WB_CPU_CODELETS 14
 
 /* The middle of a long transform. Point k of column m = WB_FINE_PERIOD a + b is multiplied by
  * coarse[a][k] fine[k][b], and the column becomes row m of the output. The fine table has a spare
@@ -124,10 +128,12 @@ typedef struct wb_rows {
 #define WB_EACH_PRIMITIVE(X)                                                                       \
     X(SUM, 1, 1, 1)                                                                                \
     X(DIFFERENCE, 1, 1, 1)                                                                         \
-    X(NEGATIVE, 1, 1, 0) X(PRODUCT, 1, 1, 1) X(QUOTIENT, 1, 1, 1) X(ABSOLUTE, 1, 1, 0)             \
-        X(JOINED, 2, 1, 1) X(PROMOTED, 2, 1, 0) X(REAL_PART, 1, 2, 0) X(IMAGINARY_PART, 1, 2, 0)   \
-            X(MAGNITUDE, 1, 2, 0) X(SQUARED_MAGNITUDE, 1, 2, 0) X(CONJUGATE, 2, 2, 0)              \
-                X(MIXED_PRODUCT, 2, 2, 1) X(MIXED_QUOTIENT, 2, 2, 1) X(COMPLEX_PRODUCT, 2, 2, 2)   \
+    X(NEGATIVE, 1, 1, 0)                                                                           \
+    X(PRODUCT, 1, 1, 1)                                                                            \
+    X(QUOTIENT, 1, 1, 1) X(ABSOLUTE, 1, 1, 0) X(JOINED, 2, 1, 1) X(PROMOTED, 2, 1, 0)              \
+        X(REAL_PART, 1, 2, 0) X(IMAGINARY_PART, 1, 2, 0) X(MAGNITUDE, 1, 2, 0)                     \
+            X(SQUARED_MAGNITUDE, 1, 2, 0) X(CONJUGATE, 2, 2, 0) X(MIXED_PRODUCT, 2, 2, 1)          \
+                X(MIXED_QUOTIENT, 2, 2, 1) X(COMPLEX_PRODUCT, 2, 2, 2)                             \
                     X(CONJUGATE_PRODUCT, 2, 2, 2) X(COMPLEX_QUOTIENT, 2, 2, 2)
 
 #define WB_NAME_PRIMITIVE(name, ...) WB_##name,
@@ -140,8 +146,8 @@ typedef struct wb_kernels {
     int lanes, registers;
     int point_bytes, vector_bytes;
     double slowness; /* the time of an operation, relative to the other sets */
-    wb_butterfly butterflies[WB_CPU_MAX_RADIX + 1];            /* null where there is none */
-    wb_stage_kernel *codelet[WB_CPU_MAX_CODELET_EXPONENT + 1]; /* likewise */
+    wb_butterfly butterflies[WB_CPU_MAX_RADIX + 1]; /* null where there is none */
+    wb_codelet codelets[WB_CPU_CODELETS];
     wb_stage_kernel *generic;
     void (*twiddle_transpose)(const wb_twiddling *twiddling, const char *tile, int64_t first_column,
                               char *out, int64_t width, bool inverse);

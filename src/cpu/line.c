@@ -261,14 +261,14 @@ static void prepare_matrix(wb_cpu_builder *builder, const wb_line *line, wb_read
     wb_cpu_stage *stage = action->matrix = wb_plan_bytes(builder, sizeof *stage);
     if (!stage)
         return;
-    *stage = wb_matrix_plan(builder, action->what.transform, single);
-    if (single) {
-        stage->in_dist = line->dists[action->from];
-        stage->out_dist = line->dists[action->to];
-    } else {
-        stage->in_stride = ends->source_stride;
-        stage->out_stride = ends->target_stride;
-    }
+    const wb_transform t = action->what.transform;
+    const int64_t point = line->kernels->point_bytes;
+    *stage = wb_matrix_plan(
+        builder, t, single,
+        action->from == WB_AT_SOURCE ? ends->source_stride : point >> (t.kind != WINGBEAT_C2R),
+        action->to == WB_AT_TARGET ? ends->target_stride : point >> (t.kind != WINGBEAT_R2C));
+    stage->in_dist = line->dists[action->from];
+    stage->out_dist = line->dists[action->to];
 }
 
 static void prepare_cosine(wb_cpu_builder *builder, const wb_line *line, wb_ready_action *action) {

@@ -83,6 +83,9 @@ static inline void wb_line_run(const wb_line *line, const wb_line_call *call) {
             wb_columns_run(a->columns, in, out, call->width + spare, call->scratch, inverse);
         } else if (a->matrix) {
             a->matrix->run(a->matrix, in, out, line->single ? call->group : call->width, inverse);
+        } else if (a->what.kind == WB_ACTION_FOLD && call->group == 1 && a->threads == 1) {
+            line->kernels->fold(in, out, a->table, a->what.n, 0, a->what.n / 2, line->pitch,
+                                inverse);
         } else {
             wb_run_action(line, a, call);
         }

@@ -7,7 +7,8 @@
 /* For a single line, or for a vector of real ones side by side. */
 double wb_matrix_cost(const wb_kernels *kernels, wb_transform transform, bool single);
 
-/* The stage's steps, or its strides if it is not single, are left to the caller. */
-wb_cpu_stage wb_matrix_plan(wb_cpu_builder *builder, wb_transform transform, bool single);
+/* The strides are between elements, in bytes. The stage's dists are left to the caller. */
+wb_cpu_stage wb_matrix_plan(wb_cpu_builder *builder, wb_transform transform, bool single,
+                            int64_t in_stride, int64_t out_stride);
 
 #endif

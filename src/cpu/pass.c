@@ -20,7 +20,8 @@
 /* From this length on, only the widest instruction set is considered. */
 #define FILLS_ANY_VECTOR 1024
 
-#define TILE_COST 30 /* to start one */
+#define TILE_COST 30      /* to start one */
+#define TRANSFER_COST 120 /* to have any in a pass, which then has no shortcut */
 
 /* ---- Planning -------------------------------------------------------------------------------- */
 
@@ -44,6 +45,9 @@ static void merge_loops(wb_cpu_pass *pass) {
     pass->loop_count = wb_merge_loops(pass->loops, pass->loop_count, pass->sides[WB_STORE].array);
     if (pass->loop_count == 0)
         pass->loops[pass->loop_count++] = (wb_loop){.n = 1};
+    pass->all_lines = 1;
+    for (int i = 0; i < pass->loop_count; i++)
+        pass->all_lines *= pass->loops[i].n;
 }
 
 static int64_t group_size(const wb_cpu_pass *pass, const wb_kernels *kernels,
@@ -71,13 +75,19 @@ static double access_unpaired(wb_cpu_pass *pass, const wb_recipe *recipe, const 
     return (recipe->cost * (double)vectors + TILE_COST) / (double)lines->n;
 }
 
+/* A matrix meets the elements of a line one by one anyway. */
+static bool needs_no_gathering(const wb_recipe *recipe, const wb_side *side) {
+    return recipe->actions[0].kind == WB_ACTION_MATRIX && side->access == WB_ACCESS_SCALAR &&
+           !side->format.split && side->first == 0 && side->count == side->length;
+}
+
 /* Chooses each side's access for tiles cut from `lines`, and returns the cost of one line. */
 static double choose_accesses(wb_cpu_pass *pass, const wb_recipe *recipe, const wb_loop *lines) {
     if (is_unpaired(recipe))
         return access_unpaired(pass, recipe, lines);
     const wb_kernels *kernels = recipe->builder->kernels;
     const int64_t fewest = lines->mark ? pass->shortest_slab : lines->n;
-    double cost = recipe->cost;
+    double cost = recipe->cost, starts = 0;
     for (int i = 0; i < WB_SIDES && pass->sides[i].length; i++) {
         wb_side *side = &pass->sides[i];
         const bool may_be_direct =
@@ -86,17 +96,24 @@ static double choose_accesses(wb_cpu_pass *pass, const wb_recipe *recipe, const 
         side->access = wb_choose_access(side, recipe->single, may_be_direct);
         /* So few lines move in parts of vectors, which takes about twice as long. */
         const bool ragged = !recipe->single && lines->n < kernels->lanes * (side->real ? 2 : 1);
-        cost += (side->sweep ? wb_sweep_orient(kernels, side, recipe->single, lines)
-                             : wb_access_cost(kernels, side, recipe->single)) *
-                (ragged ? 2 : 1);
+        const double moving = side->sweep ? wb_sweep_orient(kernels, side, recipe->single, lines)
+                                          : wb_access_cost(kernels, side, recipe->single);
+        if (needs_no_gathering(recipe, side)) {
+            side->access = WB_ACCESS_DIRECT;
+            cost += moving - WB_ACCESS_COST;
+        } else {
+            cost += moving * (ragged ? 2 : 1);
+        }
+        starts += side->access == WB_ACCESS_DIRECT ? 0 : TRANSFER_COST / (double)pass->all_lines;
     }
     if (recipe->single)
-        return cost + 100.0 / (double)recipe->group;
+        return starts + cost + 100.0 / (double)recipe->group;
     if (recipe->points > LONGEST_IN_LANES)
         return WB_NEVER;
     if (2 * recipe->points * kernels->vector_bytes > WB_L1_BYTES)
         cost += (wb_is_filter(pass->transform.kind) ? 12 : 6) * (double)recipe->points;
-    return (cost * (double)wb_ceil_div(lines->n, kernels->lanes) + TILE_COST) / (double)lines->n;
+    return starts +
+           (cost * (double)wb_ceil_div(lines->n, kernels->lanes) + TILE_COST) / (double)lines->n;
 }
 
 static void write_recipe(wb_cpu_builder *builder, wb_recipe *recipe, const wb_cpu_pass *pass,
@@ -169,9 +186,7 @@ void wb_pass_plan(wb_cpu_builder *builder, wb_cpu_pass *pass, int threads) {
     memmove(&pass->loops[best.loop], &pass->loops[best.loop + 1],
             (size_t)(--pass->loop_count - best.loop) * sizeof(wb_loop));
     choose_accesses(pass, &recipe, &pass->lines);
-    pass->outer = 1;
-    for (int i = 0; i < pass->loop_count; i++)
-        pass->outer *= pass->loops[i].n;
+    pass->outer = pass->all_lines / pass->lines.n;
 
     const wb_side *load = &pass->sides[WB_LOAD], *store = &pass->sides[WB_STORE];
     const wb_ends ends = {
@@ -271,7 +286,11 @@ static void scale(const wb_cpu_pass *pass, const wb_line_call *call, double fact
     const wb_side *side = &pass->sides[WB_STORE];
     const int64_t reals = side->real ? side->length : 2 * side->length;
     char *data = call->places[line->end];
-    if (pass->single)
+    if (pass->single && line->end == WB_AT_TARGET && side->stride != 1)
+        for (int64_t i = 0; i < call->group; i++)
+            line->kernels->scale(data + i * line_dist(side), side->stride * side->format.bytes,
+                                 side->length, side->format.bytes, factor);
+    else if (pass->single)
         line->kernels->scale(data, line->dists[line->end], call->group, reals * line->pitch / 2,
                              factor);
     else if (line->end == WB_AT_TARGET)
@@ -298,7 +317,7 @@ static inline void run_tile(const job *j, wb_transfer *t, wb_line_call *call) {
     if (is_direct(pass, WB_STORE))
         call->places[WB_AT_TARGET] = line_start(store, t);
     wb_line_run(line, call);
-    if (pass->claims_source && pass->single && is_direct(pass, WB_LOAD))
+    if (pass->claims_source && pass->single && is_direct(pass, WB_LOAD) && load->stride == 1)
         wb_claim(call->places[WB_AT_SOURCE], line->dists[WB_AT_SOURCE], t->lines,
                  load->length * load->format.bytes);
     if (must_scale(j))

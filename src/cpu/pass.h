@@ -33,7 +33,7 @@ typedef struct wb_cpu_pass {
     /* Planning takes the loop that tiles are cut from out of `loops`. */
     wb_loop lines;
     wb_pieces tiles;
-    int64_t outer;
+    int64_t all_lines, outer;
     int arrays; /* it touches none from this one on */
     bool single;
     double costs[2]; /* for a line, at best: side by side, and single */

@@ -140,24 +140,35 @@ void wb_cpu_execute(const wb_cpu_plan *plan, const wb_call *call) {
     }
 }
 
+static const wb_shortcut *shortcut_for(const wb_plan *plan, const void *in, const void *out) {
+    return &((const wb_cpu_plan *)plan)->placements[in == out].shortcut;
+}
+
 static wingbeat_status run_one_kernel(const wb_plan *plan, const void *in, void *out,
                                       bool inverse) {
-    const wb_shortcut *shortcut = &((const wb_cpu_plan *)plan)->placements[in == out].shortcut;
-    shortcut->stage->run(shortcut->stage, in, out, shortcut->width, inverse);
+    const struct wb_kernel_call *only = shortcut_for(plan, in, out)->calls;
+    only->stage->run(only->stage, in, out, only->width, inverse);
+    return WINGBEAT_OK;
+}
+
+static wingbeat_status run_kernels(const wb_plan *plan, const void *in, void *out, bool inverse) {
+    const wb_shortcut *shortcut = shortcut_for(plan, in, out);
+    for (const struct wb_kernel_call *c = shortcut->calls; c < shortcut->calls + shortcut->count;
+         c++, in = out)
+        c->stage->run(c->stage, in, out, c->width, inverse);
     return WINGBEAT_OK;
 }
 
 static wingbeat_status run_shortcut(const wb_plan *plan, const void *in, void *out, bool inverse) {
     _Alignas(WB_CACHE_LINE) char stack[STACK_BYTES];
-    wb_shortcut_run(&((const wb_cpu_plan *)plan)->placements[in == out].shortcut, (char *)in, out,
-                    stack, inverse);
+    wb_shortcut_run(shortcut_for(plan, in, out), (char *)in, out, stack, inverse);
     return WINGBEAT_OK;
 }
 
 wb_quick_call *wb_cpu_quick_call(const wb_cpu_plan *plan, bool in_place) {
     const wb_shortcut *shortcut = &plan->placements[in_place].shortcut;
-    if (shortcut->stage)
-        return run_one_kernel;
+    if (shortcut->count)
+        return shortcut->count == 1 ? run_one_kernel : run_kernels;
     return shortcut->schedule && plan->scratch <= STACK_BYTES && plan->team.threads == 1
                ? run_shortcut
                : NULL;

@@ -20,6 +20,7 @@
 
 #define LONGEST_SHORT_BYTES (WB_L2_BYTES / 4)
 #define SPLITS_TO_TRY 6
+#define HALVES_COST 40 /* to start two kernels in place of one */
 
 static double vectors(const wb_kernels *kernels, int64_t lines) {
     return (double)wb_ceil_div(lines, kernels->lanes);
@@ -60,11 +61,11 @@ static double long_cost(wb_cpu_builder *builder, int64_t n1, int64_t n2) {
                        columns_cost(builder, n2, n1, n1 * point, n1 * point, 0));
 }
 
-static wb_stage_kernel *codelet_of(const wb_kernels *kernels, int64_t n) {
-    const int exponent = __builtin_ctzll((uint64_t)n);
-    return n >> exponent == 1 && exponent <= WB_CPU_MAX_CODELET_EXPONENT
-               ? kernels->codelet[exponent]
-               : NULL;
+static const wb_codelet *codelet_of(const wb_kernels *kernels, int64_t n) {
+    for (const wb_codelet *c = kernels->codelets; c < kernels->codelets + WB_CPU_CODELETS; c++)
+        if (c->run && (int64_t)c->n1 * c->n2 == n)
+            return c;
+    return NULL;
 }
 
 /* Chooses n1, which is given negated for a long line. */
@@ -72,10 +73,9 @@ static wb_cpu_choice search(wb_cpu_builder *builder, int64_t n) {
     const wb_kernels *kernels = builder->kernels;
     const int64_t least = wb_max(kernels->lanes, 2);
     wb_cpu_choice best = {WB_NEVER, 0};
-    if (codelet_of(kernels, n)) {
-        const int n1 = 1 << __builtin_ctzll((uint64_t)n) / 2;
-        return (wb_cpu_choice){0.7 * short_cost(builder, n1, n / n1), n1};
-    }
+    const wb_codelet *codelet = codelet_of(kernels, n);
+    if (codelet)
+        return (wb_cpu_choice){0.7 * short_cost(builder, codelet->n1, codelet->n2), codelet->n1};
     int64_t rough = n;
     for (int p = 2; p <= WB_CPU_MAX_PRIME && rough > WB_CPU_MAX_PRIME; p++)
         while (rough % p == 0)
@@ -101,6 +101,8 @@ static wb_cpu_choice search(wb_cpu_builder *builder, int64_t n) {
 static wb_cpu_choice choose(wb_cpu_builder *builder, int64_t n, int64_t lines) {
     const wb_kernels *kernels = builder->kernels;
     wb_cpu_choice best = wb_ask(builder, WB_ASK_ROW, n, search);
+    if (!codelet_of(kernels, n))
+        best.cost += HALVES_COST / (double)lines;
     if (n <= WB_CPU_MAX_RADIX && kernels->butterflies[n].across) {
         const double moves =
             vectors(kernels, n) * kernels->lanes * (2 + 2 * transpose_cost(kernels));
@@ -141,7 +143,7 @@ static void plan_one_kernel(wb_row *row, wb_stage_kernel *kernel) {
 
 static void plan_codelet(wb_cpu_builder *builder, wb_row *row) {
     const int64_t n1 = row->n1, n2 = row->n2, lanes = row->kernels->lanes;
-    plan_one_kernel(row, codelet_of(row->kernels, n1 * n2));
+    plan_one_kernel(row, codelet_of(row->kernels, n1 * n2)->run);
     wb_cpu_table table = {
         .key = {WB_TABLE_CODELET, n1, n2, lanes},
         .count = 4 * n2 * (n1 - 1),

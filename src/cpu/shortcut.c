@@ -19,9 +19,17 @@ wb_shortcut wb_shortcut_of(const wb_schedule *schedule) {
     for (const wb_part *part = schedule->parts; part < schedule->parts + schedule->count; part++)
         if (schedule->items > 1 || !part->pass || !wb_pass_is_bare(part->pass))
             return (wb_shortcut){0};
-    const wb_cpu_pass *first = schedule->parts[0].pass;
-    return (wb_shortcut){schedule, schedule->count == 1 ? lone_stage(first) : NULL,
-                         first->single ? first->lines.n : width_of(first)};
+    wb_shortcut shortcut = {.schedule = schedule};
+    for (int i = 0; i < schedule->count; i++) {
+        const wb_cpu_pass *pass = schedule->parts[i].pass;
+        if (i == WB_MAX_KERNEL_CALLS || !lone_stage(pass) ||
+            pass->sides[WB_STORE].array != WB_ARRAY_OUTPUT)
+            return shortcut;
+        shortcut.calls[i] = (struct wb_kernel_call){lone_stage(pass),
+                                                    pass->single ? pass->lines.n : width_of(pass)};
+    }
+    shortcut.count = schedule->count;
+    return shortcut;
 }
 
 void wb_shortcut_run(const wb_shortcut *shortcut, char *in, char *out, char *scratch,

@@ -5,10 +5,16 @@
 
 #include "cpu/schedule.h"
 
+#define WB_MAX_KERNEL_CALLS 3
+
 typedef struct wb_shortcut {
     const wb_schedule *schedule; /* null if the problem is not so small */
-    const wb_cpu_stage *stage;   /* all of it, if it is one call of one kernel */
-    int64_t width;               /* which that kernel takes */
+    /* All of it, if it is so many calls of one kernel each, which all write the output. */
+    int count;
+    struct wb_kernel_call {
+        const wb_cpu_stage *stage;
+        int64_t width;
+    } calls[WB_MAX_KERNEL_CALLS];
 } wb_shortcut;
 
 wb_shortcut wb_shortcut_of(const wb_schedule *schedule);

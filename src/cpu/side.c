@@ -28,11 +28,11 @@ double wb_access_cost(const wb_kernels *kernels, const wb_side *side, bool singl
     const double dense = !single ? 4 : side->format.bytes > 8 ? 3 : 2;
     switch (side->access) {
     case WB_ACCESS_DIRECT: return 0;
-    case WB_ACCESS_COPY: return 40 + 3 * vectors;
-    case WB_ACCESS_ZIP: return 40 + 4 * vectors;
-    case WB_ACCESS_TRANSPOSE: return 40 + (2 + 2 * log2(kernels->lanes)) * vectors;
+    case WB_ACCESS_COPY: return WB_ACCESS_COST + 3 * vectors;
+    case WB_ACCESS_ZIP: return WB_ACCESS_COST + 4 * vectors;
+    case WB_ACCESS_TRANSPOSE: return WB_ACCESS_COST + (2 + 2 * log2(kernels->lanes)) * vectors;
     default: /* which takes the same time with every instruction set */
-        return 40 +
+        return WB_ACCESS_COST +
                (sparse ? 12 : dense) * elements * (side->format.split ? 2 : 1) / kernels->slowness;
     }
 }

@@ -73,6 +73,8 @@ static inline char *wb_buffer_at(const wb_transfer *t, bool real, int64_t line, 
 wb_access wb_choose_access(const wb_side *side, bool single, bool may_be_direct);
 const char *wb_access_name(wb_access access);
 
+#define WB_ACCESS_COST 40 /* to start on a line */
+
 /* To move one line, or one vector of them, by any access but a sweep. */
 double wb_access_cost(const wb_kernels *kernels, const wb_side *side, bool single);
 

@@ -9,23 +9,25 @@ typedef struct product {
     const char *a, *b;
     char *c;
     int64_t a_stride, b_stride, c_stride;
-    int64_t depth, skipped; /* so many numbers of a are passed over, after the first */
-    int64_t rows, reals;    /* of c */
-    bool along;             /* the matrix is b, with whole vectors, and else a */
-    const uint8_t *order;   /* of the terms, if they come in pairs */
+    int64_t depth;
+    const int64_t *terms; /* where each lies in the data: within a row of a, or as a row of b */
+    int64_t rows, reals;  /* of c */
+    bool along;           /* the matrix is b, with whole vectors, and else a */
 } product;
 
-INLINE vec number_at(const char *row, int64_t j) { return splat(((const real *)row)[j]); }
+INLINE vec number_at(const char *row, int64_t at) { return splat(*(const real *)(row + at)); }
 
 INLINE void add_terms(product p, vec *sums, int rows, int vectors) {
-    const char *a = p.a, *next = a + (1 + p.skipped) * REAL_BYTES;
-    for (int64_t j = p.depth; j > 0; j--, p.b += p.b_stride, a = next, next += REAL_BYTES) {
+    const int64_t *j = p.terms;
+    do {
         UNROLLED for (int64_t v = 0; v < vectors; v++) {
-            const vec b = p.along ? load(p.b + v * VECTOR_BYTES) : load_up_to(p.b, p.reals);
-            UNROLLED for (int i = 0; i < rows; i++) sums[i * vectors + v] =
-                mul_add(number_at(a + i * p.a_stride, 0), b, sums[i * vectors + v]);
+            const vec b = p.along ? load(p.b + v * VECTOR_BYTES) : load_up_to(p.b + *j, p.reals);
+            UNROLLED for (int i = 0; i < rows; i++) sums[i * vectors + v] = mul_add(
+                number_at(p.a + i * p.a_stride, p.along ? *j : 0), b, sums[i * vectors + v]);
         }
-    }
+        p.a += p.along ? 0 : REAL_BYTES;
+        p.b += p.along ? p.b_stride : 0;
+    } while (++j < p.terms + p.depth);
 }
 
 /* Both products are rounded, so that equal and opposite ones cancel. */
@@ -37,7 +39,7 @@ INLINE vec two_products(vec a, vec x, vec b, vec y) {
 /* The matrix begins with a row that says which results take sums, and which differences. */
 INLINE void add_pairs_along(product p, vec *sums, int rows, int vectors) {
     const char *b = p.b + p.b_stride;
-    for (const uint8_t *j = p.order; j < p.order + p.depth; j += 4, b += 2 * p.b_stride) {
+    for (const int64_t *j = p.terms; j < p.terms + p.depth; j += 4, b += 2 * p.b_stride) {
         UNROLLED for (int i = 0; i < rows; i++) {
             const char *a = p.a + i * p.a_stride;
             UNROLLED for (int64_t v = 0; v < vectors; v++) {
@@ -54,13 +56,13 @@ INLINE void add_pairs_along(product p, vec *sums, int rows, int vectors) {
 
 /* Even results take sums, and odd ones differences. */
 INLINE void add_pairs_across(product p, vec *sums, int rows) {
-    for (const uint8_t *j = p.order; j < p.order + p.depth; j += 4, p.a += POINT_BYTES) {
+    for (const int64_t *j = p.terms; j < p.terms + p.depth; j += 4, p.a += POINT_BYTES) {
         vec x[4];
-        UNROLLED for (int i = 0; i < 4; i++) x[i] = load_up_to(p.b + j[i] * p.b_stride, p.reals);
+        UNROLLED for (int i = 0; i < 4; i++) x[i] = load_up_to(p.b + j[i], p.reals);
         const vec first[2] = {x[0] + x[1], x[0] - x[1]}, second[2] = {x[2] + x[3], x[2] - x[3]};
         UNROLLED for (int i = 0; i < rows; i++) sums[i] +=
             two_products(number_at(p.a + i * p.a_stride, 0), first[i % 2],
-                         number_at(p.a + i * p.a_stride, 1), second[i % 2]);
+                         number_at(p.a + i * p.a_stride, REAL_BYTES), second[i % 2]);
     }
 }
 
@@ -85,11 +87,28 @@ INLINE void multiply_panel(product p, int rows, int vectors, bool paired) {
     }
 }
 
-/* Enough lines go together to keep the multipliers busy. */
-INLINE void multiply_lines(const wb_cpu_stage *s, const char *in, char *out, int64_t lines,
-                           int vectors, bool paired) {
-    const int together = 8 / vectors;
-    product p = {
+/* For results that are not contiguous. */
+INLINE void multiply_and_scatter(const wb_cpu_stage *s, product p, int64_t lines, int vectors,
+                                 bool paired) {
+    vec results[WB_CPU_MATRIX_VECTORS];
+    const char *end = (char *)results + p.reals * REAL_BYTES;
+    const int64_t stride = s->out_stride, bytes = s->pitch;
+    char *line = p.c;
+    p.c = (char *)results;
+    p.reals = (int64_t)vectors * REALS;
+    for (; lines > 0; lines--, p.a += p.a_stride, line += p.c_stride) {
+        multiply_panel(p, 1, vectors, paired);
+        char *to = line;
+        for (const char *x = p.c; bytes == POINT_BYTES && x < end; x += POINT_BYTES, to += stride)
+            memcpy(to, x, POINT_BYTES);
+        for (const char *x = p.c; bytes == REAL_BYTES && x < end; x += REAL_BYTES, to += stride)
+            memcpy(to, x, REAL_BYTES);
+    }
+}
+
+INLINE product product_along(const wb_cpu_stage *s, const char *in, char *out, int rows,
+                             int vectors) {
+    return (product){
         .a = in,
         .b = s->roots,
         .c = out,
@@ -97,14 +116,20 @@ INLINE void multiply_lines(const wb_cpu_stage *s, const char *in, char *out, int
         .b_stride = (int64_t)vectors * VECTOR_BYTES,
         .c_stride = s->out_dist,
         .depth = s->radix,
-        .skipped = s->skipped,
-        .rows = together,
+        .terms = s->terms,
+        .rows = rows,
         .reals = s->count,
         .along = true,
-        .order = s->order,
     };
-    if (lines == 1) { /* apart from the loops, whose setting up would take longer than this */
-        multiply_panel(p, 1, vectors, paired);
+}
+
+/* Enough lines go together to keep the multipliers busy. */
+INLINE void multiply_lines(const wb_cpu_stage *s, const char *in, char *out, int64_t lines,
+                           int vectors, bool paired) {
+    const int together = 8 / vectors;
+    product p = product_along(s, in, out, together, vectors);
+    if (s->out_stride != s->pitch) {
+        multiply_and_scatter(s, p, lines, vectors, paired);
         return;
     }
     for (; lines >= together; lines -= together) {
@@ -117,20 +142,31 @@ INLINE void multiply_lines(const wb_cpu_stage *s, const char *in, char *out, int
 }
 
 #define MATRIX_KERNEL(name, multiply, size, paired)                                                \
-    static void name##_##size(const wb_cpu_stage *s, const char *in, char *out, int64_t width,     \
-                              bool inverse) {                                                      \
+    __attribute__((noinline)) static void name##_##size(const wb_cpu_stage *s, const char *in,     \
+                                                        char *out, int64_t width, bool inverse) {  \
         (void)inverse;                                                                             \
         multiply(s, in, out, width, size, paired);                                                 \
     }
 
+/* One line is apart from the loops, whose setting up would take longer than it does. */
+#define LINES_KERNEL(name, vectors, paired)                                                        \
+    MATRIX_KERNEL(many_##name, multiply_lines, vectors, paired)                                    \
+    static void name##_##vectors(const wb_cpu_stage *s, const char *in, char *out, int64_t lines,  \
+                                 bool inverse) {                                                   \
+        if (lines == 1 && s->out_stride == s->pitch)                                               \
+            multiply_panel(product_along(s, in, out, 1, vectors), 1, vectors, paired);             \
+        else                                                                                       \
+            many_##name##_##vectors(s, in, out, lines, inverse);                                   \
+    }
+
 #define MATRIX_ALONG(vectors)                                                                      \
-    MATRIX_KERNEL(along, multiply_lines, vectors, false)                                           \
-    MATRIX_KERNEL(paired_along, multiply_lines, vectors, true)
+    LINES_KERNEL(along, vectors, false) LINES_KERNEL(paired_along, vectors, true)
 
 MATRIX_ALONG(1)
 MATRIX_ALONG(2)
 MATRIX_ALONG(3)
 MATRIX_ALONG(4)
+MATRIX_ALONG(5)
 
 INLINE void multiply_columns(const wb_cpu_stage *s, const char *in, char *out, int64_t width,
                              int rows, bool paired) {
@@ -140,10 +176,9 @@ INLINE void multiply_columns(const wb_cpu_stage *s, const char *in, char *out, i
             .b = in + at,
             .c = out + at,
             .a_stride = (int64_t)WB_CPU_MATRIX_ROWS * REAL_BYTES,
-            .b_stride = s->in_stride,
             .c_stride = opaque_stride(s->out_stride),
             .depth = s->radix,
-            .order = s->order,
+            .terms = s->terms,
             .rows = s->count,
             .reals = (width - at) / REAL_BYTES,
         };

@@ -18,8 +18,7 @@
            OFFERED(r) && (r) >= LANES ? transposing_##r : NULL,                                    \
            OFFERED(r) && (r) >= LANES ? across_##r : NULL, operations},
 
-#define CODELET_LINE(e, n1, n2)                                                                    \
-    [e] = (n1) >= LANES && (n1) * (n2) <= 64 * LANES ? codelet_##e : NULL,
+#define CODELET_LINE(n1, n2) {n1, n2, FILLS_VECTORS(n1, n2) ? codelet_##n1##_##n2 : NULL},
 
 #define PRIMITIVE(name, ...) primitive_##name,
 
@@ -31,13 +30,14 @@ const wb_kernels SET_TABLE = {
     .point_bytes = POINT_BYTES,
     .vector_bytes = VECTOR_BYTES,
     .butterflies = {EACH_RADIX(BUTTERFLY)},
-    .codelet = {EACH_CODELET(CODELET_LINE)},
+    .codelets = {EACH_CODELET(CODELET_LINE)},
     .generic = generic,
     .twiddle_transpose = twiddle_transpose,
     .separate = {separate, combine},
     .unfold = {unfold, refold},
-    .matrix_along = {{along_1, along_2, along_3, along_4},
-                     {paired_along_1, paired_along_2, paired_along_3, paired_along_4}},
+    .matrix_along = {{along_1, along_2, along_3, along_4, along_5},
+                     {paired_along_1, paired_along_2, paired_along_3, paired_along_4,
+                      paired_along_5}},
     .matrix_across = {{columns_4, columns_8, columns_12, columns_16},
                       {paired_columns_4, paired_columns_8, NULL, paired_columns_16}},
     .multiply = multiply,

@@ -217,11 +217,16 @@ INLINE void run_codelet(butterfly *first, int n1, butterfly *second, int n2, con
     }
 }
 
+/* The powers of two that the registers can almost hold, and the multiples of 4 below 50. */
 #define EACH_CODELET(X)                                                                            \
-    X(2, 2, 2) X(3, 2, 4) X(4, 4, 4) X(5, 4, 8) X(6, 8, 8) X(7, 8, 16) X(8, 16, 16)
+    X(2, 2)                                                                                        \
+    X(2, 4)                                                                                        \
+    X(4, 4) X(4, 8) X(8, 8) X(8, 16) X(16, 16) X(2, 6) X(2, 10) X(4, 6) X(2, 14) X(6, 6) X(4, 10)  \
+        X(4, 12)
+#define FILLS_VECTORS(n1, n2) ((n1) % LANES == 0 && (n2) % LANES == 0 && (n1) * (n2) <= 64 * LANES)
 
-#define DEFINE_CODELET(e, n1, n2)                                                                  \
-    STAGE(codelet, e) {                                                                            \
+#define DEFINE_CODELET(n1, n2)                                                                     \
+    STAGE(codelet, n1##_##n2) {                                                                    \
         for (; width > 0; width--, in += s->in_dist, out += s->out_dist) {                         \
             prefetch_line(s, in, out, (int64_t)(n1) * (n2));                                       \
             run_codelet(dft_##n1, n1, dft_##n2, n2, s->twiddles[inverse], in, out, unit(inverse)); \
