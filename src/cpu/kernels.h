@@ -18,7 +18,7 @@
 #define WB_CACHE_LINE 64
 #define WB_STRIP WB_CACHE_LINE /* a transposing stage cuts its rows into pieces of this size */
 
-#define WB_CPU_MATRIX_VECTORS 5
+#define WB_CPU_MATRIX_VECTORS 6
 #define WB_CPU_MATRIX_ROWS 16
 
 #define WB_CPU_MAX_RADIX 32  /* of a generated butterfly */
@@ -130,11 +130,12 @@ typedef struct wb_rows {
     X(DIFFERENCE, 1, 1, 1)                                                                         \
     X(NEGATIVE, 1, 1, 0)                                                                           \
     X(PRODUCT, 1, 1, 1)                                                                            \
-    X(QUOTIENT, 1, 1, 1) X(ABSOLUTE, 1, 1, 0) X(JOINED, 2, 1, 1) X(PROMOTED, 2, 1, 0)              \
-        X(REAL_PART, 1, 2, 0) X(IMAGINARY_PART, 1, 2, 0) X(MAGNITUDE, 1, 2, 0)                     \
-            X(SQUARED_MAGNITUDE, 1, 2, 0) X(CONJUGATE, 2, 2, 0) X(MIXED_PRODUCT, 2, 2, 1)          \
-                X(MIXED_QUOTIENT, 2, 2, 1) X(COMPLEX_PRODUCT, 2, 2, 2)                             \
-                    X(CONJUGATE_PRODUCT, 2, 2, 2) X(COMPLEX_QUOTIENT, 2, 2, 2)
+    X(QUOTIENT, 1, 1, 1)                                                                           \
+    X(ABSOLUTE, 1, 1, 0) X(JOINED, 2, 1, 1) X(PROMOTED, 2, 1, 0) X(REAL_PART, 1, 2, 0)             \
+        X(IMAGINARY_PART, 1, 2, 0) X(MAGNITUDE, 1, 2, 0) X(SQUARED_MAGNITUDE, 1, 2, 0)             \
+            X(CONJUGATE, 2, 2, 0) X(MIXED_PRODUCT, 2, 2, 1) X(MIXED_QUOTIENT, 2, 2, 1)             \
+                X(COMPLEX_PRODUCT, 2, 2, 2) X(CONJUGATE_PRODUCT, 2, 2, 2)                          \
+                    X(COMPLEX_QUOTIENT, 2, 2, 2)
 
 #define WB_NAME_PRIMITIVE(name, ...) WB_##name,
 typedef enum wb_primitive { WB_EACH_PRIMITIVE(WB_NAME_PRIMITIVE) WB_PRIMITIVES } wb_primitive;

@@ -13,6 +13,8 @@
 #include "problem/problem.h"
 #include "problem/r2r.h"
 
+#include <string.h>
+
 /* The error of a sum grows with the square root of its terms. */
 #define MOST_TERMS 32
 
@@ -57,117 +59,118 @@ double wb_matrix_cost(const wb_kernels *kernels, wb_transform t, bool single) {
                    : WB_NEVER;
     const int64_t vectors = result_vectors(kernels, t);
     const bool ragged = results(t) != 2 * vectors * kernels->lanes;
-    return vectors <= WB_CPU_MATRIX_VECTORS ? 1.8 * (double)((t.n + 2) * vectors) + (ragged ? 6 : 0)
-                                            : WB_NEVER;
+    return vectors <= WB_CPU_MATRIX_VECTORS && kernels->matrix_along[is_paired(t)][vectors - 1]
+               ? 1.8 * (double)((t.n + 2) * vectors) + (ragged ? 6 : 0)
+               : WB_NEVER;
 }
 
 /* ---- Entries: what real number j of the input adds to real number k of the output ------------ */
 
 /* Angles count 1/8n of a turn, where n is the length or, for types I, half of the period. */
-static int64_t period(wb_transform t) {
+static int period(wb_transform t) {
     const wb_r2r_kind *kind = &wb_r2r_kinds[t.r2r];
-    return (kind->family == WB_R2R_TYPE_1 ? 4 : 8) * wb_r2r_length(kind, t.n);
+    return (kind->family == WB_R2R_TYPE_1 ? 4 : 8) * (int)wb_r2r_length(kind, t.n);
 }
 
-/* The cosine of every angle. Those beyond the first quadrant are copies, so that equal and opposite
- * entries are exactly so. */
 typedef struct circle {
-    uint32_t period;
+    int period;
     double cosines[8 * (MOST_TERMS + 1) + 1];
 } circle;
 
+/* Beyond the first quadrant they are copies, so that equal and opposite entries are exactly so. */
 static void fill_circle(circle *c, const wb_cpu_table *table) {
-    const int64_t half = table->modulus / 2;
-    c->period = (uint32_t)table->modulus;
-    for (int64_t a = 0; 2 * a <= half; a++) {
+    const int half = (c->period = (int)table->modulus) / 2;
+    for (int a = 0; 2 * a <= half; a++) {
         const double x = wb_circle_at(&table->roots, a).re;
         c->cosines[half - a] = c->cosines[half + a] = -x;
         c->cosines[a] = c->cosines[2 * half - a] = x;
     }
 }
 
-static wb_point root(const circle *c, int64_t angle) {
-    const uint32_t a = (uint32_t)angle % c->period, later = a + c->period / 4;
-    return (wb_point){c->cosines[a], c->cosines[later - (later > c->period ? c->period : 0)]};
-}
+typedef enum wave_shape { COSINE = 0, MINUS_SINE = 1, SINE = 3 } wave_shape; /* in quarter turns */
 
-/* Of point j, or of i times it, in one part of bin k. */
-static double complex_entry(const circle *c, int64_t j, int64_t k, bool inverse) {
-    const wb_point w = root(c, 8 * (j / 2) * (k / 2));
-    const double im = inverse ? -w.im : w.im;
-    return j % 2 == k % 2 ? w.re : k % 2 ? im : -im;
+/* Entry k is weight times that function of start + k slope. */
+typedef struct wave {
+    int weight;
+    wave_shape shape;
+    int start, slope;
+} wave;
+
+static void add_wave(const circle *c, wave w, double *entries, int64_t stride, int count) {
+    const int slope = w.slope % c->period;
+    for (int a = (w.start + (int)w.shape * c->period / 4) % c->period; count > 0;
+         count--, entries += stride) {
+        *entries += w.weight * c->cosines[a];
+        a += slope - (a + slope >= c->period ? c->period : 0);
+    }
 }
 
 /* A bin stands for its mirror image too, unless it is its own. */
-static double from_bin(const circle *c, int64_t n, int64_t j, int64_t k) {
-    return (j < 2 || j / 2 * 2 == n ? 1 : 2) * complex_entry(c, j, 2 * k, true);
+static wave from_bin(int n, int bin, bool imaginary) {
+    return (wave){bin == 0 || 2 * bin == n ? 1 : 2, imaginary ? MINUS_SINE : COSINE, 0, 8 * bin};
 }
 
-static int64_t from_half_complex(int64_t n, int64_t j) {
-    return 2 * j <= n ? 2 * j : 2 * (n - j) + 1;
-}
-
-static double r2r_entry(const circle *c, wb_transform t, int64_t j, int64_t k) {
-    const bool first = j == 0, last = j == t.n - 1;
-    switch (t.r2r) {
-    case WINGBEAT_DCT1: return (first || last ? 1 : 2) * root(c, 4 * j * k).re;
-    case WINGBEAT_DCT2: return 2 * root(c, (4 * j + 2) * k).re;
-    case WINGBEAT_DCT3: return (first ? 1 : 2) * root(c, j * (4 * k + 2)).re;
-    case WINGBEAT_DCT4: return 2 * root(c, (2 * j + 1) * (2 * k + 1)).re;
-    case WINGBEAT_DST1: return -2 * root(c, 4 * (j + 1) * (k + 1)).im;
-    case WINGBEAT_DST2: return -2 * root(c, (4 * j + 2) * (k + 1)).im;
-    case WINGBEAT_DST3: return (last ? -1 : -2) * root(c, (j + 1) * (4 * k + 2)).im;
-    case WINGBEAT_DST4: return -2 * root(c, (2 * j + 1) * (2 * k + 1)).im;
-    case WINGBEAT_HARTLEY: return root(c, 8 * j * k).re - root(c, 8 * j * k).im;
-    case WINGBEAT_R2HC: return complex_entry(c, 2 * j, from_half_complex(t.n, k), false);
-    default: return from_bin(c, t.n, from_half_complex(t.n, j), k);
+static wave r2r_wave(wingbeat_r2r kind, int n, int j) {
+    const bool first = j == 0, last = j == n - 1;
+    switch (kind) {
+    case WINGBEAT_DCT1: return (wave){first || last ? 1 : 2, COSINE, 0, 4 * j};
+    case WINGBEAT_DCT2: return (wave){2, COSINE, 0, 4 * j + 2};
+    case WINGBEAT_DCT3: return (wave){first ? 1 : 2, COSINE, 2 * j, 4 * j};
+    case WINGBEAT_DCT4: return (wave){2, COSINE, 2 * j + 1, 4 * j + 2};
+    case WINGBEAT_DST1: return (wave){2, SINE, 4 * j + 4, 4 * j + 4};
+    case WINGBEAT_DST2: return (wave){2, SINE, 4 * j + 2, 4 * j + 2};
+    case WINGBEAT_DST3: return (wave){last ? 1 : 2, SINE, 2 * j + 2, 4 * j + 4};
+    case WINGBEAT_DST4: return (wave){2, SINE, 2 * j + 1, 4 * j + 2};
+    default: return from_bin(n, 2 * j <= n ? j : n - j, 2 * j > n);
     }
 }
 
-static double entry(const circle *c, wb_transform t, int64_t j, int64_t k) {
-    if (j >= t.n || k >= results(t))
-        return 0;
-    switch (t.kind) {
-    case WINGBEAT_R2C: return complex_entry(c, 2 * j, k, false);
-    case WINGBEAT_C2R: return from_bin(c, t.n, j + (j > 0), k);
-    default: return r2r_entry(c, t, j, k);
+/* Adds those of term j to `entries`, which are `stride` apart. */
+static void add_entries(const circle *c, wb_transform t, int j, double *entries, int64_t stride) {
+    const int n = (int)t.n, bins = n / 2 + 1;
+    const wave cosine = {1, COSINE, 0, 8 * j};
+    if (t.kind == WINGBEAT_R2C) {
+        add_wave(c, cosine, entries, 2 * stride, bins);
+        add_wave(c, (wave){1, MINUS_SINE, 0, 8 * j}, entries + stride, 2 * stride, bins);
+    } else if (t.kind == WINGBEAT_C2R) {
+        add_wave(c, from_bin(n, (j + 1) / 2, j > 0 && j % 2 == 0), entries, stride, n);
+    } else if (t.r2r == WINGBEAT_HARTLEY || t.r2r == WINGBEAT_R2HC) {
+        const int first_sine = t.r2r == WINGBEAT_R2HC ? bins : 0;
+        add_wave(c, cosine, entries, stride, first_sine ? bins : n);
+        add_wave(c, (wave){1, SINE, 8 * j * first_sine, 8 * j}, entries + first_sine * stride,
+                 stride, n - first_sine);
+    } else {
+        add_wave(c, r2r_wave(t.r2r, n, j), entries, stride, n);
     }
 }
 
-/* Along lines, term -1 has the signs of the pairs' second halves. */
-static double paired_entry(const circle *c, wb_transform t, const uint8_t *order, int64_t term,
-                           int64_t k) {
-    if (term < 0)
-        return (t.kind == WINGBEAT_R2C ? k / 2 : k) % 2 ? -1 : 1;
-    return 2 * term < t.n ? entry(c, t, order[2 * term], k) : 0;
-}
-
-/* A row for each term if `single`, and otherwise for each result. */
+/* A row for each term if `single`, and otherwise for each result. Along lines, pairs come after a
+ * row with the signs of their second halves. */
 static const char *make_table(wb_cpu_builder *builder, wb_transform t, bool single,
                               const uint8_t *order) {
     const wb_kernels *kernels = builder->kernels;
     const int64_t fours = wb_round_up(t.n, 4), rows = !single ? fours : order ? fours / 2 + 1 : t.n;
-    const int64_t points =
-        single ? result_vectors(kernels, t) * kernels->lanes : WB_CPU_MATRIX_ROWS / 2;
+    const int64_t width =
+        single ? 2 * result_vectors(kernels, t) * kernels->lanes : WB_CPU_MATRIX_ROWS;
     wb_cpu_table table = {
-        .key = {WB_TABLE_MATRIX, t.kind, t.r2r, t.n, single, points},
-        .count = rows * points,
+        .key = {WB_TABLE_MATRIX, t.kind, t.r2r, t.n, single, width},
+        .count = rows * width / 2,
         .modulus = period(t),
     };
     if (!wb_table_open(builder, &table))
         return table.data;
     circle roots;
+    double entries[MOST_TERMS * MOST_TERMS * 2];
     fill_circle(&roots, &table);
-    for (int64_t i = 0; i < rows; i++)
-        for (int64_t c = 0; c < 2 * points; c += 2) {
-            double x[2];
-            for (int part = 0; part < 2; part++) {
-                const int64_t term = single ? i : c + part, k = single ? c + part : i;
-                x[part] = order ? paired_entry(&roots, t, order, term - single, k)
-                                : entry(&roots, t, term, k);
-            }
-            wb_table_append(&table, x[0], x[1]);
-        }
+    memset(entries, 0, (size_t)(rows * width) * sizeof *entries);
+    const bool signs = single && order;
+    for (int64_t k = 0; signs && k < width; k++)
+        entries[k] = (t.kind == WINGBEAT_R2C ? k / 2 : k) % 2 ? -1 : 1;
+    for (int64_t i = 0; i < (order ? t.n / 2 : t.n); i++)
+        add_entries(&roots, t, order ? order[2 * i] : (int)i,
+                    entries + (single ? (i + signs) * width : i), single ? 1 : width);
+    for (int64_t i = 0; i < rows * width; i += 2)
+        wb_table_append(&table, entries[i], entries[i + 1]);
     wb_table_close(&table);
     return table.data;
 }

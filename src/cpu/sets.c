@@ -8,8 +8,8 @@ enum { AVX512, AVX2, NEON, PORTABLE };
 #define CHOICES "avx512|avx2|neon|portable"
 
 extern const wb_kernels wb_kernels_avx512_4, wb_kernels_avx512_8, wb_kernels_avx2_4,
-    wb_kernels_avx2_8, wb_kernels_neon_4, wb_kernels_neon_8, wb_kernels_portable_4,
-    wb_kernels_portable_8;
+    wb_kernels_avx2_8, wb_kernels_avx2_half_4, wb_kernels_neon_4, wb_kernels_neon_8,
+    wb_kernels_portable_4, wb_kernels_portable_8;
 
 static wingbeat_status read_widest(int *widest) {
     *widest = AVX512;
@@ -26,8 +26,11 @@ int wb_usable_kernels(bool doubles, const wb_kernels *sets[WB_CPU_MAX_SETS]) {
         sets[count++] = doubles ? &wb_kernels_avx512_8 : &wb_kernels_avx512_4;
 #endif
 #ifdef WB_HAS_AVX2
-    if (widest <= AVX2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    if (widest <= AVX2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
         sets[count++] = doubles ? &wb_kernels_avx2_8 : &wb_kernels_avx2_4;
+        sets[count++] = doubles ? &wb_kernels_portable_8 : &wb_kernels_avx2_half_4;
+        return count;
+    }
 #endif
 #ifdef WB_HAS_NEON
     if (widest <= NEON)

@@ -1,5 +1,4 @@
 /* What the sets with 16-byte vectors share. See vector.h. */
-INLINE vec mul_alternate(vec a, vec b, vec c) { return mul_add(a, b, c * -plus_minus()); }
 INLINE vec load_re(const char *p) { return re_twice(load(p)); }
 INLINE vec load_im(const char *p) { return im_twice(load(p)); }
 

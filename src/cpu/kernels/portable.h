@@ -5,6 +5,7 @@
 #define SLOWNESS 1.2 /* it has no multiply-add */
 
 INLINE vec mul_add(vec a, vec b, vec c) { return c + a * b; }
+INLINE vec mul_alternate(vec a, vec b, vec c) { return mul_add(a, b, c * -plus_minus()); }
 INLINE vec mul_sub(vec a, vec b, vec c) { return c - a * b; }
 
 INLINE vec square_root(vec x) {

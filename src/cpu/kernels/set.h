@@ -35,7 +35,7 @@ const wb_kernels SET_TABLE = {
     .twiddle_transpose = twiddle_transpose,
     .separate = {separate, combine},
     .unfold = {unfold, refold},
-    .matrix_along = {{along_1, along_2, along_3, along_4, along_5},
+    .matrix_along = {{along_1, along_2, along_3, along_4, along_5, along_6},
                      {paired_along_1, paired_along_2, paired_along_3, paired_along_4,
                       paired_along_5}},
     .matrix_across = {{columns_4, columns_8, columns_12, columns_16},
