@@ -47,10 +47,13 @@ static void measure(const job *j, int which) {
     const double before = peak_mib();
     void *library = open_library(which);
     const fftw_iodim matrix[] = {{j->rows, j->columns, 1}, {j->columns, 1, j->rows}};
-    for (int i = 0; i < j->plans; i++)
-        CALL(library, execute)
-        (j->rows > 1 ? CALL(library, plan_guru_dft)(0, NULL, 2, matrix, in, out, -1, FFTW_ESTIMATE)
-                     : CALL(library, plan_dft_1d)(j->columns, in, out, -1, FFTW_ESTIMATE));
+    for (int i = 0; i < j->plans; i++) {
+        fftw_plan plan =
+            j->rows > 1
+                ? CALL(library, plan_guru_dft)(0, NULL, 2, matrix, in, out, -1, FFTW_ESTIMATE)
+                : CALL(library, plan_dft_1d)(j->columns, in, out, -1, FFTW_ESTIMATE);
+        CALL(library, execute)(plan);
+    }
     printf(" %.0f |", peak_mib() - before);
     exit(0);
 }
