@@ -31,8 +31,6 @@ if(NOT MPI_C_FOUND AND NOT WIN32 AND NOT CMAKE_DISABLE_FIND_PACKAGE_MPI)
 endif()
 
 add_subdirectory(src)
-file(GLOB hip_sources CONFIGURE_DEPENDS src/gpu/hip/*.c)
-target_sources(wb_gpu PRIVATE ${hip_sources})
 if(WIN32)
   include(cmake/Windows.cmake)
   return()

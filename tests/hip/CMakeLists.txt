@@ -9,10 +9,13 @@ endfunction()
 
 foreach(name runtime faults)
   add_executable(test_hip_${name} test_${name}.c)
-  target_link_libraries(test_hip_${name} PRIVATE ${CMOCKA} m standin_hip)
+  target_link_libraries(test_hip_${name} PRIVATE ${CMOCKA} m ${CMAKE_DL_LIBS})
 endforeach()
-target_link_libraries(test_hip_runtime PRIVATE wingbeat)
+target_link_libraries(test_hip_runtime PRIVATE wingbeat standin_hip)
+# This one opens the stand-in by name: under ASan, linking it would wrap its allocations too.
 target_link_libraries(test_hip_faults PRIVATE heap wingbeat_internals)
+target_include_directories(test_hip_faults PRIVATE ..)
+add_dependencies(test_hip_faults standin_hip)
 on_hip(runtime gfx942,gfx1100,gfx1250 test_hip_runtime)
 on_hip(faults gfx906 test_hip_faults)
 

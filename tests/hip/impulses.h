@@ -7,6 +7,7 @@
 #include "support/testing.h"
 #include "wingbeat.h"
 
+#include <dlfcn.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -16,6 +17,9 @@
 #include <unistd.h>
 
 enum { ROWS = 3, MOST_POINTS = 64 * ROWS };
+
+/* A function of the stand-in, for a test that does not link it. */
+#define STANDIN(name) ((__typeof__(&(name)))dlsym(dlopen("libamdhip64.so.6", RTLD_NOW), #name))
 
 static inline void require(bool condition, const char *text, int line) {
     if (condition)
@@ -35,7 +39,7 @@ static inline int in_a_child(void (*function)(void)) {
     if (pid == 0) {
         signal(SIGSEGV, SIG_DFL); /* cmocka's handler would go on with the next test */
         function();
-        REQUIRE(*standin_take_fault() == '\0');
+        REQUIRE(*STANDIN(standin_take_fault)() == '\0');
         _exit(0);
     }
     return waitpid(pid, &status, 0) == pid ? status : -1;

@@ -40,10 +40,10 @@ static void attempt(void) {
     void *data;
     rows host;
     put_impulses(host, N);
-    OK(hipSetDevice(0));
+    OK(STANDIN(hipSetDevice)(0));
     heap.calls = 0;
     heap.failing = failure == HOST_MEMORY ? failing : 0;
-    standin_fail_call(failure == HOST_MEMORY ? 0 : failing, failure);
+    STANDIN(standin_fail_call)(failure == HOST_MEMORY ? 0 : failing, failure);
 
     PERSIST(wingbeat_malloc(device, sizeof host, &data));
     PERSIST(wingbeat_copy(device, data, host, sizeof host, NULL));
@@ -55,12 +55,13 @@ static void attempt(void) {
     PERSIST(wingbeat_free(device, data));
     REQUIRE(is_flat(host, N));
 
-    outcome->happened = standin_fail_call(0, 0) || (heap.failing && heap.calls >= heap.failing);
+    outcome->happened =
+        STANDIN(standin_fail_call)(0, 0) || (heap.failing && heap.calls >= heap.failing);
     outcome->blocks = heap.blocks;
-    outcome->live = standin_live();
+    outcome->live = STANDIN(standin_live)();
     int mode = CAPTURE_GLOBAL;
-    OK(hipGetLastError());
-    OK(hipThreadExchangeStreamCaptureMode(&mode));
+    OK(STANDIN(hipGetLastError)());
+    OK(STANDIN(hipThreadExchangeStreamCaptureMode)(&mode));
     REQUIRE(mode == CAPTURE_GLOBAL);
 }
 
@@ -89,7 +90,7 @@ TEST(each_call_fails) { fail_each_call(UNKNOWN_ERROR); }
 TEST(each_allocation_on_the_host_fails) { fail_each_call(HOST_MEMORY); }
 
 int main(void) {
-    standin_hip_remember();
+    STANDIN(standin_hip_remember)();
     outcome =
         mmap(NULL, sizeof *outcome, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     const struct CMUnitTest tests[] = {
