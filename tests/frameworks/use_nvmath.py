@@ -10,6 +10,10 @@ import nvmath
 from checks import compare, noise, wide
 
 
+# Numba asks for this name, which NumPy 2.5 has dropped.
+np.__dict__.setdefault("row_stack", np.vstack)
+
+
 def weigh(data, offset, weights, unused):
     return data[offset] * weights[offset]
 
