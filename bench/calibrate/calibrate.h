@@ -1,24 +1,51 @@
-/* Times many routes for each problem, and fits the cost model to those times. */
+/* Times many routes for each problem, and fits the cost model to those times.
+ *
+ * A file of samples is text, with tabs between its fields:
+ *
+ *     machine  h100
+ *     model    the constants with which the routes were drawn, in the order of wb_model
+ *     case     seed  microseconds  checksum of the route
+ *
+ * The samples of a case stand together, the planner's own route first. A route is found again from
+ * its seed. The checksum tells if the planner has changed since, and such a sample is left out. */
 #ifndef WINGBEAT_CALIBRATE_H
 #define WINGBEAT_CALIBRATE_H
 
+#include "api/lower.h"
 #include "case_list.h"
 #include "gpu/plan/cost.h"
 
-/* A file of samples is these structs as they are, each followed by its route's passes. It suits
- * only the build that wrote it. The samples of a case stand together, the planner's own first. */
+#define CONSTANTS ((int)(sizeof(wb_model) / sizeof(double)))
+
 typedef struct sample {
     int number; /* of the case */
     uint64_t seed;
     double seconds;
     wb_problem problem;
-    wb_machine machine;
     wb_route route;
 } sample;
 
-void measure(const case_list *cases, int routes, FILE *file);
+typedef struct samples {
+    wb_machine machine; /* with the file's model */
+    wb_model today;     /* the machine's own */
+    sample *list;
+    int count;
+} samples;
+
+/* Ends the program, with the library's message, unless all is well. */
+void need(wingbeat_status status);
+
+/* A case's one placement, as cuFFT's interface would ask for it. */
+const wb_problem *lower_case(const fft_case *c, wb_lowered *lowered);
+
+void write_heading(const char *name, const wb_machine *machine);
+void write_sample(const fft_case *c, const sample *s);
+samples read_samples(FILE *file);
+
+/* On the current GPU, planned for as the machine of that name. */
+void measure(const char *name, const case_list *cases, int routes);
 
 /* Prints the constants that suit the samples best, in the order of wb_model. */
-void fit(const sample *samples, int count);
+void fit(const samples *all);
 
 #endif

@@ -8,7 +8,6 @@
 #include <math.h>
 #include <string.h>
 
-#define CONSTANTS ((int)(sizeof(wb_model) / sizeof(double)))
 #define FORGIVEN 0.7
 #define SHARPNESS 100
 #define STIFFNESS 1e-3 /* holds the constants that the samples say little about */
@@ -18,15 +17,13 @@ typedef struct rating {
     double regret; /* the model's choice over the fastest route, as a geometric mean */
 } rating;
 
-static rating rate_case(const wb_model *model, const sample *samples, int count) {
+static rating rate_case(const wb_machine *machine, const sample *list, int count) {
     double fastest = INFINITY, cheapest = INFINITY, chosen = 0;
     for (int i = 0; i < count; i++)
-        fastest = fmin(fastest, samples[i].seconds);
+        fastest = fmin(fastest, list[i].seconds);
     double weights = 0, sum = 0, squares = 0, chances = 0, lost = 0;
-    for (const sample *s = samples; s < samples + count; s++) {
-        wb_machine machine = s->machine;
-        machine.model = *model;
-        const double predicted = wb_route_seconds(&machine, &s->route);
+    for (const sample *s = list; s < list + count; s++) {
+        const double predicted = wb_route_seconds(machine, &s->route);
         const double error = log(predicted / s->seconds);
         const double weight = pow(fastest / fmin(s->seconds, fmax(predicted, fastest)), 3);
         weights += weight;
@@ -45,33 +42,36 @@ static rating rate_case(const wb_model *model, const sample *samples, int count)
     return (rating){error + 2 * lost / chances, log(chosen / fastest)};
 }
 
-static rating rate(const double *constants, const sample *samples, int count) {
-    wb_model model;
-    memcpy(&model, constants, sizeof model);
+static rating rate(const double *constants, const samples *all) {
+    wb_machine machine = all->machine;
+    memcpy(&machine.model, constants, sizeof machine.model);
     rating total = {0};
     int cases = 0;
-    for (int first = 0, end = 0; first < count; first = end, cases++) {
-        while (end < count && samples[end].number == samples[first].number)
+    for (int first = 0, end = 0; first < all->count; first = end, cases++) {
+        while (end < all->count && all->list[end].number == all->list[first].number)
             end++;
-        const rating r = rate_case(&model, samples + first, end - first);
+        const rating r = rate_case(&machine, all->list + first, end - first);
         total = (rating){total.loss + r.loss, total.regret + r.regret};
     }
     return (rating){total.loss / cases, exp(total.regret / cases)};
 }
 
-void fit(const sample *samples, int count) {
+void fit(const samples *all) {
+    double today[CONSTANTS];
+    memcpy(today, &all->today, sizeof today);
+    fprintf(stderr, "with today's constants, regret %.4f\n", rate(today, all).regret);
     double constants[CONSTANTS], moved[CONSTANTS] = {0}, steps[CONSTANTS];
-    memcpy(constants, &wb_h100_model, sizeof constants);
+    memcpy(constants, &all->machine.model, sizeof constants);
     for (int i = 0; i < CONSTANTS; i++)
         steps[i] = 0.2;
-    rating best = rate(constants, samples, count);
+    rating best = rate(constants, all);
     for (int round = 0; round < 60; round++) {
         if (round % 10 == 0)
             fprintf(stderr, "loss %.4f, regret %.4f\n", best.loss, best.regret);
         for (int i = 0; i < CONSTANTS; i++) {
             const double kept = constants[i], step = steps[i];
             constants[i] *= exp(step);
-            const rating r = rate(constants, samples, count);
+            const rating r = rate(constants, all);
             if (r.loss + STIFFNESS * step * (2 * moved[i] + step) < best.loss) {
                 best = r;
                 moved[i] += step;

@@ -1,28 +1,31 @@
 #include "calibrate.h"
 #include "commands.h"
+#include "numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static int read_samples(FILE *file, sample **samples) {
-    int count = 0;
-    for (sample s; fread(&s, sizeof s, 1, file) == 1; count++) {
-        const size_t passes = (size_t)s.route.pass_count;
-        s.route.passes = must(calloc(passes, sizeof(wb_pass)));
-        if (fread(s.route.passes, sizeof(wb_pass), passes, file) != passes) {
-            wb_route_free(&s.route);
-            break;
-        }
-        *samples = must(realloc(*samples, (size_t)(count + 1) * sizeof s));
-        (*samples)[count] = s;
-    }
-    return count;
+static const char usage[] = "Usage: wingbeat_calibrate draw COUNT SEED >CASES\n"
+                            "       wingbeat_calibrate measure MACHINE ROUTES <CASES >SAMPLES\n"
+                            "       wingbeat_calibrate fit|list <SAMPLES\n";
+
+/* Cases of every family, and of applications. One in three of the former has a smaller batch. */
+static void draw(int count, uint64_t seed) {
+    static case_list cases;
+    case_list_draw(&cases, count * 2 / 3, seed, true, NULL);
+    for (int i = 0; i < cases.count; i += 3)
+        cases.cases[i].batch = 1 + (cases.cases[i].batch >> (2 + scramble(seed + (uint64_t)i) % 7));
+    case_list_draw(&cases, count - cases.count, seed, true, "apps");
+    for (int i = 0; i < cases.count; i++)
+        puts(case_name(&cases.cases[i]).text);
 }
 
-static void list(const sample *samples, int count) {
-    for (const sample *s = samples; s < samples + count; s++) {
+static void list(const samples *all) {
+    wb_machine machine = all->machine;
+    machine.model = all->today;
+    for (const sample *s = all->list; s < all->list + all->count; s++) {
         wb_route route = s->route;
-        route.seconds = wb_route_seconds(&s->machine, &route);
+        route.seconds = wb_route_seconds(&machine, &route);
         wb_text text = {0};
         wb_route_print(&s->problem, &route, &text);
         printf("%.1f us with seed %llu for %s", s->seconds * 1e6, (unsigned long long)s->seed,
@@ -32,22 +35,22 @@ static void list(const sample *samples, int count) {
 }
 
 int main(int argc, char **argv) {
-    const int routes = argc == 3 ? (int)strtol(argv[2], NULL, 10) : 0;
-    if (routes > 0 && strcmp(argv[1], "measure") == 0) {
+    const char *verb = argc > 1 ? argv[1] : "";
+    const int last = argc == 4 ? (int)strtol(argv[3], NULL, 10) : 0;
+    if (last > 0 && strcmp(verb, "draw") == 0) {
+        draw((int)strtol(argv[2], NULL, 10), (uint64_t)last);
+    } else if (last > 0 && strcmp(verb, "measure") == 0) {
         static case_list cases;
         case_text why;
         if (!case_list_read(stdin, &cases, &why))
             return fprintf(stderr, "%s\n", why.text), EXIT_FAILURE;
-        measure(&cases, routes, stdout);
-        return EXIT_SUCCESS;
+        measure(argv[2], &cases, last);
+    } else if (argc == 2 && (strcmp(verb, "fit") == 0 || strcmp(verb, "list") == 0)) {
+        static samples all;
+        all = read_samples(stdin);
+        (verb[0] == 'f' ? fit : list)(&all);
+    } else {
+        return fputs(usage, stderr), EXIT_FAILURE;
     }
-    if (argc == 2 && (strcmp(argv[1], "fit") == 0 || strcmp(argv[1], "list") == 0)) {
-        static sample *samples;
-        const int count = read_samples(stdin, &samples);
-        (argv[1][0] == 'f' ? fit : list)(samples, count);
-        return EXIT_SUCCESS;
-    }
-    fprintf(stderr, "Usage: wingbeat_calibrate measure ROUTES <CASES >SAMPLES\n"
-                    "       wingbeat_calibrate fit|list <SAMPLES\n");
-    return EXIT_FAILURE;
+    return EXIT_SUCCESS;
 }
