@@ -225,6 +225,9 @@ typedef enum wingbeat_precision {
  * strides that count reals. Not with callbacks. In place, both sides are split or neither is. */
 #define WINGBEAT_SPLIT_INPUT 0x8u
 #define WINGBEAT_SPLIT_OUTPUT 0x10u
+/* On an NVIDIA GPU, planning times the best few routes on arrays of its own, and so two plans for
+ * one problem may differ in their last bits. WINGBEAT_PLANNING=patient sets this for every plan. */
+#define WINGBEAT_PATIENT 0x20u
 
 /* A function that stands in for each load of the input or each store of the output, and is called
  * once per element, in no fixed order. With T the element's type, in the plan's precision:

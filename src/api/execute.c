@@ -184,7 +184,6 @@ static wingbeat_status execute(const wingbeat_plan *plan, const wingbeat_call *c
         .callback_shared_bytes = call->callback_shared_bytes,
         .in_imaginary = (void *)call->input_imaginary,
         .out_imaginary = call->output_imaginary,
-        .spectrum = call->spectrum,
         .conjugate = call->flags & WINGBEAT_CONJUGATE_SPECTRUM,
         .operands = operands,
         .scalars = call->scalars,

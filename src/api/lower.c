@@ -13,7 +13,7 @@
 
 #define ONLY_ONE_PLACEMENT (WINGBEAT_ONLY_IN_PLACE | WINGBEAT_ONLY_OUT_OF_PLACE)
 #define SPLIT (WINGBEAT_SPLIT_INPUT | WINGBEAT_SPLIT_OUTPUT)
-#define KNOWN_FLAGS (ONLY_ONE_PLACEMENT | WINGBEAT_MAY_DESTROY_INPUT | SPLIT)
+#define KNOWN_FLAGS (ONLY_ONE_PLACEMENT | WINGBEAT_MAY_DESTROY_INPUT | SPLIT | WINGBEAT_PATIENT)
 
 static wingbeat_status check_fields(const wingbeat_problem *problem) {
     WB_TRY(wb_check_range((int)problem->kind, WINGBEAT_C2C, WINGBEAT_FILTER_REAL, "kind"));
@@ -261,6 +261,7 @@ wingbeat_status wb_lower(const wingbeat_problem *given, wb_lowered *lowered) {
     WB_TRY(wb_resolve_threads(&problem.threads));
     lowered->device = problem.device;
     lowered->flags = problem.flags;
+    lowered->request.patient = problem.flags & WINGBEAT_PATIENT;
     lowered->request.threads = (int)problem.threads;
     if (problem.load) {
         WB_TRY(wb_read_struct(&lowered->load, sizeof lowered->load, problem.load, "load"));

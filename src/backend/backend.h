@@ -110,6 +110,10 @@ typedef struct wb_stream_calls {
      * destroyed and have finished. After a failure it is left as it was. */
     wingbeat_status (*watch_graph)(wb_device *device, void *graph, atomic_bool *alive);
 
+    /* A stream that waits for no other. Null where routes are not timed. */
+    wingbeat_status (*create)(wb_device *device, wingbeat_stream *stream);
+    void (*destroy)(wb_device *device, wingbeat_stream stream);
+
     wingbeat_status (*create_event)(wb_device *device, void **event);
     void (*destroy_event)(wb_device *device, void *event); /* which may be null */
     wingbeat_status (*record_event)(wb_device *device, void *event, wingbeat_stream stream);

@@ -50,19 +50,6 @@ static bool has_plain_types(const wb_problem *problem) {
            (stored == WINGBEAT_F64) == (problem->precision == WINGBEAT_F64);
 }
 
-bool wb_is_fused(const wb_problem *problem) {
-    bool fused = !has_plain_types(problem) || problem->frames.length ||
-                 problem->programs[WB_LOAD_PROGRAM].count ||
-                 problem->programs[WB_STORE_PROGRAM].count ||
-                 (wb_is_filter(problem->kind) && !problem->has_spectrum);
-    for (int i = 0; i < problem->rank; i++) {
-        const wb_axis *a = &problem->axes[i];
-        fused |= a->in_first + a->in_count > wb_input_length(problem, i) ||
-                 a->out_first + a->out_count > wb_output_length(problem, i);
-    }
-    return fused;
-}
-
 /* ---- Canonical form -------------------------------------------------------------------------- */
 
 static int outermost_first(const void *left, const void *right) {
@@ -101,7 +88,6 @@ static void take_axes(wb_problem *problem, const wb_problem *given) {
             axis->in_count = wb_input_length(problem, i) - axis->in_first;
         if (axis->out_count == 0)
             axis->out_count = wb_output_length(problem, i) - axis->out_first;
-        axis->spectrum = given->has_spectrum ? axis->operands[given->operand_count - 1] : 0;
     }
 }
 
@@ -120,7 +106,6 @@ static void take_loops(wb_problem *problem, const wb_problem *given) {
         *axis = (wb_axis){
             n, strides[IN], strides[OUT], .in_count = n, .out_count = n, .sample = strides[SAMPLE]};
         memcpy(axis->operands, strides + OPERANDS, sizeof axis->operands);
-        axis->spectrum = given->has_spectrum ? axis->operands[given->operand_count - 1] : 0;
     }
 }
 

@@ -14,7 +14,6 @@
 typedef struct wb_axis {
     int64_t n, in, out;
     int64_t in_first, in_count, out_first, out_count;
-    int64_t spectrum; /* a filter's stride in its spectrum, in complex elements; else 0 */
     int64_t operands[WINGBEAT_MAX_OPERANDS]; /* their strides */
     int64_t sample;   /* how far one step moves within a framed signal: see wb_frames */
     wingbeat_r2r r2r; /* 0 except on an axis of an R2R */
@@ -64,6 +63,7 @@ typedef struct wb_request {
     const wb_problem *out_of_place, *in_place;
     const wingbeat_callback *load, *store; /* null or complete; valid only while planning */
     int threads;                           /* at least 1 */
+    bool patient;                          /* the best few routes may be timed */
 } wb_request;
 
 /* One checked execution. It is in place when in == out, and the plan has that placement. */
@@ -75,7 +75,6 @@ typedef struct wb_call {
     bool inverse; /* always for C2R; never for R2C, R2R and filters */
     unsigned callback_shared_bytes;
     void *in_imaginary, *out_imaginary; /* of a split side; equal in place */
-    const void *spectrum;               /* a filter's: interleaved, in the problem's precision */
     bool conjugate;                     /* multiply by the spectrum's conjugate */
     const void *const *operands;        /* the spectrum among them */
     const double *scalars;
@@ -124,9 +123,6 @@ bool wb_lines_up(const wb_problem *problem, unsigned axes);
 
 /* False only if no two input elements share an address. */
 bool wb_input_may_overlap(const wb_problem *problem);
-
-/* Whether the caller gave any program, frames, a type of its own, or a window that wraps. */
-bool wb_is_fused(const wb_problem *problem);
 
 /* As in "r2c f32 1080x1920 32", followed by whatever differs from plain, packed data. */
 void wb_problem_print(const wb_problem *problem, wb_text *text);

@@ -61,7 +61,7 @@ wingbeat_status guest_plan(guest *g, const wingbeat_problem *problem, uint64_t s
     wb_lowered lowered;
     wb_gpu_plan *own;
     WB_TRY(wb_lower(problem, &lowered));
-    WB_TRY(wb_gpu_plan_build(&lowered.request, &g->gpu, seed, &own));
+    WB_TRY(wb_gpu_plan_build(&lowered.request, &g->gpu, (uint64_t[]){seed, seed}, &own));
     if (is_gpu(g->host))
         return wb_plan_adopt(&lowered, g->host, (wb_plan *)own, plan);
     /* Only a back end that the library lists can adopt a plan, and the CPU's has other plans. */

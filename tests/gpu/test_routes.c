@@ -234,6 +234,28 @@ TEST(more_groups_than_a_launch_has_counters_for) {
     *machine = kept;
 }
 
+TEST(a_timed_route_is_right_and_fits_the_reported_work_area) {
+    static const char *const cases[] = {"c2c f32 2048 3 both", "c2r f64 12x20 3 both",
+                                        "c2c f32 60 5 both flags=24",
+                                        "r2c f32 64 9 out_type=rf32 load=x,o0,mul:0:1 operand=rf32 "
+                                        "store=x,abs2:0 frames=reflect,0,0,130,-32,16"};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        trial t = gpu_trial("%s", cases[i]);
+        t.flags |= WINGBEAT_PATIENT;
+        const wingbeat_problem problem = trial_problem(&t);
+        size_t reported;
+        wingbeat_plan *plan;
+        assert_ok(wingbeat_problem_work_size(&problem, &reported));
+        if (!on_real_gpu())
+            DRIVER(standin_take_counts)();
+        assert_ok(wingbeat_plan_create(&problem, &plan));
+        assert_true(on_real_gpu() || DRIVER(standin_take_counts)().launches > 0);
+        assert_true(wingbeat_plan_work_size(plan) <= reported);
+        expect_right(&t, plan);
+        wingbeat_plan_destroy(plan);
+    }
+}
+
 /* TRIALS in the environment makes this a long sweep. */
 TEST(random_problems_by_random_routes) {
     const char *asked = getenv("TRIALS");
@@ -281,6 +303,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(cosine_maps),
         cmocka_unit_test(batches_that_outgrow_the_work_area),
         cmocka_unit_test(more_groups_than_a_launch_has_counters_for),
+        cmocka_unit_test(a_timed_route_is_right_and_fits_the_reported_work_area),
         cmocka_unit_test(random_problems_by_random_routes),
     };
     cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);

@@ -158,7 +158,7 @@ wingbeat_plan *variant_plan(const wingbeat_problem *problem, uint64_t seed) {
     wb_gpu_plan *own;
     wingbeat_plan *plan;
     succeed(wb_lower(problem, &lowered));
-    succeed(wb_gpu_plan_build(&lowered.request, gpu, seed, &own));
+    succeed(wb_gpu_plan_build(&lowered.request, gpu, (uint64_t[]){seed, seed}, &own));
     succeed(wb_plan_adopt(&lowered, &gpu->device, (wb_plan *)own, &plan));
     return plan;
 }

@@ -7,6 +7,7 @@ static cufftResult describe(const wb_cufft_handle *handle, const wb_cufft_transf
     *problem = wb_cufft_problem(transform);
     problem->device = device;
     problem->threads = handle->host_threads;
+    problem->flags |= handle->patient_jit ? WINGBEAT_PATIENT : 0;
     if (wb_cufft_is_set(&handle->load)) {
         TRY(wb_cufft_check_callback_type(transform, handle->load.type));
         problem->load = &handle->load.native;

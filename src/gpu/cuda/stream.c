@@ -111,6 +111,20 @@ static wingbeat_status watch_graph(wb_device *device, void *graph, atomic_bool *
     return wb_leave(&visit, watch(graph, alive));
 }
 
+static wingbeat_status create(wb_device *device, wingbeat_stream *stream) {
+    wb_visit visit;
+    WB_TRY(wb_enter_relaxed(device, &visit));
+    return wb_leave(&visit, WB_CUDA(cuStreamCreate, stream, WB_CU_STREAM_NON_BLOCKING));
+}
+
+static void destroy(wb_device *device, wingbeat_stream stream) {
+    wb_visit visit;
+    if (wb_enter_if_alive(device, &visit)) {
+        wb_cuda.cuStreamDestroy(stream);
+        wb_leave(&visit, WINGBEAT_OK);
+    }
+}
+
 /* ---- Events ---------------------------------------------------------------------------------- */
 
 static wingbeat_status create_event(wb_device *device, void **event) {
@@ -143,6 +157,8 @@ const wb_stream_calls wb_cuda_streams = {.wait = wait_for,
                                          .owns = owns,
                                          .identify = identify,
                                          .watch_graph = watch_graph,
+                                         .create = create,
+                                         .destroy = destroy,
                                          .create_event = create_event,
                                          .destroy_event = destroy_event,
                                          .record_event = record_event,

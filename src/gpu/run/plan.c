@@ -102,13 +102,13 @@ static wingbeat_status build_placement(plan_builder *w, const wb_problem *proble
     return WINGBEAT_OK;
 }
 
-static wingbeat_status build(plan_builder *w, uint64_t seed) {
+static wingbeat_status build(plan_builder *w, const uint64_t seeds[2]) {
     const wb_request *request = w->request;
     wb_gpu_plan *plan = w->plan;
     plan->infos[WB_SOURCE] = request->load ? request->load->info : NULL;
     plan->infos[WB_TARGET] = request->store ? request->store->info : NULL;
-    WB_TRY(build_placement(w, request->out_of_place, seed, &plan->placements[0]));
-    WB_TRY(build_placement(w, request->in_place, seed, &plan->placements[1]));
+    WB_TRY(build_placement(w, request->out_of_place, seeds[0], &plan->placements[0]));
+    WB_TRY(build_placement(w, request->in_place, seeds[1], &plan->placements[1]));
     WB_TRY(wb_kernels_acquire(plan->gpu, w->compilations, w->compilation_count, request->threads));
     plan->cached.bytes = w->tables.bytes;
     return w->tables.bytes
@@ -116,16 +116,17 @@ static wingbeat_status build(plan_builder *w, uint64_t seed) {
                : WINGBEAT_OK;
 }
 
-wingbeat_status wb_gpu_plan_build(const wb_request *request, wb_gpu *gpu, uint64_t seed,
+wingbeat_status wb_gpu_plan_build(const wb_request *request, wb_gpu *gpu, const uint64_t seeds[2],
                                   wb_gpu_plan **plan) {
     plan_builder *w = wb_allocate(1, sizeof *w);
     *plan = w ? wb_allocate(1, sizeof **plan) : NULL;
     wingbeat_status status = *plan ? WINGBEAT_OK : no_room();
     if (*plan) {
         (*plan)->gpu = gpu;
+        (*plan)->patient = request->patient;
         w->request = request;
         w->plan = *plan;
-        status = build(w, seed);
+        status = build(w, seeds);
         for (int i = 0; i < w->compilation_count; i++)
             wb_ir_free(&w->compilations[i].source.ir);
         free(w->tables.list);

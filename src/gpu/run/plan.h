@@ -25,19 +25,25 @@ typedef struct wb_gpu_plan {
     wb_gpu *gpu;
     wb_placement placements[2]; /* out of place, and in place */
     void *infos[2];             /* the callbacks', by port */
-    char *tables;               /* on the device */
+    bool patient;
+    char *tables; /* on the device */
 } wb_gpu_plan;
 
 /* ---- plan.c ---------------------------------------------------------------------------------- */
 
-/* Makes a plan that the cache does not know. The seed is that of wb_route_plan. */
-wingbeat_status wb_gpu_plan_build(const wb_request *request, wb_gpu *gpu, uint64_t seed,
+/* Makes a plan that the cache does not know. The seeds are those of wb_route_plan, by placement. */
+wingbeat_status wb_gpu_plan_build(const wb_request *request, wb_gpu *gpu, const uint64_t seeds[2],
                                   wb_gpu_plan **plan);
 void wb_gpu_plan_free(wb_gpu_plan *plan);
 
 /* Prints the kernel of each launch of a route. `spec` names no segment. */
 wingbeat_status wb_print_kernels(const wb_backend *backend, const wb_request *request,
                                  wb_kernel_spec spec, wb_text *text);
+
+/* ---- timed.c --------------------------------------------------------------------------------- */
+
+/* Replaces each seed by that of the fastest route that needs at most so much work area. */
+void wb_time_routes(const wb_request *request, wb_gpu *gpu, int64_t work_bytes, uint64_t seeds[2]);
 
 /* ---- execute.c ------------------------------------------------------------------------------- */
 

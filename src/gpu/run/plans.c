@@ -1,6 +1,7 @@
 /* The plans of any GPU, as the table of back ends sees them. They never change, so equal requests
  * share one. */
 #include "base/arith.h"
+#include "base/environment.h"
 #include "gpu/algorithms/list.h"
 #include "gpu/run/plan.h"
 
@@ -23,7 +24,8 @@ static bool serves(const wb_placement *placement, const wb_problem *problem) {
 static bool matches(const wb_cached *entry, const void *wanted) {
     const wb_gpu_plan *plan = (const wb_gpu_plan *)entry;
     const plan_key *key = wanted;
-    return plan->gpu == key->gpu && serves(&plan->placements[0], key->request->out_of_place) &&
+    return plan->gpu == key->gpu && plan->patient == key->request->patient &&
+           serves(&plan->placements[0], key->request->out_of_place) &&
            serves(&plan->placements[1], key->request->in_place);
 }
 
@@ -58,17 +60,48 @@ static wingbeat_status check_callbacks(const wb_backend *backend, const wb_reque
     return check_callback(backend, request->store, "store");
 }
 
-static wingbeat_status create(wb_device *device, const wb_request *request, wb_plan **plan) {
+static wingbeat_status measure(wb_device *device, const wb_request *request, size_t *bytes) {
+    WB_TRY(check_callbacks(device->backend, request));
+    const wb_machine *machine = &((wb_gpu *)device)->machine;
+    const wb_problem *problems[] = {request->out_of_place, request->in_place};
+    *bytes = 0;
+    for (int i = 0; i < 2; i++) {
+        wb_route route = {0};
+        if (problems[i])
+            WB_TRY(wb_route_plan(problems[i], machine, wb_algorithms, 0, &route));
+        *bytes = (size_t)wb_max((int64_t)*bytes, wb_route_work_bytes(&route));
+        wb_route_free(&route);
+    }
+    return WINGBEAT_OK;
+}
+
+/* A bad value is logged and changes nothing. */
+static bool is_always_patient(void) {
+    int patient = false;
+    wb_environment_choice("WINGBEAT_PLANNING", "model|patient", &patient);
+    return patient;
+}
+
+static wingbeat_status create(wb_device *device, const wb_request *given, wb_plan **plan) {
+    wb_request own = *given;
+    own.patient = own.patient || is_always_patient();
+    const wb_request *request = &own;
     WB_TRY(check_callbacks(device->backend, request));
     wb_gpu *gpu = (wb_gpu *)device;
     const plan_key key = {gpu, request};
     const bool shareable = !request->load && !request->store;
     if (shareable && (*plan = (wb_plan *)wb_cache_find(&cache, &key)))
         return WINGBEAT_OK;
+    uint64_t seeds[2] = {0, 0};
+    if (request->patient) {
+        size_t reported;
+        WB_TRY(measure(device, request, &reported));
+        wb_time_routes(request, gpu, (int64_t)reported, seeds);
+    }
     wb_gpu_plan *fresh;
-    wingbeat_status status = wb_gpu_plan_build(request, gpu, 0, &fresh);
+    wingbeat_status status = wb_gpu_plan_build(request, gpu, seeds, &fresh);
     if (status == WINGBEAT_ERROR_MEMORY && wb_cache_drop_idle(&cache))
-        status = wb_gpu_plan_build(request, gpu, 0, &fresh);
+        status = wb_gpu_plan_build(request, gpu, seeds, &fresh);
     WB_TRY(status);
     *plan = (wb_plan *)(shareable ? wb_cache_add(&cache, &key, &fresh->cached) : &fresh->cached);
     return WINGBEAT_OK;
@@ -91,21 +124,6 @@ static void describe(const wb_plan *plan, wb_text *text) {
     for (int i = 0; i < 2; i++)
         if (placements[i].launches)
             wb_route_print(&placements[i].problem, &placements[i].route, text);
-}
-
-static wingbeat_status measure(wb_device *device, const wb_request *request, size_t *bytes) {
-    WB_TRY(check_callbacks(device->backend, request));
-    const wb_machine *machine = &((wb_gpu *)device)->machine;
-    const wb_problem *problems[] = {request->out_of_place, request->in_place};
-    *bytes = 0;
-    for (int i = 0; i < 2; i++) {
-        wb_route route = {0};
-        if (problems[i])
-            WB_TRY(wb_route_plan(problems[i], machine, wb_algorithms, 0, &route));
-        *bytes = (size_t)wb_max((int64_t)*bytes, wb_route_work_bytes(&route));
-        wb_route_free(&route);
-    }
-    return WINGBEAT_OK;
 }
 
 static wingbeat_status explain(const wb_backend *backend, const wb_machine *machine,
