@@ -70,7 +70,8 @@ static wingbeat_status build(const wb_request *request, wb_cpu_plan **result, si
         plan_placement(&builder, plan, &for_team, request->out_of_place);
         plan_placement(&builder, plan, &for_team, request->in_place);
     }
-    if (!plan || builder.failed) {
+    /* With 32 bits, a size_t may not hold the size of the work area. */
+    if (!plan || builder.failed || plan->scratch > PTRDIFF_MAX) {
         wb_tables_release(builder.tables);
         wb_memory_free(builder.memory);
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for the plan's tables");
