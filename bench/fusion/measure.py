@@ -115,19 +115,30 @@ class Case:
                     steps[name] = partial(lambda f: [torch.from_numpy(f(*arrays))], function)
         return steps
 
+    def logged(self, variant: str, step: Step) -> list[Tensor]:
+        """Runs a step, and keeps what the library writes to standard error meanwhile."""
+        with tempfile.TemporaryFile("w+") as log:
+            stderr = os.dup(2)
+            os.dup2(log.fileno(), 2)
+            try:
+                results = step()
+            finally:
+                os.dup2(stderr, 2)
+                os.close(stderr)
+            log.seek(0)
+            self.row.setdefault("logs", {})[variant] = log.read()
+        return results
+
     def prepare(self) -> None:
         """Compiles, and checks against the CPU: cuFFT differs on spectra that are not Hermitian."""
         for variant, step in self.steps().items():
-            with tempfile.TemporaryFile("w+") as log:
-                stderr = os.dup(2)
-                os.dup2(log.fileno(), 2)
-                try:
-                    results = step()
-                finally:
-                    os.dup2(stderr, 2)
-                    os.close(stderr)
-                log.seek(0)
-                self.row.setdefault("logs", {})[variant] = log.read()
+            try:
+                results = self.logged(variant, step)
+            except Exception as error:
+                if variant != "inductor":
+                    raise
+                self.row["skipped"] = f"Inductor alone, which raised {error!r:.200}"
+                del self.calls[variant]
             if variant in ("wingbeat", "scipy"):
                 expected = step_of(self.name, self.model, self.inputs, self.model)()
                 self.row["error"] = float(

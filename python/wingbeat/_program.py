@@ -102,6 +102,8 @@ def combine(operation: str, *arguments: Expression) -> Expression:
     a, b = arguments[0], arguments[-1]
     if operation == "conjugate" and a.operation == "conjugate":
         return a.arguments[0]
+    if operation in ("real", "imag") and a.operation == "complex":
+        return a.arguments[operation == "imag"]
     if operation == "multiply" and a == b and a.operation == "abs":
         return Expression("abs2", a.arguments)
     if operation == "real" and a.operation == "multiply":

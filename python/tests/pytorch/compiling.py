@@ -45,7 +45,7 @@ class Compiled:
         """The operators that move data, forward, other than ours."""
         views = {"view", "_unsafe_view", "permute", "transpose", "t", "slice", "select", "expand"}
         views |= {"unsqueeze", "squeeze", "alias", "view_as_real", "view_as_complex", "detach"}
-        return sorted(set(self.forward) - views - {"run", "getitem"})
+        return sorted(set(self.forward) - views - {"run", "getitem", "split_with_sizes"})
 
 
 def draw(*specs):

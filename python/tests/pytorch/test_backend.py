@@ -45,6 +45,20 @@ def test_inductor_gets_its_options(device):
         torch.compile(lambda x: x + 1, backend="wingbeat", options={"no_such_option": 1})(u)
 
 
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_complex_tensors_are_saved_beside_a_convolution():
+    def function(x, k, w):
+        z = torch.fft.rfft2(torch.nn.functional.conv2d(x, k))[..., :3, :3]
+        return torch.fft.irfft2(torch.einsum("bixy,ioxy->boxy", z, w), (8, 8))
+
+    compiled = Compiled(function)
+    compiled.call = torch.compile(
+        function, backend="wingbeat", options={"force_layout_optimization": True}
+    )
+    inputs = draw(((2, 3, 8, 8), R), ((4, 3, 1, 1), R), ((4, 5, 3, 3), C))
+    check(function, inputs, "cuda", compiled=compiled)
+
+
 class Reversing(torch.autograd.Function):
     @staticmethod
     def forward(ctx, x):
@@ -127,6 +141,15 @@ def test_meaning_is_kept(function, device):
     check(function, draw(((3, 8), R), ((5,), C)), device)
 
 
+def test_the_gradients_of_a_whole_einsum(device):
+    inputs = [x.to(device).requires_grad_() for x in draw(((2, 3, 4), C), ((3, 5, 4), C))]
+
+    def contract(a, b):
+        return torch.ops.wingbeat.contract("bik,iok->bok", a, b, False)
+
+    assert torch.autograd.gradgradcheck(contract, inputs, fast_mode=True)
+
+
 def test_scalars_that_change(device):
     def function(x, step):
         return irfft(rfft(x) * step / x.shape[-1])
@@ -166,7 +189,7 @@ def test_torchaudio(device):
     def function(x):
         return models[x.device.type](x)
 
-    compiled = check(function, draw(((2, 2, 50), R)), device, compiled=Compiled(function))
+    compiled = check(function, draw(((2, 2, 50), R)), device)
     assert compiled.forward.count("run") == 1
     assert set(compiled.unfused()) <= {"pow", "sum", "sqrt"}
     compiled = check(torchaudio.functional.fftconvolve, draw(((2, 30), R), ((1, 8), R)), device)
@@ -176,9 +199,9 @@ def test_torchaudio(device):
 @pytest.mark.parametrize("factorization", [None, "tucker"])
 def test_neuraloperator(factorization, device):
     layers = pytest.importorskip("neuralop.layers.spectral_convolution")
-    from wingbeat.torch._compiler import watch_for_tensorly
+    from wingbeat.torch._compiler import mend_breaks
 
-    watch_for_tensorly()
+    mend_breaks()
     layer = layers.SpectralConv(3, 3, (4, 4), factorization=factorization)
     models = {"cpu": layer, device: copy.deepcopy(layer).to(device)}
     compiled = check(

@@ -40,7 +40,7 @@ SIGNALS = ((2, 3, 10), R), ((3, 10), R)
 FIELD = ((2, 6, 5), C), ((6, 5), C)
 CLIP = ((3, 70), R), ((16,), R)
 MODES = ((2, 3, 8, 8), R), ((3, 4, 2, 3), C), ((3, 4, 2, 3), C)
-MIXING = {"bmm", "clone", "cat"}
+MIXING = {"contract", "cat"}
 
 
 @case(2, *SIGNALS)

@@ -258,7 +258,8 @@ class Backward(Derivative):
 
     def give(self, leaf: Expression, gradient: Tensor, at: int) -> None:
         shape, _, dtype = self.likes[leaf]
-        gradient = gradient.expand(self.shapes[at])
+        if list(gradient.shape) != self.shapes[at]:
+            gradient = gradient.expand(self.shapes[at])
         if leaf == ELEMENT and (f := self.graph.frames):
             gradient = _frames.fold(gradient, f, shape[f.dim])
         gradient = gradient.sum_to_size(shape).to(dtype)

@@ -4,6 +4,7 @@
 - _merge joins transforms that are one.
 - _descent and _ascent grow a _chain from each, through the views of a _route.
 - _emit writes the fused operators into the graph, which goes on to _inductor.
+- _breaks and _contraction keep the work between transforms in the graph, and short.
 """
 
 import traceback
@@ -20,13 +21,14 @@ from ..._program import ELEMENT
 from .._fusion import Fusion
 from .._operator import Sizes
 from ._ascent import Ascent
+from ._breaks import mend_breaks
 from ._chain import Chain, start
+from ._contraction import keep_whole
 from ._descent import Descent, End
 from ._emit import Writer
 from ._inductor import compile_graph
 from ._merge import cancel_rolls, find_convolution, merge_axes
 from ._record import target_name
-from ._tensorly import watch_for_tensorly
 from ._trace import Trace
 from ._values import Unsupported, Value
 
@@ -119,6 +121,9 @@ def rewrite(module: GraphModule) -> list[str]:
         for value in trace.values():
             if value.kind == "fft":
                 step(value)
+    if not any(target_name(node) == "_enter_dual_level" for node in trace.nodes):
+        for node in trace.refusals:
+            keep_whole(node)
     writer = Writer(module.graph, trace)
     for _, name, job in sorted(find_jobs(trace, report), key=lambda job: job[0]):
         try:
@@ -137,7 +142,7 @@ def backend(
     options: dict[str, Any] | None = None,
 ) -> Any:
     """`mode` and `options` are those of torch.compile, and mean what they do for Inductor."""
-    watch_for_tensorly()
+    mend_breaks()
     try:
         report = rewrite(module)
     except Exception as error:  # each replacement is whole or not made, so the graph is still right
@@ -149,7 +154,7 @@ def backend(
     return compile_graph(module, inputs, mode, options)
 
 
-watch_for_tensorly()
+mend_breaks()
 # With an entry point, Dynamo registers the back end itself, and refuses a second of that name.
 if "wingbeat" not in torch.compiler.list_backends():
     torch._dynamo.register_backend(backend, name="wingbeat")

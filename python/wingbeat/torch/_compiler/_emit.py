@@ -29,6 +29,29 @@ from ._trace import Trace
 from ._values import Alias, Unsupported, Value, resized
 
 
+def carve(x: Any, shape: Sizes, boxes: list[dict[int, Window]]) -> list[Any]:
+    """Boxes of a tensor. The gradient of a split is one cat; that of slices is a sum of copies."""
+    for dim in boxes[0]:
+        spans: list[Window] = []
+        for box in boxes:
+            spans += [box[dim]] * (box[dim] not in spans)
+        spans.sort()
+        stops = list(itertools.accumulate((n for _, n in spans), initial=0))
+        if len(spans) > 1 and stops == [*(first for first, _ in spans), shape[dim]]:
+            parts = x.split_with_sizes([n for _, n in spans], dim)
+            found: dict[int, Any] = {}
+            for i, span in enumerate(spans):
+                members = [j for j, box in enumerate(boxes) if box[dim] == span]
+                rest = [{d: w for d, w in boxes[j].items() if d != dim} for j in members]
+                found.update(zip(members, carve(parts[i], shape, rest), strict=True))
+            return [found[j] for j in range(len(boxes))]
+    pieces = [x] * len(boxes)
+    for j, box in enumerate(boxes):
+        for dim, (first, n) in box.items():
+            pieces[j] = pieces[j] if n == shape[dim] else pieces[j].narrow(dim, first, n)
+    return pieces
+
+
 class Writer(GraphAppendingTracer):  # type: ignore[misc]
     def __init__(self, graph: Graph, trace: Trace) -> None:
         super().__init__(graph)
@@ -190,15 +213,11 @@ class Writer(GraphAppendingTracer):  # type: ignore[misc]
             x, shape = move(top.route, self.readable(top.head, graph.double), top.head.shape)
             operands = [self.operand(top, each, windows[each.at]) for each in top.operands]
             back = [view.inverse() for view in reversed(bottom.route)]
-            result, _ = move(
+            result, shape = move(
                 back, self.apply(task, x, *operands), tuple(graph.shapes(shape)[STORE])
             )
-            news = []
-            for value, box in ends:
-                new = torch.view_as_real(result) if value.kind == "pairs" else result
-                for dim, window in box.items():
-                    new = new.narrow(dim, *window)
-                news.append(new)
+            result = torch.view_as_real(result) if ends[0].value.kind == "pairs" else result
+            news = carve(result, shape, [end.box for end in ends])
         for end, new in zip(ends, news, strict=True):
             self.replace(end.value, new)
         return task
