@@ -143,7 +143,7 @@ struct wb_backend {
     /* The rest is for back ends with a driver. */
     int (*count)(void);
 
-    /* Whether the program has loaded the driver, which is then opened. It is never started: a
+    /* Opens the driver if the program has loaded it, and tells if so. It is never started: a
      * program that stays on the CPU may still fork children that use a GPU. */
     bool (*is_loaded)(void);
 

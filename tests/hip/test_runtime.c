@@ -142,6 +142,13 @@ CASE(callbacks_are_refused) {
     expect_refusal(wingbeat_plan_create(&problem, &plan), WINGBEAT_ERROR_UNSUPPORTED, "callback");
 }
 
+CASE(a_pass_with_more_threads_than_a_launch_is_refused) {
+    wingbeat_plan *plan;
+    wingbeat_problem problem = rows_of(WINGBEAT_DEVICE_HIP, &(int64_t){256});
+    problem.batch_shape = &(int64_t){INT64_C(1) << 30};
+    expect_refusal(wingbeat_plan_create(&problem, &plan), WINGBEAT_ERROR_SIZE, "threads");
+}
+
 /* ---- The CPU beside them --------------------------------------------------------------------- */
 
 /* The program may yet fork children that use a GPU. */
@@ -305,6 +312,7 @@ int main(void) {
         cmocka_unit_test(a_runtime_with_no_gpu_is_left_with_no_error),
         cmocka_unit_test(a_reset_ends_old_plans_and_lets_the_same_problem_be_planned_again),
         cmocka_unit_test(callbacks_are_refused),
+        cmocka_unit_test(a_pass_with_more_threads_than_a_launch_is_refused),
         cmocka_unit_test(work_on_the_cpu_does_not_start_the_runtime),
         cmocka_unit_test(work_on_the_cpu_leaves_no_error_and_takes_none),
         cmocka_unit_test(the_cpu_waits_for_a_stream_that_fills_managed_memory),

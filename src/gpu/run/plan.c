@@ -2,6 +2,7 @@
 #include "gpu/run/plan.h"
 #include "gpu/algorithms/list.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,8 +65,19 @@ typedef struct plan_builder {
     wb_compilation compilations[2 * WB_MAX_SEGMENTS * WB_MAX_PHASES];
 } plan_builder;
 
+static wingbeat_status check_size(const wb_backend *backend, const wb_pass *pass) {
+    const int64_t most = wb_kernels_of(backend)->most_threads;
+    if (most && wb_tile_count(pass, &pass->tile) > most / pass->tile.threads)
+        return wb_fail(WINGBEAT_ERROR_SIZE,
+                       "a pass needs more than the %" PRId64
+                       " threads of a launch on an %s: divide the batch",
+                       most, backend->name);
+    return WINGBEAT_OK;
+}
+
 static wingbeat_status build_launch(plan_builder *w, const wb_kernel_spec *spec,
                                     wb_launch *launch) {
+    WB_TRY(check_size(w->plan->gpu->device.backend, &spec->route->passes[spec->pass]));
     const wb_kernel_code *code = &w->code;
     wb_compilation *compilation = &w->compilations[w->compilation_count++];
     compilation->kernel = &launch->kernel;
