@@ -77,13 +77,21 @@ typedef struct circle {
     double cosines[8 * (MOST_TERMS + 1) + 1];
 } circle;
 
-/* Beyond the first quadrant they are copies, so that equal and opposite entries are exactly so. */
-static void fill_circle(circle *c, const wb_cpu_table *table) {
-    const int half = (c->period = (int)table->modulus) / 2;
-    for (int a = 0; 2 * a <= half; a++) {
-        const double x = wb_circle_at(&table->roots, a).re;
-        c->cosines[half - a] = c->cosines[half + a] = -x;
-        c->cosines[a] = c->cosines[2 * half - a] = x;
+/* Only the angles that occur. Beyond the first octant they are copies, so that equal and opposite
+ * entries are exactly so. */
+static void fill_circle(circle *c, wb_transform t) {
+    const int quarter = (c->period = period(t)) / 4;
+    const wb_r2r_family family = wb_r2r_kinds[t.r2r].family;
+    const bool periodic = t.kind != WINGBEAT_R2R || family >= WB_R2R_HARTLEY;
+    const int unit = periodic ? (int)wb_gcd(8, quarter) : family == WB_R2R_TYPE_4 ? 1 : 2;
+    for (int a = 0; 2 * a <= quarter; a += unit) {
+        const wb_dd_complex w = wb_root_of_unity(a, c->period);
+        for (int steep = 0; steep < 2; steep++) {
+            const int angle = steep ? quarter - a : a;
+            const double x = steep ? -w.im.high : w.re.high;
+            c->cosines[2 * quarter - angle] = c->cosines[2 * quarter + angle] = -x;
+            c->cosines[angle] = c->cosines[c->period - angle] = x;
+        }
     }
 }
 
@@ -155,13 +163,12 @@ static const char *make_table(wb_cpu_builder *builder, wb_transform t, bool sing
     wb_cpu_table table = {
         .key = {WB_TABLE_MATRIX, t.kind, t.r2r, t.n, single, width},
         .count = rows * width / 2,
-        .modulus = period(t),
     };
     if (!wb_table_open(builder, &table))
         return table.data;
     circle roots;
     double entries[MOST_TERMS * MOST_TERMS * 2];
-    fill_circle(&roots, &table);
+    fill_circle(&roots, t);
     memset(entries, 0, (size_t)(rows * width) * sizeof *entries);
     const bool signs = single && order;
     for (int64_t k = 0; signs && k < width; k++)

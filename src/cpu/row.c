@@ -87,6 +87,8 @@ static wb_cpu_choice search(wb_cpu_builder *builder, int64_t n) {
         for (int n1 = 2; n1 <= WB_CPU_MAX_RADIX && n1 * least <= n; n1++)
             if (kernels->butterflies[n1].transposing && n % n1 == 0)
                 wb_consider(&best, short_cost(builder, n1, n / n1), n1);
+    if (best.factor && n * kernels->point_bytes <= WB_L1_BYTES / 8)
+        return best;
     int tried = 0;
     for (int64_t d = (int64_t)sqrt((double)n); d >= least && tried < SPLITS_TO_TRY; d--)
         if (n % d == 0) {

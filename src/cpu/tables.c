@@ -79,8 +79,8 @@ bool wb_table_open(wb_cpu_builder *builder, wb_cpu_table *table) {
     builder->tables = use;
     table->kept = use->table;
     table->data = use->table->data;
-    if (!fresh)
-        return false;
+    if (!fresh || table->modulus == 0)
+        return fresh;
     const wb_dd size = wb_dd_divide(wb_dd_of(table->size == 0 ? 1 : table->size),
                                     wb_dd_of(table->divisor == 0 ? 1 : table->divisor));
     builder->failed = !wb_circle_init(&table->roots, table->modulus, size);
