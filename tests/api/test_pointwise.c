@@ -118,11 +118,38 @@ TEST(bad_windows_and_frames_are_refused) {
     expect_refusals(rows, COUNT(rows));
 }
 
+TEST(a_call_without_its_operands_or_scalars_is_refused) {
+    const wingbeat_problem problem = {EIGHT, .load_program = TIMES_OPERAND, ONE_OPERAND(0),
+                                      .store_program = PROGRAM(X, OP(SCALAR, 0, 0), OP(ADD, 0, 1))};
+    wingbeat_plan *plan;
+    assert_ok(wingbeat_plan_create(&problem, &plan));
+    float x[16] = {0}, y[16], w[17] = {0};
+    const double scalar = 0;
+    const struct {
+        wingbeat_status status;
+        const char *name;
+        const void *const *operands;
+        const double *scalars;
+    } rows[] = {
+        {argument, "operands", NULL, &scalar},
+        {argument, "operands[0]", (const void *[]){NULL}, &scalar},
+        {argument, "scalars", (const void *[]){w}, NULL},
+        {WINGBEAT_ERROR_ALIGNMENT, "operands[0]", (const void *[]){(char *)w + 1}, &scalar},
+    };
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        const wingbeat_call call = {sizeof call, x, y, .operands = rows[i].operands,
+                                    .scalars = rows[i].scalars};
+        expect_refusal(wingbeat_execute(plan, &call), rows[i].status, rows[i].name);
+    }
+    wingbeat_plan_destroy(plan);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bad_program_is_refused),
         cmocka_unit_test(a_type_that_does_not_fit_is_refused),
         cmocka_unit_test(bad_windows_and_frames_are_refused),
+        cmocka_unit_test(a_call_without_its_operands_or_scalars_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

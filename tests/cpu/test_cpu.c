@@ -100,6 +100,32 @@ TEST(c2r_never_reads_the_imaginary_parts_of_its_real_bins) {
     }
 }
 
+static void expect_lengths_in_order(const char *text, const char *first, const char *last) {
+    char description[4096];
+    trial t;
+    wingbeat_plan *plan;
+    assert_true(trial_parse(text, &t));
+    t.flags = WINGBEAT_ONLY_OUT_OF_PLACE;
+    const wingbeat_problem problem = trial_problem(&t);
+    assert_ok(wingbeat_plan_create(&problem, &plan));
+    wingbeat_plan_describe(plan, description, sizeof description);
+    wingbeat_plan_destroy(plan);
+    const char *earlier = strstr(description, first), *later = strstr(description, last);
+    if (!earlier || !later || earlier > later)
+        fail_msg("%s does not come before %s:\n%s", first, last, description);
+}
+
+TEST(windows_shrink_the_data_early_and_grow_it_late) {
+    expect_lengths_in_order("c2c f32 96x80 1", "length 80", "length 96");
+    expect_lengths_in_order("c2c f32 96x80 1 out_first=-4,0 out_count=8,80", "length 96",
+                            "length 80");
+    expect_lengths_in_order("c2c f32 96x80 1 in_count=96,8", "length 96", "length 80");
+    expect_lengths_in_order("c2r f32 96x80x6 1 in_count=8,80,4", "length 80", "length 96");
+    expect_lengths_in_order("filter f32 96x80 1 in_count=96,8 out_count=96,8", "length 96", "turn");
+    expect_lengths_in_order("filter f32 96x80 1 in_count=96,8 out_count=96,8", "length 96",
+                            "length 80");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_number_of_threads_gives_the_same_bits),
@@ -107,6 +133,7 @@ int main(void) {
         cmocka_unit_test(only_large_problems_take_threads),
         cmocka_unit_test(the_environment_limits_the_instruction_set),
         cmocka_unit_test(c2r_never_reads_the_imaginary_parts_of_its_real_bins),
+        cmocka_unit_test(windows_shrink_the_data_early_and_grow_it_late),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

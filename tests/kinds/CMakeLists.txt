@@ -13,3 +13,5 @@ add_test(NAME kinds COMMAND ${sweep} --device cpu --points 600 lengths 1 64)
 add_test(NAME kinds_standin COMMAND ${sweep} --device cuda --points 200 lengths 1 16 random 300)
 set_property(TEST kinds_standin
   PROPERTY ENVIRONMENT STANDIN_GPUS=h100 LD_LIBRARY_PATH=$<TARGET_FILE_DIR:standin>)
+
+wingbeat_test(range SOURCES test_range.c LIBRARIES wingbeat_support wingbeat)

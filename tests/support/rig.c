@@ -66,6 +66,7 @@ wingbeat_status rig_run(const rig *r) {
         .work = r->work.memory,
         .scale = r->trial.scale,
         .direction = r->direction,
+        .scalars = r->trial.scalars,
         .spectrum = r->spectrum.memory ? view_pointer(&r->spectra, 0) : NULL,
     };
     wingbeat_status status = arena_upload(out->arena);

@@ -62,16 +62,14 @@ INLINE void zip_vector(char *ours, char *first, char *second, int64_t lines, boo
         store(ours + VECTOR_BYTES, SHUFFLE(re, im, ZIPPED_HIGH));
 }
 
-#define ZIP_AHEAD 8 /* pairs of rows */
+#define ZIP_AHEAD 8 /* pairs of rows, which are too far apart for the processor to foresee */
 
 INLINE void zip(wb_move m, bool storing) {
     for (int64_t k = 0; 2 * k < m.count; k++)
         for (int64_t l = 0; l < m.lines; l += REALS) {
             const int64_t at = k * m.stride + l * REAL_BYTES;
-            if (!storing) { /* rows are too far apart for the processor to foresee */
-                __builtin_prefetch(m.data + at + ZIP_AHEAD * m.stride + VECTOR_BYTES - 1);
-                __builtin_prefetch(m.second + at + ZIP_AHEAD * m.stride + VECTOR_BYTES - 1);
-            }
+            __builtin_prefetch(m.data + at + ZIP_AHEAD * m.stride + VECTOR_BYTES - 1);
+            __builtin_prefetch(m.second + at + ZIP_AHEAD * m.stride + VECTOR_BYTES - 1);
             zip_vector(m.buffer + k * m.pitch + l * POINT_BYTES, m.data + at,
                        2 * k + 1 < m.count ? m.second + at : NULL, m.lines - l, storing);
         }
