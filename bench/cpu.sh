@@ -1,9 +1,10 @@
 #!/bin/sh
-# usage: bench/cpu.sh [threads] [peers]
+# usage: bench/cpu.sh [threads] [peers] [other]
 # The figures of docs/performance-cpu.md, as TSV in $FIGURES and in short on standard output.
 #
 #   threads   the speed of 2, 4, ... threads as a multiple of one's, up to the number of cores
 #   peers     beside FFTW, and MKL if it is found: JOBS lists at once, each on one thread
+#   other     our time as a multiple of that of the build in $OTHER, for the cases in $CASES
 set -eu
 cd "$(dirname "$0")/.."
 build=${BUILD:-build} out=${FIGURES:-${BUILD:-build}/figures}
@@ -57,10 +58,31 @@ peers() {
     done
 }
 
+other() {
+    own=$build
+    set --
+    for turn in $(seq "${TURNS:-3}"); do
+        for which in other own; do
+            [ $which = own ] && build=$own || build=${OTHER:?must name a build folder}
+            bench "$which-$turn" --no-peer --rounds 3 "${CASES:-bench/cpu.tsv}"
+            set -- "$@" side=$which "$out/$which-$turn.tsv"
+        done
+    done
+    awk -F '\t' 'FNR == 1 { next }
+        { name[last = FNR] = $2; if (!((side, FNR) in least) || $3 < least[side, FNR]) least[side, FNR] = $3 }
+        END {
+            for (i = 2; i <= last; i++) {
+                printf "%-26s %5.2f\n", name[i], ratio = least["own", i] / least["other", i]
+                sum += log(ratio)
+            }
+            printf "%-26s %5.2f\n", "geometric mean", exp(sum / (last - 1))
+        }' "$@"
+}
+
 grep -m 1 'model name' /proc/cpuinfo || true
 for part; do
     case $part in
-    threads | peers) $part ;;
-    *) sed -n '2,6s/^# \{0,1\}//p' "$0" >&2 && exit 2 ;;
+    threads | peers | other) $part ;;
+    *) sed -n '2,7s/^# \{0,1\}//p' "$0" >&2 && exit 2 ;;
     esac
 done

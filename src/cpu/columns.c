@@ -1,7 +1,14 @@
-/* The first stage reads the input into a tile. It leaves `radix` shorter transforms there, each in
- * one piece, and they are finished in place one by one, so that they stay in the nearest cache. The
- * last stage writes to the output in natural order. Input and output are thus crossed once,
- * whatever their strides. */
+/* The mixed-radix algorithm of Cooley and Tukey (1965), decimated in frequency and taken depth
+ * first. With n = r m and w(a) = exp(-2 pi i a), a stage of radix r leaves r transforms of m
+ * points:
+ *
+ *     X[k + r q] = sum over j < m of w(j q / m) [w(j k / n) sum over i < r of w(i k / r) x[j + m
+ * i]]
+ *
+ * The first stage reads the input into a tile, where each of those is in one piece and is finished
+ * in place, so that it stays in the nearest cache. The last stage writes to the output in natural
+ * order. Input and output are thus crossed once, where Stockham's order would cross two arrays in
+ * each stage. */
 #include "cpu/columns.h"
 
 #include "base/arith.h"
@@ -184,15 +191,15 @@ void wb_columns_plan(wb_cpu_builder *builder, wb_columns *columns, int64_t n, in
                           : left == e.last ? e.last
                                            : first_radix(builder, left / e.last);
         left /= radix;
-        const int64_t step = outside ? in_stride : pitch;
+        const int64_t dist = outside ? in_stride : pitch;
         /* Pieces that are an odd number of cache lines apart do not crowd into one set. */
         const bool padded = outside && left > 1 && left * pitch % 128 == 0;
         *stage = (wb_cpu_stage){
             .radix = radix,
             .reads_tile = !outside,
             .count = left,
-            .in_stride = left * step,
-            .in_dist = step,
+            .in_stride = left * dist,
+            .in_dist = dist,
             .out_stride = left * pitch + (padded ? WB_CACHE_LINE : 0),
             .out_dist = pitch,
         };
@@ -215,12 +222,12 @@ void wb_columns_plan(wb_cpu_builder *builder, wb_columns *columns, int64_t n, in
 
 /* A butterfly or two ahead hides the last cache and other cores. From memory, fetching the next
  * tile's part of each row is better (1.7 times at 2^20 points in fp64), since its page is open. */
-static int64_t ahead(wb_locality locality, int64_t step, int64_t pitch, bool alone) {
+static int64_t ahead(wb_locality locality, int64_t dist, int64_t pitch, bool alone) {
     if (locality == WB_NEAR)
         return 0;
     return locality == WB_IN_MEMORY || alone ? pitch
-           : locality == WB_IN_LAST_CACHE    ? 2 * step
-                                             : step;
+           : locality == WB_IN_LAST_CACHE    ? 2 * dist
+                                             : dist;
 }
 
 void wb_columns_prefetch(wb_columns *columns, int64_t pitch, wb_locality input,

@@ -7,7 +7,8 @@
  *
  * A buffer holds the points of one line side by side, or else a row for each point, with a lane for
  * each of several lines. Real lines are held in pairs: x[2j] and x[2j + 1] make up point j.
- * Strides, steps, pitches and widths all count bytes. */
+ * A stride is between the points of one line or butterfly, a dist between lines or butterflies, and
+ * a pitch between a buffer's rows. They and widths all count bytes. */
 #ifndef WB_CPU_KERNELS_H
 #define WB_CPU_KERNELS_H
 
@@ -22,11 +23,11 @@
 #define WB_CPU_MATRIX_ROWS 16
 
 #define WB_CPU_MAX_RADIX 32  /* of a generated butterfly */
-#define WB_CPU_MAX_PRIME 127 /* of the butterfly that is summed from a table */
+#define WB_CPU_MAX_PRIME 127 /* of the butterfly for any prime, which sums from a table */
 #define WB_CPU_PRIME_PAIRS 4 /* how many pairs of results that butterfly sums at once */
 
 /* Runs `count` butterflies on rows of `width` bytes, which is at least one vector. A width that is
- * no multiple of a vector needs no masks: outside the tile, the last vector steps back to overlap
+ * no multiple of a vector needs no masks: outside the tile, the last vector moves back to overlap
  * the one before it. Kernels that work along lines take a number of lines for the width. */
 typedef struct wb_cpu_stage wb_cpu_stage;
 typedef void wb_stage_kernel(const wb_cpu_stage *stage, const char *in, char *out, int64_t width,
@@ -44,7 +45,7 @@ struct wb_cpu_stage {
     int64_t in_ahead, out_ahead; /* if not 0, how far ahead to prefetch */
     const void *twiddles[2];     /* forward and inverse: radix - 1 for each butterfly */
     const int64_t *terms;        /* a matrix's: where in the input each lies */
-    const void *roots;           /* for a summed butterfly, or a matrix */
+    const void *roots;           /* for the generic butterfly, or a matrix */
 };
 
 typedef struct wb_butterfly {
@@ -53,7 +54,7 @@ typedef struct wb_butterfly {
     /* The first stage within a single line, whose `count` butterflies lie side by side in the
      * lanes. It twiddles, then transposes: each butterfly's results become one row of the tile,
      * whose strips are `out_stride` apart.
-     * Its width is a number of lines, and its steps are between them. */
+     * Its width is a number of lines, and its dists are between them. */
     wb_stage_kernel *transposing;
     /* The whole of some contiguous lines, called likewise. It transposes them into the lanes. */
     wb_stage_kernel *across;
@@ -131,11 +132,11 @@ typedef struct wb_rows {
     X(NEGATIVE, 1, 1, 0)                                                                           \
     X(PRODUCT, 1, 1, 1)                                                                            \
     X(QUOTIENT, 1, 1, 1)                                                                           \
-    X(ABSOLUTE, 1, 1, 0) X(JOINED, 2, 1, 1) X(PROMOTED, 2, 1, 0) X(REAL_PART, 1, 2, 0)             \
-        X(IMAGINARY_PART, 1, 2, 0) X(MAGNITUDE, 1, 2, 0) X(SQUARED_MAGNITUDE, 1, 2, 0)             \
-            X(CONJUGATE, 2, 2, 0) X(MIXED_PRODUCT, 2, 2, 1) X(MIXED_QUOTIENT, 2, 2, 1)             \
-                X(COMPLEX_PRODUCT, 2, 2, 2) X(CONJUGATE_PRODUCT, 2, 2, 2)                          \
-                    X(COMPLEX_QUOTIENT, 2, 2, 2)
+    X(ABSOLUTE, 1, 1, 0)                                                                           \
+    X(JOINED, 2, 1, 1) X(PROMOTED, 2, 1, 0) X(REAL_PART, 1, 2, 0) X(IMAGINARY_PART, 1, 2, 0)       \
+        X(MAGNITUDE, 1, 2, 0) X(SQUARED_MAGNITUDE, 1, 2, 0) X(CONJUGATE, 2, 2, 0)                  \
+            X(MIXED_PRODUCT, 2, 2, 1) X(MIXED_QUOTIENT, 2, 2, 1) X(COMPLEX_PRODUCT, 2, 2, 2)       \
+                X(CONJUGATE_PRODUCT, 2, 2, 2) X(COMPLEX_QUOTIENT, 2, 2, 2)
 
 #define WB_NAME_PRIMITIVE(name, ...) WB_##name,
 typedef enum wb_primitive { WB_EACH_PRIMITIVE(WB_NAME_PRIMITIVE) WB_PRIMITIVES } wb_primitive;
@@ -159,7 +160,7 @@ typedef struct wb_kernels {
     void (*unfold[2])(const wb_odd_middle *layout, char *middle, char *spectrum, int64_t begin,
                       int64_t end);
 
-    /* Products with a matrix of `radix` terms and `count` results, all real, held as the roots.
+    /* Products with a matrix of `radix` terms and `count` results, all real, which is the roots.
      * Along lines: by the vectors of results, and called as a transposing stage is. Across real
      * lines: by the fours of results, at any width. Each has terms one by one, then in pairs. */
     wb_stage_kernel *matrix_along[2][WB_CPU_MATRIX_VECTORS],
@@ -176,7 +177,7 @@ typedef struct wb_kernels {
      * III. They are cut as a fold is, but a single line needs two whole vectors. */
     wb_cosine_sweep *cosine_order[2], *cosine_fold[2];
     /* A run that rises through the output, or a pair that fill the two parts of the same points.
-     * The input's steps are 1 or 2, either way. */
+     * The input's strides are 1 or 2, either way. */
     void (*run)(const char *in, char *out, const wb_run *runs, bool paired, int64_t pitch);
     void (*scale)(char *data, int64_t stride, int64_t rows, int64_t width, double factor);
 

@@ -1,4 +1,4 @@
-/* A recipe made ready to run: its steps with their tables, and the buffers between them. */
+/* A recipe made ready to run: its actions with their tables, and the buffers between them. */
 #ifndef WB_CPU_LINE_H
 #define WB_CPU_LINE_H
 
@@ -8,7 +8,7 @@
 #include "cpu/runs.h"
 #include "cpu/side.h"
 
-/* Where a step reads or writes. */
+/* Where an action reads or writes. */
 typedef enum wb_cpu_place {
     WB_AT_SOURCE,
     WB_AT_TARGET,
@@ -17,7 +17,7 @@ typedef enum wb_cpu_place {
     WB_PLACES
 } wb_cpu_place;
 
-/* How the steps meet the arrays. A direct side needs no buffer. */
+/* How the actions meet the arrays. A direct side needs no buffer. */
 typedef struct wb_ends {
     int64_t pitch;
     bool direct_source, direct_target;
@@ -63,7 +63,7 @@ typedef struct wb_line_call {
     const wb_transfer *transfer;
 } wb_line_call;
 
-/* Whether the first step can read an array itself, or the last write one. */
+/* Whether the first action can read an array itself, or the last write one. */
 bool wb_can_be_direct(const wb_recipe *recipe, bool target);
 
 void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int threads);

@@ -66,7 +66,7 @@ double wb_matrix_cost(const wb_kernels *kernels, wb_transform t, bool single) {
 
 /* ---- Entries: what real number j of the input adds to real number k of the output ------------ */
 
-/* Angles count 1/8n of a turn, where n is the length or, for types I, half of the period. */
+/* Angles count 1/8n of the circle, where n is the length or, for types I, half of the period. */
 static int period(wb_transform t) {
     const wb_r2r_kind *kind = &wb_r2r_kinds[t.r2r];
     return (kind->family == WB_R2R_TYPE_1 ? 4 : 8) * (int)wb_r2r_length(kind, t.n);
@@ -95,7 +95,7 @@ static void fill_circle(circle *c, wb_transform t) {
     }
 }
 
-typedef enum wave_shape { COSINE = 0, MINUS_SINE = 1, SINE = 3 } wave_shape; /* in quarter turns */
+typedef enum wave_shape { COSINE = 0, MINUS_SINE = 1, SINE = 3 } wave_shape; /* in right angles */
 
 /* Entry k is weight times that function of start + k slope. */
 typedef struct wave {

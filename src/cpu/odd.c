@@ -1,7 +1,8 @@
-/* A line of odd length has no pairs to fold, but it is still a matrix of n1 rows, as in row.c. Two
- * neighbouring real columns are transformed as one complex column, and then untangled. Of each
- * column's spectrum only bins 0 to n1/2 are kept, so the second step has half the columns too. Its
- * results are the wanted bins, or their mirror images. The inverse takes the same way back. */
+/* The four-step algorithm of row.c for a real line of odd length, which has no pairs to fold. Two
+ * neighbouring real columns are transformed as one complex column, and then separated by their
+ * symmetry (Cooley, Lewis and Welch, 1970). Of each column's spectrum only bins 0 to n1/2 are kept,
+ * so the second transforms have half the columns too. Their results are the wanted bins, or their
+ * mirror images. The inverse takes the same way back. */
 #include "cpu/odd.h"
 
 #include "cpu/tables.h"
@@ -201,7 +202,7 @@ void wb_odd_run(const wb_odd *odd, char *in, char *out, char *scratch) {
     wb_task *const tasks[] = {outer_columns, inner_columns, mirror_rows};
     const int64_t items[] = {odd->outer_tiles.count, odd->inner_tiles.count, odd->n2 / 2 + 1};
     for (int i = 0; i < WB_COUNT(tasks); i++) {
-        const int step = odd->inverse ? WB_COUNT(tasks) - 1 - i : i;
-        wb_share(odd->sharing, tasks[step], &j, items[step], scratch + odd->middle_bytes);
+        const int task = odd->inverse ? WB_COUNT(tasks) - 1 - i : i;
+        wb_share(odd->sharing, tasks[task], &j, items[task], scratch + odd->middle_bytes);
     }
 }

@@ -1,4 +1,11 @@
-/* Recipes for complex and real transforms, and what their actions cost. */
+/* Recipes for complex and real transforms, and what their actions cost. These are the algorithms:
+ *
+ *     Cooley-Tukey   prime factors up to WB_CPU_MAX_PRIME   columns.c across lanes, row.c along a
+ * line Bluestein      any length                             add_bluestein the fold       real, of
+ * even length                   kernels/maps.h odd columns    real, of odd length, not prime odd.c
+ *     a matrix       real, up to 32 points                  matrix.c
+ *
+ * Another for complex lines, such as Rader's, would be one more choice in wb_add_complex. */
 #include "cpu/recipe.h"
 
 #include "base/arith.h"
@@ -92,8 +99,9 @@ static wb_cpu_choice choose_padding(const wb_recipe *recipe, int64_t n) {
     return best;
 }
 
-/* With c[j] = exp(-pi i j^2 / n), X = c times the convolution of c x with the conjugate of c. Both
- * transforms are forward, so that they share their twiddles; conjugates do the rest. */
+/* Bluestein (1968). With c[j] = exp(-pi i j^2 / n), X = c times the convolution of c x with the
+ * conjugate of c. Both transforms are forward, so that they share their twiddles; conjugates do the
+ * rest. */
 static void add_bluestein(wb_recipe *recipe, int64_t n, int64_t padded, wb_sense sense) {
     const wb_phases chirp = {.count = n, .modulus = 2 * n, .square = 1, .size = 1};
     set_mode(add_product(recipe, WB_ACTION_MULTIPLY, n, chirp), sense, 0, WB_CONJUGATE_BEFORE);

@@ -28,7 +28,7 @@ static double vectors(const wb_kernels *kernels, int64_t lines) {
 
 static double transpose_cost(const wb_kernels *kernels) { return log2(kernels->lanes); }
 
-/* A short line that would fill the first-level cache takes its second step in strips. */
+/* A short line that would fill the first-level cache takes its second half in strips. */
 static int64_t short_pitch(const wb_kernels *kernels, int64_t n1, int64_t n2) {
     const int64_t row = wb_round_up(n1, kernels->lanes) * kernels->point_bytes;
     return n2 * row > WB_L1_BYTES / 2 ? wb_min(row, WB_STRIP) : row;
@@ -350,8 +350,7 @@ static void second_half(const void *given, int64_t begin, int64_t end, char *til
     }
 }
 
-/* Each step takes all the lines, so that the processor always has butterflies that need not wait.
- */
+/* Each half takes all the lines, so the processor always has butterflies that need not wait. */
 static void run_short(const wb_row *row, const char *in, char *out, int64_t lines, char *scratch,
                       bool inverse) {
     const int64_t width = row->tiles[1].total;
@@ -378,7 +377,7 @@ void wb_row_run_group(const wb_row *row, const char *in, char *middle, char *out
         run_short(row, in, out, lines, scratch, inverse);
         return;
     }
-    /* Long lines take turns in the middle array, unless it is their output. */
+    /* Long lines share the middle array, unless it is their output. */
     for (job j = {row, in, middle, out, inverse}; lines > 0; lines--) {
         if (row->group.in_panels)
             wb_cycles_run(&row->cycles, j.out, scratch);

@@ -21,7 +21,7 @@ typedef struct wb_row {
     wb_row_form form;
     wb_group group;
     wb_sharing sharing;
-    wb_cpu_stage transposing; /* a short line's first step, or all of a shorter one's */
+    wb_cpu_stage transposing; /* a short line's first half, or all of a shorter one's */
     wb_columns second;        /* of length n2 */
     wb_columns first;         /* a long line's, of length n1 */
     wb_twiddling twiddling;

@@ -1,4 +1,4 @@
-/* A step's runs, arranged so that the kernels can store whole vectors. */
+/* An action's runs, arranged so that the kernels can store whole vectors. */
 #ifndef WB_CPU_RUNS_H
 #define WB_CPU_RUNS_H
 

@@ -22,16 +22,16 @@ INLINE vec mul_alternate(vec a, vec b, vec c) { return OP(fmaddsub)(a, b, c); }
 INLINE vec load_part(const void *p, int64_t n) { return OP(maskz_loadu)((1U << n) - 1, p); }
 INLINE void store_part(void *p, vec v, int64_t n) { OP(mask_storeu)(p, (1U << n) - 1, v); }
 
-/* Four rows, `step` apart, of four quarters each. */
-INLINE void transpose_quarters(vec *v, int64_t step) {
-    const __m512d a = (__m512d)v[0], b = (__m512d)v[step];
-    const __m512d c = (__m512d)v[2 * step], d = (__m512d)v[3 * step];
+/* Four rows, `stride` apart, of four quarters each. */
+INLINE void transpose_quarters(vec *v, int64_t stride) {
+    const __m512d a = (__m512d)v[0], b = (__m512d)v[stride];
+    const __m512d c = (__m512d)v[2 * stride], d = (__m512d)v[3 * stride];
     const __m512d e = _mm512_shuffle_f64x2(a, b, 0x88), f = _mm512_shuffle_f64x2(a, b, 0xdd);
     const __m512d g = _mm512_shuffle_f64x2(c, d, 0x88), h = _mm512_shuffle_f64x2(c, d, 0xdd);
     v[0] = (vec)_mm512_shuffle_f64x2(e, g, 0x88);
-    v[step] = (vec)_mm512_shuffle_f64x2(f, h, 0x88);
-    v[2 * step] = (vec)_mm512_shuffle_f64x2(e, g, 0xdd);
-    v[3 * step] = (vec)_mm512_shuffle_f64x2(f, h, 0xdd);
+    v[stride] = (vec)_mm512_shuffle_f64x2(f, h, 0x88);
+    v[2 * stride] = (vec)_mm512_shuffle_f64x2(e, g, 0xdd);
+    v[3 * stride] = (vec)_mm512_shuffle_f64x2(f, h, 0xdd);
 }
 
 INLINE void transpose(vec *v) {

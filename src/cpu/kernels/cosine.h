@@ -5,7 +5,7 @@
  *     V = the fold of Z, which is the real transform of v
  *     X[k] - i X[n - k] = rotations[k] V[k]                    done with the fold
  *
- * Type III takes the same steps backwards. A sine transform negates every other x, and has X in
+ * Type III does the same backwards. A sine transform negates every other x, and has X in
  * reverse. Each sweep goes from one buffer to another, over part begin..end of half / 2. */
 #ifndef WB_CPU_KERNELS_COSINE_H
 #define WB_CPU_KERNELS_COSINE_H
@@ -95,7 +95,8 @@ static void from_order(const wb_cosine *c, const char *in, char *out, int64_t be
     cosine_order(*c, in, out, begin, end, true);
 }
 
-/* ---- The fold, and a turn of each bin -------------------------------------------------------- */
+/* ---- The fold, and a rotation of each bin
+ * -------------------------------------------------------- */
 
 #define ROOT_2 ((real)1.41421356237309504880)
 

@@ -1,4 +1,4 @@
-/* The steps around a transform, each for a single line and for rows of lanes. */
+/* The actions around a transform, each for a single line and for rows of lanes. */
 #ifndef WB_CPU_KERNELS_MAPS_H
 #define WB_CPU_KERNELS_MAPS_H
 
@@ -38,8 +38,9 @@ typedef struct bins {
     vec low, high;
 } bins;
 
-/* With a = Z[k] and b the conjugate of Z[h - k], X[k] = (a + b)/2 + w (a - b), and X[h - k] is the
- * conjugate of the difference. The inverse has the same form, with no half and another w. */
+/* The fold of Cooley, Lewis and Welch (1970), where Z is the transform of the pairs x[2j] + i x[2j
+ * + 1]. With a = Z[k] and b the conjugate of Z[h - k], X[k] = (a + b)/2 + w (a - b), and X[h - k]
+ * is the conjugate of the difference. The inverse has the same form, with no half and another w. */
 INLINE bins fold_bins(vec low, vec high, vec re, vec im, vec weight) {
     const vec sum = mul_add(high, plus_minus(), low);
     const vec odd = times(mul_sub(high, plus_minus(), low), re, im);

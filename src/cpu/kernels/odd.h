@@ -1,4 +1,4 @@
-/* The steps between the two transforms of a real line of odd length. See odd.c. */
+/* What comes between the two transforms of a real line of odd length. See odd.c. */
 #ifndef WB_CPU_KERNELS_ODD_H
 #define WB_CPU_KERNELS_ODD_H
 

@@ -67,7 +67,7 @@ INLINE two_vectors quotients(two_vectors dividend, two_vectors divisor) {
                   mul_sub(a.re, im, a.im * re) * inverse * root * root);
 }
 
-/* ---- One step of each ------------------------------------------------------------------------ */
+/* ---- Each primitive -------------------------------------------------------------------------- */
 
 /* The sum keeps a filter from turning silence into negative zeros. */
 INLINE vec complex_product(vec a, vec b) { return times_vector(a, b) + splat(0); }

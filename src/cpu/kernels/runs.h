@@ -34,9 +34,9 @@ static void run_scalars(const real *in, real *out, wb_run r) {
             r.factor ? (real)r.factor * in[r.from + j * r.from_stride] + 0 : 0;
 }
 
-/* `step` is the run's own. Where it is a constant, the loop has nothing to decide. */
-INLINE void run_vectors(const real *in, real *out, wb_run r, int64_t step) {
-    r.from_stride = step;
+/* `stride` is the run's own. Where it is a constant, the loop has nothing to decide. */
+INLINE void run_vectors(const real *in, real *out, wb_run r, int64_t stride) {
+    r.from_stride = stride;
     for (int64_t j = 0; j < r.count - REALS; j += REALS)
         store(out + r.to + j, take(in, &r, j));
     store(out + r.to + r.count - REALS, take(in, &r, r.count - REALS));
@@ -98,17 +98,17 @@ INLINE void merge_rows(const char *in, char *out, const wb_run *a, const wb_run 
     const vec_bits kept = factors != splat(0); /* a product with 0 would keep a NaN */
     const int64_t a_stride = row_of(a->from_stride, pitch),
                   b_stride = row_of(b->from_stride, pitch);
-    const int64_t step = row_of(a->to_stride, pitch);
+    const int64_t stride = row_of(a->to_stride, pitch);
     const char *x = in + row_of(a->from, pitch), *y = in + row_of(b->from, pitch);
     out += row_of(a->to, pitch);
-    for (int64_t j = b->count; j > 0; j--, x += a_stride, y += b_stride, out += step)
+    for (int64_t j = b->count; j > 0; j--, x += a_stride, y += b_stride, out += stride)
         for (int64_t at = 0; at < pitch; at += VECTOR_BYTES) {
             const vec z = blend(part_twice(x + at, a_imaginary), part_twice(y + at, b_imaginary));
             store(out + at, signed_by((vec)((vec_bits)z & kept), factors));
         }
 }
 
-/* Two runs that fill whole points. All their steps are even, so each keeps to one part of the
+/* Two runs that fill whole points. All their strides are even, so each keeps to one part of the
  * input, and the loop has nothing to decide. */
 static void run_both_parts(const char *in, char *out, wb_run a, wb_run b, int64_t pitch) {
     switch (2 * (a.from & 1) + (b.from & 1)) {

@@ -183,7 +183,7 @@ INLINE void cross(butterfly *dft, int radix, const char *in, int64_t in_dist, ch
 
 EACH_RADIX(DEFINE_STAGES)
 
-/* ---- Lines that stay in registers ------------------------------------------------------------ */
+/* ---- Codelets: lines in registers ------------------------------------------------------------ */
 
 INLINE void run_codelet(butterfly *first, int n1, butterfly *second, int n2, const char *twiddles,
                         const char *in, char *out, vec i) {
@@ -221,8 +221,8 @@ INLINE void run_codelet(butterfly *first, int n1, butterfly *second, int n2, con
 #define EACH_CODELET(X)                                                                            \
     X(2, 2)                                                                                        \
     X(2, 4)                                                                                        \
-    X(4, 4) X(4, 8) X(8, 8) X(8, 16) X(16, 16) X(2, 6) X(2, 10) X(4, 6) X(2, 14) X(6, 6) X(4, 10)  \
-        X(4, 12)
+    X(4, 4)                                                                                        \
+    X(4, 8) X(8, 8) X(8, 16) X(16, 16) X(2, 6) X(2, 10) X(4, 6) X(2, 14) X(6, 6) X(4, 10) X(4, 12)
 #define FILLS_VECTORS(n1, n2) ((n1) % LANES == 0 && (n2) % LANES == 0 && (n1) * (n2) <= 64 * LANES)
 
 #define DEFINE_CODELET(n1, n2)                                                                     \
@@ -243,8 +243,9 @@ INLINE void put_generic(ports p, int k, vec v) {
     store(p.out + k * p.out_stride, v);
 }
 
-/* X[k] and X[p - k] share the sums of cosines times x[j] + x[p - j], and of sines times
- * x[j] - x[p - j]. At p/2 multiply-adds a point, that beats a convolution up to WB_CPU_MAX_PRIME.
+/* Singleton's butterfly for any odd radix (1969). X[k] and X[p - k] share the sums of cosines times
+ * x[j] + x[p - j], and of sines times x[j] - x[p - j]. At p/2 multiply-adds a point, that beats a
+ * convolution up to WB_CPU_MAX_PRIME.
  */
 INLINE void generic_butterfly(ports p, const real *roots, vec i) {
     const int half = p.radix / 2;
