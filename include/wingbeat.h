@@ -216,7 +216,8 @@ typedef enum wingbeat_precision {
     WINGBEAT_BF16 = 3
 } wingbeat_precision;
 
-/* A plan serves both placements unless one of the first two flags saves it the trouble. */
+/* A plan serves both placements unless one of the first two flags saves it the trouble. With the
+ * first, the CPU also lets a transform of one point swap two batch axes: a transposition. */
 #define WINGBEAT_ONLY_IN_PLACE 0x1u
 #define WINGBEAT_ONLY_OUT_OF_PLACE 0x2u
 /* An out-of-place C2R may use its input as scratch, which can save work area. */

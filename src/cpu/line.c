@@ -129,7 +129,8 @@ static const char *chirp_spectrum(wb_cpu_builder *builder, const wb_line *line,
     const int point = line->kernels->point_bytes;
     wb_cpu_table table = {
         /* Its last bits depend on how it was transformed. */
-        .key = {WB_TABLE_BLUESTEIN, chirp.count, n, (intptr_t)line->kernels, line->group, pitch},
+        .key = {WB_TABLE_BLUESTEIN, chirp.count, n, (intptr_t)line->kernels, line->group, pitch,
+                line->single},
         .count = n,
         .modulus = chirp.modulus,
         .divisor = (double)n,

@@ -5,7 +5,8 @@
  * But a running sum of cosines does not cancel exactly, and people expect a constant of 2^e points
  * to give one coefficient, as butterflies do. So where that should hold, terms come in pairs whose
  * entries are equal in even bins and opposite in odd ones, which is the first butterfly. The pairs
- * then come in twos, in an order in which each sum cancels before it can be rounded. */
+ * then come in twos, in an order in which each sum cancels before it can be rounded. No order does
+ * that for 32 points, which are left to a recipe. */
 #include "cpu/matrix.h"
 
 #include "base/arith.h"
@@ -24,24 +25,24 @@ static int64_t result_vectors(const wb_kernels *kernels, wb_transform t) {
     return wb_ceil_div(results(t), (int64_t)2 * kernels->lanes);
 }
 
-#define MOST_PAIRED 16
-
 static bool is_cosine(wb_transform t) { return t.kind == WINGBEAT_R2R && t.r2r == WINGBEAT_DCT2; }
 
-/* Up to 4 points, the other kinds have only 0 and 1 for entries. */
+/* Up to 4 points, the other kinds have only 0 and 1 for entries. A lone R2C waits for its
+ * sums, so it also gains by pairs, where a batch would lose by their extra operations. */
 static bool is_paired(wb_transform t) {
     const bool periodic =
         t.kind == WINGBEAT_R2C ||
         (t.kind == WINGBEAT_R2R && (t.r2r == WINGBEAT_R2HC || t.r2r == WINGBEAT_HARTLEY));
-    return (t.n & (t.n - 1)) == 0 && (is_cosine(t) ? t.n > 1 : periodic && t.n > 4);
+    const bool suits = t.kind == WINGBEAT_R2C && t.alone ? t.n % 4 == 0 : (t.n & (t.n - 1)) == 0;
+    return suits && (is_cosine(t) ? t.n > 1 : periodic && t.n > 4);
 }
 
 /* Four terms at a time. Two points serve twice, the second time with entries of 0. */
-static void order_terms(wb_transform t, uint8_t order[MOST_PAIRED]) {
+static void order_terms(wb_transform t, uint8_t order[MOST_TERMS]) {
     static const int outside_in[] = {0, 3, 1, 2};
     const int n = (int)t.n;
     for (int i = 0; 4 * i < n; i++) {
-        const int j = is_cosine(t) && n == MOST_PAIRED ? outside_in[i] : i;
+        const int j = is_cosine(t) && n == 16 ? outside_in[i] : i;
         const int terms[2][4] = {{j, j + n / 2, j + n / 4, j + 3 * n / 4},
                                  {j, n - 1 - j, n / 2 - 1 - j, n / 2 + j}};
         for (int k = 0; k < 4; k++)
@@ -50,8 +51,7 @@ static void order_terms(wb_transform t, uint8_t order[MOST_PAIRED]) {
 }
 
 double wb_matrix_cost(const wb_kernels *kernels, wb_transform t, bool single) {
-    if (t.kind == WINGBEAT_C2C || wb_is_filter(t.kind) ||
-        t.n > (is_paired(t) ? MOST_PAIRED : MOST_TERMS))
+    if (t.kind == WINGBEAT_C2C || wb_is_filter(t.kind) || t.n > MOST_TERMS - is_paired(t))
         return WB_NEVER;
     if (!single)
         return t.kind == WINGBEAT_R2R && t.n <= WB_CPU_MATRIX_ROWS
@@ -59,8 +59,9 @@ double wb_matrix_cost(const wb_kernels *kernels, wb_transform t, bool single) {
                    : WB_NEVER;
     const int64_t vectors = result_vectors(kernels, t);
     const bool ragged = results(t) != 2 * vectors * kernels->lanes;
-    return vectors <= WB_CPU_MATRIX_VECTORS && kernels->matrix_along[is_paired(t)][vectors - 1]
-               ? 1.8 * (double)((t.n + 2) * vectors) + (ragged ? 6 : 0)
+    return vectors <= WB_CPU_MATRIX_VECTORS
+               ? (is_paired(t) && t.n > 16 ? 1.4 : 1.8) * (double)((t.n + 2) * vectors) +
+                     (ragged ? 6 : 0)
                : WB_NEVER;
 }
 
@@ -161,7 +162,7 @@ static const char *make_table(wb_cpu_builder *builder, wb_transform t, bool sing
     const int64_t width =
         single ? 2 * result_vectors(kernels, t) * kernels->lanes : WB_CPU_MATRIX_ROWS;
     wb_cpu_table table = {
-        .key = {WB_TABLE_MATRIX, t.kind, t.r2r, t.n, single, width},
+        .key = {WB_TABLE_MATRIX, t.kind, t.r2r, t.n, single, width, order != NULL},
         .count = rows * width / 2,
     };
     if (!wb_table_open(builder, &table))
@@ -187,7 +188,7 @@ wb_cpu_stage wb_matrix_plan(wb_cpu_builder *builder, wb_transform t, bool single
     const wb_kernels *kernels = builder->kernels;
     const bool paired = is_paired(t);
     const int64_t count = paired ? wb_round_up(t.n, 4) : t.n, real_bytes = kernels->point_bytes / 2;
-    uint8_t order[MOST_PAIRED] = {0};
+    uint8_t order[MOST_TERMS] = {0};
     if (paired)
         order_terms(t, order);
     int64_t *terms = wb_plan_bytes(builder, count * (int64_t)sizeof *terms);

@@ -221,6 +221,7 @@ static void start(wb_cpu_builder *builder, wb_recipe *recipe, bool single, int64
 void wb_recipe_write_matrix(wb_cpu_builder *builder, wb_recipe *recipe, wb_transform transform,
                             bool single, int64_t group) {
     start(builder, recipe, single, group);
+    transform.alone = recipe->group == 1;
     add(recipe, WB_ACTION_MATRIX, transform.n / 2 + 1, 0)->transform = transform;
     recipe->cost = wb_matrix_cost(builder->kernels, transform, single);
 }

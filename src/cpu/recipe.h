@@ -15,6 +15,7 @@ typedef struct wb_transform {
     int64_t n;
     wb_sense sense;   /* of a C2C */
     wingbeat_r2r r2r; /* of an R2R */
+    bool alone;       /* it is taken one line at a time */
 } wb_transform;
 
 typedef enum wb_action_kind {

@@ -85,7 +85,7 @@ static int64_t lay_out_middle(scheme *s, int64_t inner) {
 static wb_transform transform_of(const scheme *s, int pass) {
     const wb_problem *p = s->problem;
     const int axis = axis_of(s, pass);
-    wb_transform t = {p->kind, p->axes[axis].n, WB_AS_CALLED, p->axes[axis].r2r};
+    wb_transform t = {p->kind, p->axes[axis].n, WB_AS_CALLED, .r2r = p->axes[axis].r2r};
     const bool real = wb_has_real_axis(p->kind) && axis == p->rank - 1;
     if (p->kind == WINGBEAT_R2R || p->kind == WINGBEAT_C2C || p->rank == 1)
         return t;

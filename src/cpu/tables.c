@@ -11,7 +11,7 @@
 
 typedef struct wb_kept_table {
     struct wb_kept_table *next, **link; /* in its bucket, once it is published */
-    int64_t users;
+    int64_t users, forks;
     int64_t key[8];
     bool doubles;
     _Alignas(WB_CACHE_LINE) char data[];
@@ -24,10 +24,17 @@ struct wb_table_use {
 
 static wb_mutex mutex;
 static kept_table *buckets[BUCKETS];
+static int64_t forks; /* that lie behind this process */
 
-static void lock(void) { wb_lock(&mutex); }
-static void unlock(void) { wb_unlock(&mutex); }
-static void hold_across_forks(void) { wb_on_fork(lock, unlock, unlock); }
+/* The buckets may have been half changed, so the child starts with none. Holding the lock across
+ * the fork could deadlock with a front end that holds its own while it plans. */
+static void start_afresh(void) {
+    mutex = (wb_mutex){0};
+    memset(buckets, 0, sizeof buckets);
+    forks++;
+}
+
+static void watch_forks(void) { wb_on_fork(NULL, NULL, start_afresh); }
 
 static kept_table **bucket_of(const wb_cpu_table *table) {
     uint64_t hash = 0;
@@ -38,15 +45,15 @@ static kept_table **bucket_of(const wb_cpu_table *table) {
 
 static kept_table *find(const wb_cpu_table *table) {
     static wb_once once;
-    wb_call_once(&once, hold_across_forks);
-    lock();
+    wb_call_once(&once, watch_forks);
+    wb_lock(&mutex);
     kept_table *kept = *bucket_of(table);
     while (kept && (kept->doubles != table->doubles ||
                     memcmp(kept->key, table->key, sizeof kept->key) != 0))
         kept = kept->next;
     if (kept)
         kept->users++;
-    unlock();
+    wb_unlock(&mutex);
     return kept;
 }
 
@@ -103,25 +110,27 @@ void wb_table_close(wb_cpu_table *table) {
         floats[reals + j + 1] = -floats[j + 1];
     }
     kept_table *kept = table->kept;
-    lock();
+    wb_lock(&mutex);
+    kept->forks = forks;
     kept->link = bucket_of(table);
     kept->next = *kept->link;
     if (kept->next)
         kept->next->link = &kept->next;
     *kept->link = kept;
-    unlock();
+    wb_unlock(&mutex);
 }
 
 void wb_tables_release(const wb_table_use *uses) {
     for (; uses; uses = uses->next) {
         kept_table *kept = uses->table;
-        lock();
+        wb_lock(&mutex);
         const bool last = --kept->users == 0;
-        if (last && kept->link)
+        const bool listed = kept->link && kept->forks == forks;
+        if (last && listed)
             *kept->link = kept->next;
-        if (last && kept->next)
+        if (last && listed && kept->next)
             kept->next->link = kept->link;
-        unlock();
+        wb_unlock(&mutex);
         if (last)
             wb_free_aligned(kept);
     }

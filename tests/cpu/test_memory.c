@@ -7,6 +7,8 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define MIB ((size_t)1 << 20)
 
@@ -102,6 +104,23 @@ TEST(a_table_outlives_the_plan_that_made_it) {
     rig_close(&second);
 }
 
+TEST(a_child_of_fork_keeps_and_makes_tables) {
+    rig kept, fresh;
+    assert_ok(rig_open(&kept, "c2c f64 1000 1", NULL));
+    const pid_t child = fork();
+    if (child == 0) {
+        bool good = rig_open(&fresh, "c2c f64 1000 1", NULL) == WINGBEAT_OK &&
+                    verify_plan(&kept.trial, kept.plan).passed;
+        rig_close(&kept);
+        good = good && verify_plan(&fresh.trial, fresh.plan).passed && trial_passes(&fresh.trial);
+        _exit(!good);
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+    rig_close(&kept);
+}
+
 #define MOST_STACK (27 << 10) /* of 32 KiB, which the thread's own records share */
 
 static _Alignas(4096) char stack[MIB];
@@ -146,6 +165,7 @@ int main(void) {
         cmocka_unit_test(matrices_of_any_shape_are_transposed_in_place),
         cmocka_unit_test(a_copy_keeps_every_bit),
         cmocka_unit_test(a_table_outlives_the_plan_that_made_it),
+        cmocka_unit_test(a_child_of_fork_keeps_and_makes_tables),
         cmocka_unit_test(execution_fits_a_small_stack),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

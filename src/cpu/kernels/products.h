@@ -167,7 +167,7 @@ MATRIX_ALONG(2)
 MATRIX_ALONG(3)
 MATRIX_ALONG(4)
 MATRIX_ALONG(5)
-LINES_KERNEL(along, 6, false)
+MATRIX_ALONG(6)
 
 INLINE void multiply_columns(const wb_cpu_stage *s, const char *in, char *out, int64_t width,
                              int rows, bool paired) {

@@ -37,7 +37,7 @@ const wb_kernels SET_TABLE = {
     .unfold = {unfold, refold},
     .matrix_along = {{along_1, along_2, along_3, along_4, along_5, along_6},
                      {paired_along_1, paired_along_2, paired_along_3, paired_along_4,
-                      paired_along_5}},
+                      paired_along_5, paired_along_6}},
     .matrix_across = {{columns_4, columns_8, columns_12, columns_16},
                       {paired_columns_4, paired_columns_8, NULL, paired_columns_16}},
     .multiply = multiply,
