@@ -150,12 +150,13 @@ class Case:
             torch.cuda.synchronize()
 
     def seconds(self, step: Step, calls: int) -> float:
+        clock = time.process_time if self.device == "cpu" else time.perf_counter
         self.wait()
-        start = time.perf_counter()
+        start = clock()
         for _ in range(calls):
             step()
         self.wait()
-        return (time.perf_counter() - start) / calls
+        return (clock() - start) / calls
 
     def time(self) -> None:
         steps = self.steps()

@@ -7,7 +7,11 @@ disk, for one version of ours. Only sizes that are symbolic travel beside it.
 a graph that has been traced.
 """
 
+import ctypes
 import json
+import math
+import mmap
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache, wraps
@@ -167,6 +171,17 @@ def apply(task: Task, *tensors: Tensor) -> Tensor:
 # ---- Running -------------------------------------------------------------------------------------
 
 
+HUGE_PAGE = 2 << 20
+C_LIBRARY: Any = ctypes.CDLL(None) if sys.platform == "linux" else None
+
+
+def ask_for_huge_pages(x: Tensor) -> None:
+    """As NumPy does. Faults on fresh small pages take longer than the transform that fills them."""
+    start = x.data_ptr() + -x.data_ptr() % mmap.PAGESIZE
+    length = x.data_ptr() + x.untyped_storage().nbytes() - start
+    C_LIBRARY.madvise(ctypes.c_void_p(start), ctypes.c_size_t(length), mmap.MADV_HUGEPAGE)
+
+
 class Prepared:
     def __init__(self, text: str, threads: int, sizes: Sizes, *tensors: tuple[Any, ...]) -> None:
         shapes, strides, dtypes, ordinals = zip(*tensors, strict=True)
@@ -182,6 +197,8 @@ class Prepared:
         self.launch = task.plan(Tensors(self.ordinal), layouts, threads, self.result)
         job, self.nbytes = self.launch.job, self.launch.nbytes
         self.work = _native.work_size(job) if job and self.ordinal >= 0 else 0
+        nbytes = math.prod(self.result.shape) * self.result.dtype.itemsize
+        self.is_huge = self.ordinal < 0 and nbytes >= 2 * HUGE_PAGE and bool(C_LIBRARY)
 
 
 captured: set[Prepared] = set()  # a CUDA graph uses a plan's kernels and tables for good
@@ -197,7 +214,9 @@ def run(tensors: list[Tensor], text: str, sizes: list[int]) -> Tensor:
     if job is None:
         return out
     stream = work = 0
-    if prepared.ordinal >= 0:
+    if prepared.is_huge:
+        ask_for_huge_pages(out)
+    elif prepared.ordinal >= 0:
         stream = torch._C._cuda_getCurrentRawStream(prepared.ordinal)
         if stream and torch._C._cuda_isCurrentStreamCapturing():
             captured.add(prepared)

@@ -1,7 +1,6 @@
 """Finds one transform, or one convolution, where the graph spells several transforms."""
 
-import math
-
+from ..._cache import SMOOTH
 from ..._graph import C2C, C2R, R2C
 from .._operator import Sizes, hint
 from ._values import FIRST, SECOND, Transform, Value, derive, reshape, roll
@@ -56,10 +55,6 @@ def cancel_rolls(fft: Value) -> None:
         after.inputs[0].serial, after.inputs[0].name = fft.serial, fft.name
 
 
-def is_smooth(n: int) -> bool:
-    return math.gcd(n, 30030 ** n.bit_length()) == n  # it has no prime factor past 13
-
-
 def unpadded(spectrum: Value, inverse: Transform, rank: int) -> Value | None:
     """The signal whose padded transform this is, with `rank` axes."""
     spectrum = under_copies(spectrum)
@@ -101,7 +96,7 @@ def find_convolution(result: Value) -> None:
         for dim, n in zip(inverse.dims, inverse.lengths, strict=True)
     ]
     pays = any(
-        not is_smooth(n) or (n >= LONG_SIGNAL and max(j, k) >= LONG_RATIO * min(j, k))
+        SMOOTH % n or (n >= LONG_SIGNAL and max(j, k) >= LONG_RATIO * min(j, k))
         for n, j, k in (map(hint, each) for each in sides)
     )
     if pays and all(j + k - 1 <= n for n, j, k in sides):
