@@ -5,6 +5,7 @@
 #include <windows.h>
 
 #include <process.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -175,14 +176,47 @@ static wb_library *pin(DWORD how, const void *name_or_address) {
                : NULL;
 }
 
+static atomic_uint loader_events = 1; /* each load and each unload counts */
+static bool is_counting;
+
+static void CALLBACK count_event(ULONG reason, const void *library, void *context) {
+    (void)reason, (void)library, (void)context;
+    loader_events++;
+}
+
+/* Before any thread can hold a lock of ours, since this takes the loader's. */
+__attribute__((constructor)) static void start_counting(void) {
+    LONG(NTAPI * subscribe)(ULONG flags, void *callback, void *context, void **cookie);
+    void *cookie;
+    is_counting = WB_BIND(subscribe, pin(0, L"ntdll.dll"), "LdrRegisterDllNotification") &&
+                  subscribe(0, (void *)count_event, NULL, &cookie) == 0;
+}
+
+/* Wine searches the disk to find that a name is not loaded, which takes longer than most plans. So
+ * a miss stands until the loader has done something. */
 wb_library *wb_library_if_loaded(const char *name) {
+    static _Thread_local struct {
+        unsigned events;
+        char name[24];
+    } misses[4];
+    const unsigned events = loader_events;
+    size_t free_place = 0;
+    for (size_t i = 0; is_counting && i < ARRAYSIZE(misses); i++)
+        if (misses[i].events != events)
+            free_place = i;
+        else if (strcmp(misses[i].name, name) == 0)
+            return NULL;
     wchar_t *wide = widen(name);
     wb_library *library = wide ? pin(0, wide) : NULL;
+    if (wide && !library && strlen(name) < sizeof misses->name) {
+        misses[free_place].events = events;
+        memcpy(misses[free_place].name, name, strlen(name) + 1);
+    }
     free(wide);
     return library;
 }
 
-/* A name here carries no version after its ending. */
+/* Only whole names are found, which is all that any caller on Windows has. */
 wb_library *wb_library_like(const char *name, wb_library_watch *watch) {
     (void)watch;
     return wb_library_if_loaded(name);

@@ -22,8 +22,10 @@ static void exact_root(int64_t k, int64_t n, quad parts[2]) {
     const quad pi = (quad)0x1.921fb54442d18p+1 + 0x1.1a62633145c07p-53, x = -2 * pi * k / n;
     quad term = 1;
     parts[0] = parts[1] = 0;
-    for (int i = 0; i < 60; term *= x / ++i)
+    for (int i = 0; i < 60; i++) {
         parts[i % 2] += i % 4 < 2 ? term : -term;
+        term *= x / (i + 1);
+    }
 }
 
 TEST(a_root_has_13_bits_to_spare) {

@@ -77,22 +77,21 @@ static int answer(int (*question)(void), const char *const *its_files) {
 
 #define COUNT_WITH(...) answer(default_count, (const char *const[]){__VA_ARGS__, NULL})
 #define GROUPS "/proc/self/cgroup"
-#define ROOT "/sys/fs/cgroup"
 
 TEST(the_default_count_keeps_to_the_quota) {
     assert_int_equal(answer(default_count, NULL), 7);
-    assert_int_equal(COUNT_WITH(GROUPS, "0::/\n", ROOT "/cpu.max", "max 100000\n"), 7);
-    assert_int_equal(COUNT_WITH(GROUPS, "0::/\n", ROOT "/cpu.max", "250000 100000\n"), 3);
-    assert_int_equal(COUNT_WITH(GROUPS, "0::/a/b\n", ROOT "/a/b/cpu.max", "400000 100000\n",
-                                ROOT "/a/cpu.max", "100000 50000\n"),
+    assert_int_equal(COUNT_WITH(GROUPS, "0::/\n", "/sys/fs/cgroup/cpu.max", "max 100000\n"), 7);
+    assert_int_equal(COUNT_WITH(GROUPS, "0::/\n", "/sys/fs/cgroup/cpu.max", "250000 100000\n"), 3);
+    assert_int_equal(COUNT_WITH(GROUPS, "0::/a/b\n", "/sys/fs/cgroup/a/b/cpu.max",
+                                "400000 100000\n", "/sys/fs/cgroup/a/cpu.max", "100000 50000\n"),
                      2);
-    assert_int_equal(COUNT_WITH(GROUPS, "0::/a\n", ROOT "/a/cpu.max", "1000 100000\n"), 1);
+    assert_int_equal(COUNT_WITH(GROUPS, "0::/a\n", "/sys/fs/cgroup/a/cpu.max", "1000 100000\n"), 1);
     assert_int_equal(COUNT_WITH(GROUPS, "5:cpuset:/x\n4:cpu,cpuacct:/docker/x\n0::/\n",
-                                ROOT "/cpu/cpu.cfs_quota_us", "400000\n",
-                                ROOT "/cpu/cpu.cfs_period_us", "100000\n"),
+                                "/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "400000\n",
+                                "/sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n"),
                      4);
-    assert_int_equal(COUNT_WITH(GROUPS, "1:cpu:/\n", ROOT "/cpu/cpu.cfs_quota_us", "-1\n",
-                                ROOT "/cpu/cpu.cfs_period_us", "100000\n"),
+    assert_int_equal(COUNT_WITH(GROUPS, "1:cpu:/\n", "/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n",
+                                "/sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n"),
                      7);
 }
 
