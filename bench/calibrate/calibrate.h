@@ -6,8 +6,9 @@
  *     model    the constants with which the routes were drawn, in the order of wb_model
  *     case     seed  microseconds  checksum of the route
  *
- * The samples of a case stand together, the planner's own route first. A route is found again from
- * its seed. The checksum tells if the planner has changed since, and such a sample is left out. */
+ * Files may be joined. The samples of a case stand together, the planner's own route first. A route
+ * is found again from its seed. The checksum tells if the planner has changed since, and such a
+ * sample is left out. */
 #ifndef WINGBEAT_CALIBRATE_H
 #define WINGBEAT_CALIBRATE_H
 
@@ -26,8 +27,7 @@ typedef struct sample {
 } sample;
 
 typedef struct samples {
-    wb_machine machine; /* with the file's model */
-    wb_model today;     /* the machine's own */
+    wb_machine machine; /* with today's model */
     sample *list;
     int count;
 } samples;

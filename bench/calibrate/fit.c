@@ -10,7 +10,9 @@
 
 #define FORGIVEN 0.7
 #define SHARPNESS 100
-#define STIFFNESS 1e-3 /* holds the constants that the samples say little about */
+/* Holds the constants near today's where the samples say little. A looser fit finds routes that no
+ * sample had, and whose price is too low. */
+#define STIFFNESS 1e-2
 
 typedef struct rating {
     double loss;
@@ -57,18 +59,15 @@ static rating rate(const double *constants, const samples *all) {
 }
 
 void fit(const samples *all) {
-    double today[CONSTANTS];
-    memcpy(today, &all->today, sizeof today);
-    fprintf(stderr, "with today's constants, regret %.4f\n", rate(today, all).regret);
     double constants[CONSTANTS], moved[CONSTANTS] = {0}, steps[CONSTANTS];
     memcpy(constants, &all->machine.model, sizeof constants);
     for (int i = 0; i < CONSTANTS; i++)
         steps[i] = 0.2;
     rating best = rate(constants, all);
-    for (int round = 0; round < 60; round++) {
+    for (int round = 0; round < 30; round++) {
         if (round % 10 == 0)
             fprintf(stderr, "loss %.4f, regret %.4f\n", best.loss, best.regret);
-        for (int i = 0; i < CONSTANTS; i++) {
+        for (int i = 0; i < CONSTANTS - 1; i++) {
             const double kept = constants[i], step = steps[i];
             constants[i] *= exp(step);
             const rating r = rate(constants, all);

@@ -21,11 +21,9 @@ static void draw(int count, uint64_t seed) {
 }
 
 static void list(const samples *all) {
-    wb_machine machine = all->machine;
-    machine.model = all->today;
     for (const sample *s = all->list; s < all->list + all->count; s++) {
         wb_route route = s->route;
-        route.seconds = wb_route_seconds(&machine, &route);
+        route.seconds = wb_route_seconds(&all->machine, &route);
         wb_text text = {0};
         wb_route_print(&s->problem, &route, &text);
         printf("%.1f us with seed %llu for %s", s->seconds * 1e6, (unsigned long long)s->seed,

@@ -64,38 +64,43 @@ static char *field(char *line) {
     return text;
 }
 
-static void read_heading(FILE *file, samples *all) {
-    wb_machine *machine = &all->machine;
-    char line[2048];
-    const wb_backend *backend;
-    if (!fgets(line, sizeof line, file) || strcmp(field(line), "machine") != 0)
-        refuse("the first line must name the machine");
-    need(wb_named_machine(field(NULL), machine, &backend));
-    if (!fgets(line, sizeof line, file) || strcmp(field(line), "model") != 0)
-        refuse("the second line must give the model");
+/* The fields that follow the word "model". */
+static void read_model(wb_model *model) {
     double constants[CONSTANTS];
     for (int i = 0; i < CONSTANTS; i++)
         constants[i] = strtod(field(NULL), NULL);
-    all->today = machine->model;
-    memcpy(&machine->model, constants, sizeof constants);
+    memcpy(model, constants, sizeof constants);
 }
 
 samples read_samples(FILE *file) {
     samples all = {0};
-    read_heading(file, &all);
+    wb_machine drawn = {0};
     int stale = 0, number = 0;
-    for (char line[512]; fgets(line, sizeof line, file);) {
+    for (char line[2048]; fgets(line, sizeof line, file);) {
+        const char *first = field(line);
+        if (strcmp(first, "machine") == 0) {
+            const wb_backend *backend;
+            need(wb_named_machine(field(NULL), &all.machine, &backend));
+            drawn = all.machine;
+            continue;
+        }
+        if (!drawn.processors)
+            refuse("the first line must name the machine");
+        if (strcmp(first, "model") == 0) {
+            read_model(&drawn.model);
+            continue;
+        }
         case_list one = {0};
         case_text why;
         wb_lowered lowered;
-        if (!case_list_parse(field(line), &one, &why))
+        if (!case_list_parse(first, &one, &why))
             refuse(why.text);
         sample s = {.problem = *lower_case(one.cases, &lowered)};
         free(one.cases);
         s.seed = strtoull(field(NULL), NULL, 10);
         s.number = number += s.seed == 0;
         s.seconds = 1e-6 * strtod(field(NULL), NULL);
-        need(wb_route_plan(&s.problem, &all.machine, wb_algorithms, s.seed, &s.route));
+        need(wb_route_plan(&s.problem, &drawn, wb_algorithms, s.seed, &s.route));
         if (checksum_of(&s) != strtoul(field(NULL), NULL, 16)) {
             wb_route_free(&s.route);
             stale++;

@@ -74,10 +74,22 @@ TEST(passes_are_fused_only_where_blocks_may_wait) {
     keep_a_share(machine, machine->processors / 2);
     machine->l2_bytes = 1 << 20;
     machine->bandwidth /= 4;
+    machine->largest_cluster = 1;
     const trial t =
         on_device(gpu_trial("c2r f32 %s", machine->blocks_may_wait ? "96x160 9" : "384x160 2"));
     const wingbeat_problem problem = trial_problem(&t);
     expect_variant_right(&t, seed_with(&problem, machine->blocks_may_wait ? FUSED : APART));
+}
+
+/* The tiny GPU has no room for the three digits that this takes. */
+TEST(a_cluster_shares_one_real_line) {
+    if (machine->largest_cluster < 2 || machine->shared_per_block < 200 << 10)
+        return;
+    keep_a_share(machine, machine->processors / 2);
+    machine->l2_bytes = 1;
+    const trial t = on_device(gpu_trial("c2r f64 32768 1"));
+    const wingbeat_problem problem = trial_problem(&t);
+    expect_variant_right(&t, seed_with(&problem, ONE_PASS | CLUSTER));
 }
 
 static wb_machine whole;
@@ -92,6 +104,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(plans_stay_within_the_limits),
         cmocka_unit_test(random_problems_are_right),
+        cmocka_unit_test_teardown(a_cluster_shares_one_real_line, restore_machine),
         cmocka_unit_test_teardown(the_largest_tile_is_right_and_so_is_the_next_length,
                                   restore_machine),
         cmocka_unit_test_teardown(passes_are_fused_only_where_blocks_may_wait, restore_machine),

@@ -169,6 +169,9 @@ TEST(clusters) {
                                {"c2c f16 64x64 3 both", ONE_PASS | CLUSTER | AXES},
                                {"c2c f32 256 37 columns", ONE_PASS | CLUSTER},
                                {"c2r f32 256x64 3", CLUSTER},
+                               {"c2r f32 48x64 3 both", ONE_PASS | CLUSTER | FOLD},
+                               {"c2r f64 32x45 3 both", ONE_PASS | CLUSTER | FOLD},
+                               {"c2r f32 12x16x20 3", ONE_PASS | CLUSTER | FOLD},
                                {"c2c f32 10007 1", CLUSTER | CHIRP},
                                {"filter f32 256x64 3", CLUSTER | TURN}};
     wb_machine *machine = machine_of(WINGBEAT_DEVICE_CUDA);

@@ -76,7 +76,8 @@ static wb_complex evaluate(const evaluation *e, const wb_instruction *own) {
     case WINGBEAT_OP_DIVIDE:
         if (!e->program->instructions[own->b].real)
             return wb_complex_mul(ir, x, reciprocal(b, y));
-        return (wb_complex){wb_divide(ir, x.re, y.re), wb_divide(ir, x.im, y.re)};
+        return own->real ? (wb_complex){wb_divide(ir, x.re, y.re), zero}
+                         : times(ir, x, wb_divide(ir, wb_real(ir, b->real, 1), y.re));
     case WINGBEAT_OP_COMPLEX: return (wb_complex){x.re, mirrored(e, y.re)};
     case WINGBEAT_OP_NEGATE: return (wb_complex){-x.re, -x.im};
     case WINGBEAT_OP_CONJUGATE: return wb_conjugate(x);

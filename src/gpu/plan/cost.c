@@ -56,13 +56,17 @@ double wb_tiles_seconds(const wb_machine *machine, const wb_pass *pass, const wb
 }
 
 /* The share of the data handed from pass to pass that goes by way of DRAM. */
-static double miss_share(const wb_machine *machine, const wb_segment *segment, double chunk_bytes) {
+static double miss_share(const wb_machine *machine, const wb_segment *segment,
+                         const wb_pass *passes, double chunk_bytes) {
     const wb_model *model = &machine->model;
     const double chunks = !segment->fused ? 1
                           : segment->slots
                               ? segment->slots
                               : (double)segment->lag * (segment->count - 1) / segment->slices;
-    const double used = chunks * chunk_bytes / (double)machine->l2_bytes;
+    double bytes = chunks * chunk_bytes;
+    for (int i = 0; i < segment->count; i++)
+        bytes += model->operand_copies * wb_smaller(passes[i].turn_bytes, chunk_bytes);
+    const double used = bytes / (double)machine->l2_bytes;
     const double share = (used - model->l2_fits) / (model->l2_overflows - model->l2_fits);
     return wb_smaller(1, wb_larger(0, share) + model->fused_traffic);
 }
@@ -89,7 +93,7 @@ double wb_segment_seconds(const wb_machine *machine, const wb_segment *segment,
         const double tiles = (double)wb_tile_count(pass, &pass->tile);
         wb_demand demand = wb_tile_demand(machine, pass, &pass->tile);
         if (i == 0 && segment->count > 1)
-            missed = miss_share(machine, segment, tiles * demand.dram[WB_TARGET]);
+            missed = miss_share(machine, segment, passes, tiles * demand.dram[WB_TARGET]);
         const double misses[2] = {i > 0 ? missed : !pass->ports[WB_SOURCE].cached,
                                   i < segment->count - 1 ? missed : !pass->ports[WB_TARGET].cached};
         if (segment->fused) {

@@ -20,7 +20,7 @@ static double run_bytes(const wb_pass *pass, const wb_tile *tile, int port, int 
         const wb_digit *digit = &tile->digits[index];
         const bool whole =
             stage < 0 || wb_in_time(pass, port) || is_in_order(pass, tile, port, stage);
-        const bool divided = wb_spans_cluster(tile, index) && !wb_in_time(pass, port);
+        const bool divided = wb_spans_cluster(tile, index) && port == wb_divided_port(pass);
         const int64_t range = divided ? wb_held_extent(tile, index)
                               : whole ? wb_max(digit->radix, digit->extent)
                                       : digit->extent;
@@ -227,7 +227,7 @@ static void add_tables(const wb_machine *machine, const wb_pass *pass, const wb_
     }
     if (wb_done_before(pass, digit) > 1) {
         const double column = wb_twiddle_rows(digit->radix, wb_twiddle_split(pass, digit)) * entry;
-        const bool divided = tile->stages[s].digit != tile->cluster_digit &&
+        const bool divided = tile->stages[s].digit > tile->cluster_digit &&
                              tile->digits[tile->cluster_digit].dim == digit->dim;
         const double read = (double)digit->frequency / (divided ? tile->cluster : 1);
         const bool again = flow == WB_BACKWARD && pass->flow == WB_ROUND;
@@ -284,7 +284,8 @@ wb_demand wb_tile_demand(const wb_machine *machine, const wb_pass *pass, const w
     demand.spilled *= model->spill_instructions * model->issue_cycles;
     demand.latency += serial * model->instruction_latency[pass->wide];
     if (tile->cluster > 1) {
-        const double idle = 1 + model->cluster_idle * log2(tile->cluster);
+        const double idle =
+            1 + model->cluster_idle * log2(tile->cluster) + model->real_cluster_idle * pass->real;
         demand.l1 *= idle;
         demand.issue *= idle;
         demand.latency *= idle;

@@ -65,9 +65,11 @@ static int arithmetic_of(const wb_program *program) {
     return count;
 }
 
-static double operand_bytes(const wb_problem *problem, const wb_pass *pass, int array) {
+/* Along the first so many variables. */
+static double operand_bytes(const wb_problem *problem, const wb_pass *pass, int array,
+                            int variables) {
     double bytes = pass->bytes[array];
-    for (int i = 0; i < wb_variable_count(problem); i++)
+    for (int i = 0; i < variables; i++)
         bytes *=
             wb_variable_stride(problem, pass, array, i) ? (double)wb_variable(problem, i)->n : 1;
     return bytes;
@@ -86,7 +88,10 @@ static int add_program(const wb_drafting *d, wb_pass *pass, int port) {
             continue;
         const wb_element *element = &problem->operands[array - WB_FIRST_OPERAND];
         pass->bytes[array] = wb_real_bytes(element->precision) * (element->real ? 1 : 2);
-        const double bytes = operand_bytes(problem, pass, array);
+        if (port == WB_TURN)
+            pass->turn_bytes += operand_bytes(problem, pass, array, problem->rank) /
+                                (wb_has_real_axis(problem->kind) ? 2 : 1);
+        const double bytes = operand_bytes(problem, pass, array, wb_variable_count(problem));
         if (bytes > d->machine->model.l2_fits * (double)d->machine->l2_bytes)
             pass->large |= 1U << array;
         largest = bytes > most ? array : largest;

@@ -40,7 +40,9 @@ typedef struct wb_model {
     double ring_traffic;          /* L2's further work when that data is not in the target */
     double stall;                 /* the loss when a phase follows another with no slack */
     double fused_seconds;         /* to clear the counters, and to fill and drain the phases */
-    double launch_seconds;        /* between one kernel and the next */
+    double real_cluster_idle;     /* the further loss of a cluster with real data */
+    double operand_copies;        /* that L2 holds of what every block reads at the turn */
+    double launch_seconds;        /* the host's time for a launch; the last, as it is not fitted */
 } wb_model;
 
 /* Fitted to bench/calibrate/h100.tsv. Other machines start from it. */

@@ -35,8 +35,9 @@ int wb_digit_range(const wb_pass *pass, const wb_tile *tile, int stage, int digi
     const wb_digit *d = &tile->digits[digit];
     if (s->digit == digit)
         return 1;
-    const bool copies_reals = s->digit == WB_COPY && wb_in_time(pass, s->port);
-    return copies_reals ? (int)wb_max(d->radix, d->extent) : wb_held_extent(tile, digit);
+    const bool copies_reals =
+        s->digit == WB_COPY && wb_in_time(pass, s->port) && d->extent < d->radix;
+    return copies_reals ? d->radix : wb_held_extent(tile, digit);
 }
 
 int wb_butterfly_count(const wb_pass *pass, const wb_tile *tile, int stage) {

@@ -141,7 +141,9 @@ typedef struct wb_tile {
     wb_stage stages[WB_MAX_STAGES];
     int8_t orders[WB_PORTS][WB_MAX_DIGITS]; /* the digits, by rising stride in each port */
     /* The blocks of a cluster may share a tile. Each then holds a stretch of the values of one
-     * digit, the one nearest to time, and only the stages of that digit reach into other blocks. */
+     * digit, and only the stage of that digit, which is the first or the last, reaches into other
+     * blocks. It is the digit nearest to time or, since a half digit cannot be shared out evenly,
+     * for real data the one nearest to frequency. */
     int cluster, cluster_digit; /* how many blocks, and that digit if they are several */
     int threads;
     int held; /* complex numbers that a thread may load before it computes */
@@ -160,6 +162,7 @@ typedef struct wb_pass {
                      */
     wb_port ports[WB_PORTS];
     int bytes[WB_PASS_ARRAYS]; /* of an element of each operand */
+    double turn_bytes;         /* of the operands that one transform reads at the turn */
     unsigned large;            /* as bits: the operands that L2 will not keep */
     wb_dim dims[WB_MAX_DIMS];
     wb_tile tile;
@@ -217,6 +220,11 @@ bool wb_copies_in_order(const wb_pass *pass, int port);
 
 static inline bool wb_spans_cluster(const wb_tile *tile, int digit) {
     return tile->cluster > 1 && digit == tile->cluster_digit;
+}
+
+/* The port at which each block of a cluster has only its own stretch of the cluster's digit. */
+static inline int wb_divided_port(const wb_pass *pass) {
+    return pass->flow == WB_FORWARD || pass->real ? WB_TARGET : WB_SOURCE;
 }
 
 /* How many of a digit's values one block holds. */

@@ -155,7 +155,7 @@ static bool suits_cluster(const tile_search *t, int points) {
     const wb_tile *tile = &t->tile;
     const int bytes = points * wb_complex_bytes(pass), room = wb_most_shared_bytes(t->search);
     const int radix = tile->digits[tile->cluster_digit].radix;
-    const int port = pass->flow == WB_FORWARD ? WB_TARGET : WB_SOURCE;
+    const int port = wb_divided_port(pass);
     const int64_t run =
         bytes_below(pass, tile, tile->cluster_digit, port) * (radix / tile->cluster);
     return radix % tile->cluster == 0 && points / radix % tile->cluster == 0 && bytes >= room / 2 &&
@@ -204,8 +204,8 @@ static void try_stages(tile_search *t, int points) {
         if (tile->stage_count > 1)
             tile->stages[tile->stage_count - 1].port = WB_TARGET;
 
-        tile->cluster_digit = sequence[0];
-        const bool direct = pass->flow == WB_FORWARD ? !copy_in : !copy_out;
+        tile->cluster_digit = pass->real ? turn : sequence[0];
+        const bool direct = wb_divided_port(pass) == WB_TARGET ? !copy_in : !copy_out;
         for (tile->cluster = 1; tile->cluster <= (direct && count > 1 ? t->largest_cluster : 1);
              tile->cluster *= 2)
             try_cluster(t, points);
@@ -339,6 +339,14 @@ static bool choose_digits(tile_search *t, int most, bool lead, bool rising) {
     return true;
 }
 
+/* A cluster's barriers empty L1, on whose tables a round trip depends. The blocks of a real forward
+ * pass would write mirror images into each other's sectors, which took up to twice the time on an
+ * H100. A cosine transform's copy would reach into other blocks. */
+static bool may_take_cluster(const wb_pass *pass) {
+    return pass->real ? pass->flow == WB_BACKWARD && !pass->ports[WB_TARGET].map.r2r
+                      : pass->flow != WB_ROUND;
+}
+
 void wb_choose_tile(wb_search *search, const wb_pass *pass, int64_t fused_chunks, wb_choice *best) {
     static const int limits[] = {32, 25, 20, 16, 12, 8, 5};
     for (int i = 0; i < (fused_chunks ? WB_CLASSES : 1); i++)
@@ -346,8 +354,7 @@ void wb_choose_tile(wb_search *search, const wb_pass *pass, int64_t fused_chunks
     double points = pass->real ? 0.5 : 1;
     for (int i = 0; i < pass->rank; i++)
         points *= (double)pass->dims[i].n;
-    /* A cluster's barriers empty L1, on whose tables a round trip depends. */
-    const bool alone = fused_chunks || pass->real || pass->flow == WB_ROUND;
+    const bool alone = fused_chunks || !may_take_cluster(pass);
     const int cluster = alone ? 1 : (int)wb_max(search->machine->largest_cluster, 1);
     if (points * wb_complex_bytes(pass) > cluster * search->machine->shared_per_block)
         return;
