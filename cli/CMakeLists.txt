@@ -15,3 +15,5 @@ target_link_libraries(wingbeat_command PRIVATE wingbeat_cli)
 set_target_properties(wingbeat_command PROPERTIES OUTPUT_NAME wingbeat)
 
 add_subdirectory(redirect)
+configure_file(startup/sitecustomize.py ${PROJECT_BINARY_DIR}/lib/wingbeat/python/sitecustomize.py
+  COPYONLY)
