@@ -20,8 +20,8 @@ FUZZ_SECONDS ?= 30
 BITS ?= 64
 SWEEP ?= lengths 1 10000 random 5000 samples 200 2^14 2^24
 
-TEST_PACKAGES = libcmocka-dev libfftw3-dev locales g++ libopenmpi-dev openmpi-bin
-LINT_PACKAGES = clang-format clang-tidy shellcheck libfftw3-mpi-dev
+TEST_PACKAGES = libcmocka-dev libfftw3-dev libfftw3-mpi-dev locales g++ libopenmpi-dev openmpi-bin
+LINT_PACKAGES = clang-format clang-tidy shellcheck
 WINDOWS_PACKAGES = gcc-mingw-w64-$(if $(filter 32,$(BITS)),i686,x86-64)-win32 llvm
 WINE_PACKAGES = wine wine64 clang lld fp-compiler fpc-source mono-mcs $(if $(filter 32,$(BITS)),patchelf)
 
@@ -90,3 +90,4 @@ windows-test: windows
 clean:
 	rm -rf $(BUILD) $(BUILD)-address $(BUILD)-thread $(BUILD)-fuzzer
 	rm -rf build-windows64 build-windows32 build-wine build-manylinux
+	rm -rf build-tools build-torch-oldest build-torch-newest build-rocm
