@@ -18,9 +18,10 @@
 #include <unistd.h>
 
 static const char help[] =
-    "Usage: wingbeat run [--fftw] [--] COMMAND [ARGUMENT...]\n"
+    "Usage: wingbeat run [--fftw] [--numpy] [--] COMMAND [ARGUMENT...]\n"
     "Run a program, and all that it starts, with Wingbeat in place of cuFFT.\n\n"
     "  --fftw      take the place of FFTW as well\n"
+    "  --numpy     and that of numpy.fft and scipy.fft\n"
     "  -h, --help  show this\n\n"
     "WINGBEAT_LOG=plan shows each plan that Wingbeat makes for the program.\n"
     "The exit status is the program's; 127 if it is not found, 126 if it cannot be run.\n";
@@ -37,36 +38,42 @@ static void prepend(const char *variable, const char *entry) {
     free(list);
 }
 
-static void add_auditor(void) {
-    char *wanted = drop_in_path("redirect.so");
+/* The same for the path of a file that lies among our drop-in libraries. */
+static void prepend_file(const char *variable, const char *file) {
+    char *wanted = drop_in_path(file);
     char *path = realpath(wanted, NULL);
     if (!path)
         err(EXIT_OUR_FAULT, "%s", wanted);
     if (strchr(path, ':'))
-        errx(EXIT_OUR_FAULT, "%s: the dynamic linker cannot take a path with a colon", path);
-    prepend("LD_AUDIT", path);
+        errx(EXIT_OUR_FAULT, "%s: %s cannot hold a path with a colon", path, variable);
+    prepend(variable, path);
     free(path);
     free(wanted);
 }
 
 int run_command(int argc, char **argv) {
-    static const struct option options[] = {
-        {"fftw", no_argument, NULL, 'f'}, {"help", no_argument, NULL, 'h'}, {0}};
-    bool fftw = false;
+    static const struct option options[] = {{"fftw", no_argument, NULL, 'f'},
+                                            {"numpy", no_argument, NULL, 'n'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    bool fftw = false, numpy = false;
     optind = 0;
     for (int option; (option = getopt_long(argc, argv, "+h", options, NULL)) != -1;) {
         if (option == 'h')
             return fputs(help, stdout) < 0;
-        if (option != 'f')
+        if (option != 'f' && option != 'n')
             return EXIT_USAGE;
-        fftw = true;
+        fftw |= option == 'f';
+        numpy |= option == 'n';
     }
     if (optind == argc) {
         warnx("run needs a command, as in 'wingbeat run python train.py'");
         return EXIT_USAGE;
     }
     warn_if_out_of_reach(argv[optind], fftw);
-    add_auditor();
+    prepend_file("LD_AUDIT", "redirect.so");
+    if (numpy)
+        prepend_file("PYTHONPATH", "python"); /* see startup/ */
     if (fftw)
         prepend(FFTW_VARIABLE, "1");
     /* A bare name, which is redirected like any other: LD_PRELOAD would split a path at blanks. */
