@@ -1,4 +1,5 @@
-/* `wingbeat run`: starts a program so that it finds our libraries in place of NVIDIA's or FFTW's.
+/* `wingbeat run`: starts a program so that it finds our libraries in place of cuFFT, hipFFT or
+ * FFTW.
  *
  * LD_LIBRARY_PATH loses to an RPATH, and LD_PRELOAD to a dlopen by path, so the dynamic linker's
  * own searches are redirected through LD_AUDIT (see redirect/). A program that only asks
@@ -18,9 +19,10 @@
 #include <unistd.h>
 
 static const char help[] =
-    "Usage: wingbeat run [--fftw] [--numpy] [--] COMMAND [ARGUMENT...]\n"
+    "Usage: wingbeat run [--fftw] [--hipfft] [--numpy] [--] COMMAND [ARGUMENT...]\n"
     "Run a program, and all that it starts, with Wingbeat in place of cuFFT.\n\n"
     "  --fftw      take the place of FFTW as well\n"
+    "  --hipfft    and that of hipFFT, in a program that is built for ROCm\n"
     "  --numpy     and that of numpy.fft and scipy.fft\n"
     "  -h, --help  show this\n\n"
     "WINGBEAT_LOG=plan shows each plan that Wingbeat makes for the program.\n"
@@ -53,17 +55,19 @@ static void prepend_file(const char *variable, const char *file) {
 
 int run_command(int argc, char **argv) {
     static const struct option options[] = {{"fftw", no_argument, NULL, 'f'},
+                                            {"hipfft", no_argument, NULL, 'a'},
                                             {"numpy", no_argument, NULL, 'n'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
-    bool fftw = false, numpy = false;
+    bool fftw = false, hipfft = false, numpy = false;
     optind = 0;
     for (int option; (option = getopt_long(argc, argv, "+h", options, NULL)) != -1;) {
         if (option == 'h')
             return fputs(help, stdout) < 0;
-        if (option != 'f' && option != 'n')
+        if (option != 'f' && option != 'a' && option != 'n')
             return EXIT_USAGE;
         fftw |= option == 'f';
+        hipfft |= option == 'a';
         numpy |= option == 'n';
     }
     if (optind == argc) {
@@ -76,6 +80,8 @@ int run_command(int argc, char **argv) {
         prepend_file("PYTHONPATH", "python"); /* see startup/ */
     if (fftw)
         prepend(FFTW_VARIABLE, "1");
+    if (hipfft)
+        prepend(HIPFFT_VARIABLE, "1");
     /* A bare name, which is redirected like any other: LD_PRELOAD would split a path at blanks. */
     prepend("LD_PRELOAD", PRELOADED);
     /* With an auditor, glibc sizes static thread-local storage before it has seen the program's

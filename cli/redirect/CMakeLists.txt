@@ -26,4 +26,4 @@ set_target_properties(redirect PROPERTIES
 add_cufft_libraries(cufft_preload RELEASES 12 LINK PRIVATE wb_cufft wingbeat)
 target_link_options(cufft_preload12 PRIVATE LINKER:-Bsymbolic,--hash-style=gnu,-z,separate-code)
 
-add_dependencies(wingbeat_command redirect cufft_preload12 cufft10 cufft11 cufft12)
+add_dependencies(wingbeat_command redirect cufft_preload12 cufft10 cufft11 cufft12 hipfft)

@@ -1,6 +1,6 @@
 /* An auditor for the dynamic linker (see rtld-audit(7)). When a program asks for a library of
- * cuFFT's or FFTW's, by any path, and our folder has its counterpart, it gets that instead. What we
- * cannot serve is left whole to its own library, with a line that says so.
+ * cuFFT's, hipFFT's or FFTW's, by any path, and our folder has its counterpart, it gets that. What
+ * we cannot serve is left whole to its own library, with a line that says so.
  *
  * The counterpart has the same stem and major version. libcufft.so.11.2.1.3 is served by
  * libcufft.so.11, and so is libcufft-0a1b2c3d.so.11, as Python wheels rename what they bundle. A
@@ -25,9 +25,10 @@ typedef struct family {
 } family;
 
 static family cufft = {.name = "cuFFT", .prefix = "libcufft", .newest = ".12"};
+static family hipfft = {.name = "hipFFT", .prefix = "libhipfft", .newest = ".0"};
 static family fftw = {.name = "FFTW", .prefix = "libfftw3", .newest = ".3"};
 
-static bool serves_fftw;
+static bool serves_fftw, serves_hipfft;
 static const char *served_with_mpi; /* the name of such a library, once one of ours is loaded */
 
 static bool starts(const char *text, const char *prefix) {
@@ -97,6 +98,21 @@ static const char *why_not_cufft(object asker, const char *name) {
                                                  : NULL;
 }
 
+static bool is_cuda(const char *name) {
+    return starts(name, "libcudart") || starts(name, cufft.prefix);
+}
+
+static bool is_hip(const char *name) { return starts(name, "libamdhip64"); }
+
+/* hipFFT's build for CUDA has handles of another size. It calls cuFFT, and is served there. */
+static bool is_for_cuda(object o) { return object_needs(o, is_cuda) && !object_needs(o, is_hip); }
+
+static const char *why_not_hipfft(object asker) {
+    return !serves_hipfft       ? "'wingbeat run --hipfft' would replace it"
+           : is_for_cuda(asker) ? "the program is built for CUDA"
+                                : NULL;
+}
+
 /* FFTW's MPI library calls the private functions of the others, so we serve all of them or none. */
 static const char *why_not_fftw(object asker, const char *name) {
     if (!serves_fftw)
@@ -121,16 +137,26 @@ static void stop(const char *library, const char *reason) {
 /* The calls below are the same in every version, and on Arm a loader ignores an older one's. */
 EXPORT unsigned la_version(unsigned version) {
     serves_fftw = getenv(FFTW_VARIABLE);
+    serves_hipfft = getenv(HIPFFT_VARIABLE);
     return version;
+}
+
+static family *family_of(const char *file) {
+    return starts(file, cufft.prefix)    ? &cufft
+           : starts(file, hipfft.prefix) ? &hipfft
+           : starts(file, fftw.prefix)   ? &fftw
+                                         : NULL;
 }
 
 EXPORT char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag) {
     const char *file = basename(name);
-    family *f = starts(file, cufft.prefix) ? &cufft : starts(file, fftw.prefix) ? &fftw : NULL;
+    family *f = family_of(file);
     if (flag != LA_SER_ORIG || !f || (f == &fftw && !strchr("f_-.", file[strlen(f->prefix)])))
         return (char *)name;
     object asker = (object)*cookie; // NOLINT(performance-no-int-to-ptr)
-    const char *why_not = f == &cufft ? why_not_cufft(asker, name) : why_not_fftw(asker, name);
+    const char *why_not = f == &cufft    ? why_not_cufft(asker, name)
+                          : f == &hipfft ? why_not_hipfft(asker)
+                                         : why_not_fftw(asker, name);
     if (why_not && f == &fftw && f->served && is_fftw_mpi(name))
         stop(file, why_not);
     if (why_not && !(f == &fftw && f->served)) {
@@ -178,8 +204,7 @@ EXPORT unsigned la_objopen(struct link_map *o, Lmid_t space, uintptr_t *cookie) 
         stop(served_with_mpi, other_mpi);
 
     const char *file = basename(o->l_name);
-    const bool ours =
-        (starts(file, cufft.prefix) || starts(file, fftw.prefix)) && object_needs(o, is_wingbeat);
+    const bool ours = family_of(file) && object_needs(o, is_wingbeat);
     if (strcmp(file, PRELOADED) == 0) {
         make_way(o, false);
     } else if (object_defines(o, "cufftDestroy") && (!ours || starts(file, "libcufftMp"))) {
@@ -187,6 +212,9 @@ EXPORT unsigned la_objopen(struct link_map *o, Lmid_t space, uintptr_t *cookie) 
         if (!object_defines(o, "wingbeat_cufft_last_error"))
             tell(&cufft, o);
     }
+    if (!ours && (serves_hipfft || starts(file, hipfft.prefix)) &&
+        object_defines(o, "hipfftDestroy") && !is_for_cuda(o))
+        tell(&hipfft, o);
     if (!ours && (serves_fftw || starts(file, fftw.prefix)) &&
         (object_defines(o, "fftw_execute") || object_defines(o, "fftwf_execute")))
         tell(&fftw, o);

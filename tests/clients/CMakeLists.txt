@@ -1,4 +1,4 @@
-foreach(client c headers rust csharp java pascal)
+foreach(client c hipfft headers rust csharp java pascal)
   add_test(NAME client_${client}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/client.sh ${client} ${PROJECT_BINARY_DIR})
   set_tests_properties(client_${client} PROPERTIES LABELS foreign SKIP_RETURN_CODE 77)

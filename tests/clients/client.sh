@@ -36,14 +36,48 @@ c)
     WINGBEAT_DEVICE=abacus run ./client 2>log && exit 1
     grep -E 'cp2k\.c:[0-9]+: FFT\(Plan3d\).*: CUFFT_[A-Z_]+: .*abacus' log
     ;;
+hipfft) # built against another libhipfft.so.0, which fails every call, and found by its RPATH
+    for name in Plan3d PlanMany SetStream ExecZ2Z Destroy; do
+        echo "int hipfft$name() { return 5; }"
+    done | cc -shared -fPIC -Wl,-soname,libhipfft.so.0 -o libhipfft.so.0 -x c -
+    ln -s libhipfft.so.0 libhipfft.so
+    # shellcheck disable=SC2016
+    build_for_rocm() {
+        cc -std=c99 -Wall -Wextra -Wpedantic -Werror -DUSE_HIP -D__HIP_PLATFORM_AMD__ -I"$include" \
+            "$here/cp2k.c" -o client -L. -lhipfft -lm -Wl,--disable-new-dtags,-rpath,'$ORIGIN' "$@"
+    }
+    build_for_rocm
+    run ./client 2>log && exit 1
+    grep -E '^wingbeat: left hipFFT alone in .*--hipfft' log
+    WINGBEAT_LOG=trace run --hipfft ./client 2>log
+    grep -E '^wingbeat: hipfftExecZ2Z\(plan 1, .*\) = HIPFFT_SUCCESS$' log
+    grep 'left hipFFT' log && exit 1
+    # On device memory, with the stand-in for HIP.
+    build_for_rocm -DON_DEVICE "$build/tests/standin_hip/libamdhip64.so.6"
+    LD_LIBRARY_PATH=$build/tests/standin_hip WINGBEAT_CACHE=off WINGBEAT_LOG=plan \
+        run --hipfft ./client 2>log
+    grep -q '^wingbeat: plan .* on the .*GPU' log
+    grep 'on the CPU' log && exit 1
+    # hipFFT's build for CUDA has other handles.
+    cc -shared -o libcudart.so.13 -x c /dev/null
+    build_for_rocm -Wl,--no-as-needed -l:libcudart.so.13
+    run --hipfft ./client 2>log && exit 1
+    grep -E '^wingbeat: left hipFFT alone in .*built for CUDA' log
+    ;;
 headers) # each alone, as C and as C++, without CUDA's headers and, if they are there, with them
     need c++ g++
-    for header in "$include"/{cu*,hipfft/*}.h; do
+    for header in "$include"/{cu*,hipfft/hip*}.h; do
         for cuda in /nonexistent "${CUDA_PATH:-/usr/local/cuda}/include"; do
             for language in c c++; do
                 cc -x $language -fsyntax-only -Wall -Wextra -Wpedantic -Werror -isystem "$cuda" \
                     -include "$header" - <<<'cufftComplex z = {1, 2}; cudaStream_t stream;'
             done
+        done
+    done
+    for header in "$include"/{hip*,hipfft/*}.h; do
+        for language in c c++; do
+            cc -x $language -fsyntax-only -Wall -Wextra -Wpedantic -Werror -D__HIP_PLATFORM_AMD__ \
+                -include "$header" - <<<'hipfftComplex z = {1, 2}; struct hipfftHandle_t *plan;'
         done
     done
     # fftw_complex is C's own type after <complex.h>, unless the program has taken I back.

@@ -1,5 +1,6 @@
 /* Calls cuFFT as CP2K's plane-wave code does: a 3-D transform in place, and the same transform as
- * three batches of rows that transpose as they go. With USE_HIP it uses hipFFT's names. */
+ * three batches of rows that transpose as they go. With USE_HIP it uses hipFFT's names, and with
+ * __HIP_PLATFORM_AMD__ too it calls libhipfft. With ON_DEVICE it moves the data there by HIP. */
 #ifdef USE_HIP
 #include <hipfft.h>
 #include <hipfftXt.h>
@@ -13,8 +14,16 @@
 #define BACKWARD CUFFT_INVERSE
 #endif
 
-#include <cufft_result.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#ifdef __HIP_PLATFORM_AMD__
+#define CHECK(call) ((call) == HIPFFT_SUCCESS ? (void)0 : exit(EXIT_FAILURE))
+#else
+#include <cufft_result.h>
+#define CHECK WINGBEAT_CUFFT_CHECK
+#endif
 
 enum { NX = 12, NY = 10, NZ = 9, POINTS = NX * NY * NZ, KX = 5, KY = 2, KZ = 7 };
 typedef FFT(DoubleComplex) grid[POINTS];
@@ -37,15 +46,39 @@ static void expect(const char *what, const grid found, double factor, const grid
         }
 }
 
-static void execute_once(FFT(Handle) plan, grid in, grid out, int direction) {
-    WINGBEAT_CUFFT_CHECK(FFT(SetStream)(plan, NULL));
-    WINGBEAT_CUFFT_CHECK(FFT(ExecZ2Z)(plan, in, out, direction));
-    WINGBEAT_CUFFT_CHECK(FFT(Destroy)(plan));
+#ifdef ON_DEVICE
+int hipMalloc(void **pointer, size_t bytes);
+int hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags);
+int hipMemcpyAsync(void *to, const void *from, size_t bytes, int kind, hipStream_t stream);
+int hipStreamSynchronize(hipStream_t stream);
+
+static void execute_once(hipfftHandle plan, grid in, grid out, int direction) {
+    enum { NON_BLOCKING = 1, TO_DEVICE = 1, TO_HOST = 2 };
+    static hipStream_t stream;
+    static void *buffers[2];
+    if (!stream) {
+        CHECK(hipStreamCreateWithFlags(&stream, NON_BLOCKING));
+        CHECK(hipMalloc(&buffers[0], sizeof(grid)));
+        CHECK(hipMalloc(&buffers[1], sizeof(grid)));
+    }
+    CHECK(hipMemcpyAsync(buffers[0], in, sizeof(grid), TO_DEVICE, stream));
+    CHECK(hipfftSetStream(plan, stream));
+    CHECK(hipfftExecZ2Z(plan, buffers[0], buffers[in != out], direction));
+    CHECK(hipMemcpyAsync(out, buffers[in != out], sizeof(grid), TO_HOST, stream));
+    CHECK(hipStreamSynchronize(stream));
+    CHECK(hipfftDestroy(plan));
 }
+#else
+static void execute_once(FFT(Handle) plan, grid in, grid out, int direction) {
+    CHECK(FFT(SetStream)(plan, NULL));
+    CHECK(FFT(ExecZ2Z)(plan, in, out, direction));
+    CHECK(FFT(Destroy)(plan));
+}
+#endif
 
 static void whole(grid data, int direction) {
     FFT(Handle) plan;
-    WINGBEAT_CUFFT_CHECK(FFT(Plan3d)(&plan, NX, NY, NZ, CONSTANT(Z2Z)));
+    CHECK(FFT(Plan3d)(&plan, NX, NY, NZ, CONSTANT(Z2Z)));
     execute_once(plan, data, data, direction);
 }
 
@@ -54,8 +87,8 @@ static void rows(int n, grid in, grid out, int direction) {
     const int m = POINTS / n, forward = direction == CONSTANT(FORWARD);
     int embed[] = {0};
     FFT(Handle) plan;
-    WINGBEAT_CUFFT_CHECK(FFT(PlanMany)(&plan, 1, &n, embed, forward ? m : 1, forward ? 1 : n, embed,
-                                       forward ? 1 : m, forward ? n : 1, CONSTANT(Z2Z), m));
+    CHECK(FFT(PlanMany)(&plan, 1, &n, embed, forward ? m : 1, forward ? 1 : n, embed,
+                        forward ? 1 : m, forward ? n : 1, CONSTANT(Z2Z), m));
     execute_once(plan, in, out, direction);
 }
 
