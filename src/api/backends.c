@@ -119,10 +119,14 @@ wingbeat_location wb_locate(const void *pointer, const wb_backend **owner) {
     return WINGBEAT_LOCATION_HOST;
 }
 
+bool wb_cpu_is_imposed(void) {
+    return wb_choice_of(wb_variable("WINGBEAT_DEVICE").text, SETTINGS) == CPU;
+}
+
 /* A program that chose the CPU and names no stream wants it to work beside the GPU. But where the
  * environment put the CPU in a GPU's place, a null stream is the default one. */
 wingbeat_status wb_await_access(const void *pointer, wingbeat_stream stream) {
-    if (!stream && wb_choice_of(wb_variable("WINGBEAT_DEVICE").text, SETTINGS) != CPU)
+    if (!stream && !wb_cpu_is_imposed())
         return WINGBEAT_OK;
     for (const struct maker *m = makers; m < END; m++)
         WB_TRY(m->backend->await_access(pointer, stream));

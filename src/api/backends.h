@@ -16,6 +16,9 @@ void wb_notice_drivers(void);
 /* *owner is the back end whose open driver knows the pointer, or null. */
 wingbeat_location wb_locate(const void *pointer, const wb_backend **owner);
 
+/* Whether the environment has put the CPU in a GPU's place. */
+bool wb_cpu_is_imposed(void);
+
 /* What the host must do before it touches memory that work on the stream may touch too. */
 wingbeat_status wb_await_access(const void *pointer, wingbeat_stream stream);
 

@@ -144,6 +144,9 @@ static wingbeat_status check_memory(const wingbeat_plan *plan, const wingbeat_ca
     if (plan->work_size && !call->work)
         return wb_fail(WINGBEAT_ERROR_WORK_AREA, "work is null, but the plan needs %zu bytes",
                        plan->work_size);
+    /* The CUDA runtime loads the driver at its first call, which may follow the planning. */
+    if (!some_driver_is_open() && (call->stream || plan->replaces_gpu))
+        wb_notice_drivers();
     return some_driver_is_open() ? reach_arrays(plan, call) : WINGBEAT_OK;
 }
 
@@ -214,7 +217,7 @@ static inline wb_quick_call *quick_call_for(const wingbeat_plan *plan, const win
     const uintptr_t in = (uintptr_t)call->input, out = (uintptr_t)call->output;
     const unsigned direction = (unsigned)call->direction + 1;
     if ((call->flags | call->callback_shared_bytes | ((in | out) & plan->misalignment) |
-         some_driver_is_open()) ||
+         (uintptr_t)call->stream | some_driver_is_open()) ||
         !in || !out || direction > 2 || (scale && scale != one) ||
         atomic_load_explicit(&wb_log_threshold, memory_order_relaxed) >= WINGBEAT_LOG_TRACE)
         return NULL;

@@ -51,7 +51,8 @@ static void note_footprints(const wb_request *request, wingbeat_plan *plan) {
 }
 
 static void note_quick_calls(const wb_plan_calls *calls, wingbeat_plan *plan) {
-    if (!calls->quick_call || plan->has_extras || plan->work_size || plan->gain != 1)
+    if (!calls->quick_call || plan->has_extras || plan->work_size || plan->gain != 1 ||
+        plan->replaces_gpu)
         return;
     plan->misalignment =
         (uintptr_t)(plan->input_alignment - 1) | (uintptr_t)(plan->output_alignment - 1);
@@ -78,6 +79,7 @@ wingbeat_status wb_plan_adopt(const wb_lowered *lowered, wb_device *device, wb_p
         .execute = calls->execute,
         .device = device,
         .device_name = wb_device_name(device->backend, device->ordinal),
+        .replaces_gpu = lowered->device == WINGBEAT_DEVICE_DEFAULT && wb_cpu_is_imposed(),
         .kind = problem->kind,
         .flags = lowered->flags,
         .runs_in_place = lowered->request.in_place != NULL,

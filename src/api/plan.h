@@ -17,6 +17,7 @@ struct wingbeat_plan {
     uintptr_t misalignment; /* the bits that neither array may have */
     wb_device *device;
     wingbeat_device device_name;
+    bool replaces_gpu; /* it is the CPU's only because the environment says so */
     wingbeat_kind kind;
     unsigned flags;
     bool runs_in_place, runs_out_of_place;

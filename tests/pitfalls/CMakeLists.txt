@@ -32,6 +32,16 @@ set_property(TEST drivers_old PROPERTY ENVIRONMENT ${standin} STANDIN_VERSION=11
 add_test(NAME drivers_pageable COMMAND test_drivers *pageable*)
 set_property(TEST drivers_pageable PROPERTY ENVIRONMENT ${standin} STANDIN_GPUS=pageable)
 
+add_executable(test_late_driver test_late_driver.c)
+target_include_directories(test_late_driver PRIVATE .. ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(test_late_driver PRIVATE WINGBEAT_NO_CUDA_HEADERS)
+target_link_libraries(test_late_driver PRIVATE cufft12 wingbeat ${CMOCKA} ${CMAKE_DL_LIBS})
+add_dependencies(test_late_driver standin)
+foreach(name named_stream default_stream cufft)
+  add_test(NAME late_driver_${name} COMMAND test_late_driver ${name})
+  set_property(TEST late_driver_${name} PROPERTY ENVIRONMENT ${standin} WINGBEAT_DEVICE=cpu)
+endforeach()
+
 wingbeat_test(overlap SOURCES test_overlap.c LIBRARIES wingbeat)
 
 # The same edges as a program for cuFFT meets them, on a real GPU.

@@ -47,11 +47,12 @@ static wingbeat_status run(const wb_cufft_runner *runner, wingbeat_call call) {
     return wb_cufft_runner_release(runner, status);
 }
 
-/* Where callbacks stand in for both sides, the pointers may be anything. */
+/* Where callbacks stand in for both sides, the pointers may be anything. A CPU plan asks too:
+ * that finds a driver which was loaded after the planning, whose default stream it must follow. */
 static bool is_pageable(const wb_cufft_handle *handle, const wingbeat_call *call) {
-    return handle->main.device != WINGBEAT_DEVICE_CPU &&
+    return wingbeat_locate(call->input) == WINGBEAT_LOCATION_HOST &&
+           handle->main.device != WINGBEAT_DEVICE_CPU &&
            !(wb_cufft_is_set(&handle->load) && wb_cufft_is_set(&handle->store)) &&
-           wingbeat_locate(call->input) == WINGBEAT_LOCATION_HOST &&
            wingbeat_locate(call->output) == WINGBEAT_LOCATION_HOST;
 }
 
