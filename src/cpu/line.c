@@ -75,7 +75,7 @@ static void run_pieces(const void *given, int64_t begin, int64_t end, char *scra
 }
 
 void wb_run_action(const wb_line *line, const wb_ready_action *action, const wb_line_call *call) {
-    if (action->what.kind == WB_ACTION_TURN) {
+    if (action->what.kind == WB_ACTION_TURN && call->transfer) {
         wb_transfer transfer = *call->transfer;
         transfer.buffer = call->places[action->from];
         wb_sweep_run(call->turn, &transfer);

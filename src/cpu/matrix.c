@@ -167,7 +167,7 @@ static const char *make_table(wb_cpu_builder *builder, wb_transform t, bool sing
     };
     if (!wb_table_open(builder, &table))
         return table.data;
-    circle roots;
+    circle roots = {0};
     double entries[MOST_TERMS * MOST_TERMS * 2];
     fill_circle(&roots, t);
     memset(entries, 0, (size_t)(rows * width) * sizeof *entries);

@@ -77,7 +77,7 @@ void wb_add_to_real(wb_recipe *recipe, int64_t n);
 /* All of a cosine or sine transform of type II, or of type III as its inverse, if the kernels' own
  * sweeps suit its length. `rotations` are the phases of its bins. */
 bool wb_add_cosine(wb_recipe *recipe, int64_t n, wb_sense sense, wb_phases rotations, bool sine);
-void wb_add_r2r(wb_recipe *recipe, int64_t n, wingbeat_r2r kind);
+void wb_add_r2r(wb_recipe *recipe, int64_t n, wingbeat_r2r which);
 void wb_add_phases(wb_recipe *recipe, wb_phases phases);
 void wb_add_runs(wb_recipe *recipe, const wb_run runs[WB_MAX_RUNS]);
 

@@ -99,7 +99,7 @@ static void halve(walk *w, const char *from, char *to, int64_t elements, int64_t
     const int i = longest_loop(w);
     const struct wb_copy_loop *loop = &w->relayout->loops[i];
     /* Cuts fall between cache lines, where the loop is long enough. */
-    const int64_t n = w->n[i], first = n >= 32 ? (n / 2 + 8) / 16 * 16 : n / 2;
+    const int64_t n = wb_max(w->n[i], 2), first = n >= 32 ? (n / 2 + 8) / 16 * 16 : n / 2;
     w->n[i] = first;
     halve(w, from, to, elements / n * first, item, items - items / 2);
     w->n[i] = n - first;

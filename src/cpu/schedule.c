@@ -199,7 +199,7 @@ static void add_part(wb_schedule *schedule, wb_part part) {
 }
 
 static void add_pass(const scheme *s, wb_schedule *schedule, wb_cpu_pass *pass, int threads) {
-    if (s->builder->failed)
+    if (!pass || s->builder->failed)
         return;
     /* Threads that share the passes over several axes hand each other the array between them. */
     const int sharers = s->order.passes > 1
@@ -245,7 +245,7 @@ static wb_schedule *plan_planes(const scheme *s, int begin, int end, int threads
     if (!schedule)
         return NULL;
     wb_loop planes = s->axes[0];
-    const int64_t points = s->points / planes.n;
+    const int64_t points = s->points / wb_max(planes.n, 1);
     planes.n = window_of(s, 0, begin).count;
     slice(schedule, planes, points * s->middle_bytes, 1);
     threads = share(schedule, threads, points * schedule->slabs.size);

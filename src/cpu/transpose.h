@@ -28,6 +28,6 @@ wb_transpose wb_square_plan(int64_t side, int64_t row_stride, int64_t stride, in
 wb_transpose wb_transpose_plan(wb_cpu_builder *builder, int64_t rows, int64_t columns,
                                int64_t bytes, int threads);
 
-void wb_transpose_run(const wb_transpose *transpose, char *data, char *scratch);
+void wb_transpose_run(const wb_transpose *p, char *data, char *scratch);
 
 #endif

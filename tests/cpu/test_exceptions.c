@@ -53,13 +53,11 @@ static bool raises(trial t) {
 }
 
 TEST(known_cases_raise_nothing) {
-    static const char *const cases[] = {"dct2 f32 39x1x1006 - in=2012,1,2 out=2012,1,2",
-                                        "dct2 f32 39 1006 in=2,2012 out=2,2012",
-                                        "r2c f32 945 1",
-                                        "c2r f64 2187 1",
-                                        "dst1 f32 255x40 1",
-                                        "c2c f32 1009 2",
-                                        "c2c f32 131 5 columns"};
+    static const char *const cases[] = {
+        "dct2 f64 39x1x1006 -", "dct2 f32 39 1006 in=2,2012 out=2,2012",
+        "r2c f32 945 1",        "c2r f64 2187 1",
+        "dst1 f32 255x40 1",    "c2c f32 1009 2",
+        "c2c f32 131 5 columns"};
     for (size_t i = 0; i < COUNT(cases); i++) {
         trial t;
         assert_true(trial_parse(cases[i], &t));

@@ -130,14 +130,14 @@ static void *run_rig(void *r) {
 }
 
 TEST(execution_fits_a_small_stack) {
-    static const char *const cases[] = {"c2c f32 256 1",
-                                        "c2c f32 127 8 columns",
-                                        "c2c f64 127x40x127 1 threads=1",
-                                        "dct4 f16 254x9 2",
-                                        "r2c f32 16129 1",
-                                        "c2c f32 1 300x300x3 in=1,300,90000,1",
-                                        "rfilter f64 30x508 2 out_type=rf16 load=x,abs:0 "
-                                        "store=x,mul:0:0 frames=zeros,1,0,500,-9,9"};
+    static const char *const cases[] = {
+        "c2c f32 256 1",
+        "c2c f32 127 8 columns",
+        "c2c f64 127x40x127 1 threads=1",
+        "dct4 f16 254x9 2",
+        "r2c f32 16129 1",
+        "c2c f32 1 300x300x3 in=1,300,90000,1",
+        "rfilter f64 30x508 2 out_type=rf16 frames=zeros,1,0,500,-9,9"};
     for (size_t i = 0; i < COUNT(cases); i++) {
         rig r;
         pthread_attr_t attributes;

@@ -106,7 +106,7 @@ INLINE float rounded_to_odd(double x) {
     float near = (float)x;
     uint32_t bits;
     memcpy(&bits, &near, sizeof bits);
-    bits = (bits - isgreater(fabs(near), fabs(x))) | islessgreater(near, x);
+    bits = (bits - isgreater(fabs((double)near), fabs(x))) | islessgreater(near, x);
     memcpy(&near, &bits, sizeof bits);
     return near;
 }

@@ -17,17 +17,25 @@ typedef struct product {
 
 INLINE vec number_at(const char *row, int64_t at) { return splat(*(const real *)(row + at)); }
 
+INLINE void add_term(product p, int64_t j, vec *sums, int rows, int vectors) {
+    const char *a = p.a + (p.along ? p.terms[j] : j * REAL_BYTES);
+    const char *b = p.b + (p.along ? j * p.b_stride : p.terms[j]);
+    UNROLLED for (int64_t v = 0; v < vectors; v++) {
+        const vec x = p.along ? load(b + v * VECTOR_BYTES) : load_up_to(b, p.reals);
+        UNROLLED for (int i = 0; i < rows; i++) sums[i * vectors + v] =
+            mul_add(number_at(a, i * p.a_stride), x, sums[i * vectors + v]);
+    }
+}
+
+/* One line takes two terms at a time, since the end of a longer loop is not always foreseen. */
 INLINE void add_terms(product p, vec *sums, int rows, int vectors) {
-    const int64_t *j = p.terms;
-    do {
-        UNROLLED for (int64_t v = 0; v < vectors; v++) {
-            const vec b = p.along ? load(p.b + v * VECTOR_BYTES) : load_up_to(p.b + *j, p.reals);
-            UNROLLED for (int i = 0; i < rows; i++) sums[i * vectors + v] = mul_add(
-                number_at(p.a + i * p.a_stride, p.along ? *j : 0), b, sums[i * vectors + v]);
-        }
-        p.a += p.along ? 0 : REAL_BYTES;
-        p.b += p.along ? p.b_stride : 0;
-    } while (++j < p.terms + p.depth);
+    int64_t j = 0;
+    for (; rows == 1 && j + 1 < p.depth; j += 2) {
+        add_term(p, j, sums, rows, vectors);
+        add_term(p, j + 1, sums, rows, vectors);
+    }
+    for (; j < p.depth; j++)
+        add_term(p, j, sums, rows, vectors);
 }
 
 /* Both products are rounded, so that equal and opposite ones cancel. */
