@@ -130,7 +130,12 @@ static way choose_way(wb_cpu_builder *builder, wb_cpu_pass *pass) {
     way best = {2 * WB_NEVER, builder->sets[0], .single = true};
     const int sets = pass->transform.n < FILLS_ANY_VECTOR ? builder->set_count : 1;
     for (int i = 0; i < 4 * sets; i++) {
-        way w = {.kernels = builder->sets[i / 4], .single = i & 1, .matrix = i & 2, .loop = last};
+        way w = {
+            .kernels = builder->sets[i / 4], .single = !(i & 2), .matrix = !(i & 1), .loop = last};
+        /* One line in a vector's lanes needs two transfers, so a short one is planned sooner. */
+        if (!w.single && pass->all_lines == 1 && w.kernels->lanes > 1 &&
+            best.cost < 2 * TRANSFER_COST)
+            continue;
         wb_recipe recipe;
         write_recipe(builder, &recipe, pass, w);
         for (; recipe.cost < WB_NEVER && w.loop >= (w.single ? last : 0); w.loop--) {
@@ -164,6 +169,10 @@ static int64_t choose_pitch(const wb_cpu_pass *pass, const wb_recipe *recipe, in
         return wb_columns_shared_pitch(
             pitch, pass->outer * pass->lines.n * kernels->point_bytes, pass->footprint,
             wb_threads_for(threads, recipe->points * pass->outer * pass->lines.n, threads));
+    /* With a buffer on both sides, a narrower tile was a tenth faster at 320 to 512 points. */
+    if (pass->sides[WB_STORE].sweep && !is_direct(pass, WB_LOAD) &&
+        recipe->points * pitch > WB_L2_BYTES / 8)
+        return wb_min(pitch, 256);
     if (moves_by_rows(&pass->sides[WB_LOAD]) || moves_by_rows(&pass->sides[WB_STORE]))
         return pitch;
     /* Lines that are read one by one gain nothing from a wide tile but fewer calls. */
