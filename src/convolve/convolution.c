@@ -127,8 +127,7 @@ static wingbeat_status work_out(const wingbeat_convolution_problem *given, geome
     g->real = g->problem.flags & WINGBEAT_REAL;
     WB_TRY(choose_blocks(g));
     WB_TRY(lay_out_signals(g));
-    WB_TRY(lay_out_filters(g));
-    return wingbeat_device_bind(g->problem.device, &g->problem.device);
+    return lay_out_filters(g);
 }
 
 /* ---- Planning -------------------------------------------------------------------------------- */

@@ -37,7 +37,7 @@ target_include_directories(test_late_driver PRIVATE .. ${PROJECT_SOURCE_DIR}/src
 target_compile_definitions(test_late_driver PRIVATE WINGBEAT_NO_CUDA_HEADERS)
 target_link_libraries(test_late_driver PRIVATE cufft12 wingbeat ${CMOCKA} ${CMAKE_DL_LIBS})
 add_dependencies(test_late_driver standin)
-foreach(name named_stream default_stream cufft)
+foreach(name named_stream default_stream convolution cufft)
   add_test(NAME late_driver_${name} COMMAND test_late_driver ${name})
   set_property(TEST late_driver_${name} PROPERTY ENVIRONMENT ${standin} WINGBEAT_DEVICE=cpu)
 endforeach()

@@ -52,6 +52,25 @@ TEST(named_stream) { expect_native_to_wait(WINGBEAT_DEVICE_CPU, true); }
 
 TEST(default_stream) { expect_native_to_wait(WINGBEAT_DEVICE_DEFAULT, false); }
 
+TEST(convolution) {
+    const wingbeat_convolution_problem problem = {
+        .size = sizeof problem, .rank = 1, .shape = (int64_t[]){N}, .filter_shape = (int64_t[]){1}};
+    wingbeat_convolution *c;
+    assert_int_equal(wingbeat_convolution_create(&problem, &c), WINGBEAT_OK);
+    float output[2 * N], *spectrum = malloc(wingbeat_convolution_spectrum_size(c));
+    wingbeat_call call = {sizeof call, (float[]){3, 0}, spectrum,
+                          .work = malloc(wingbeat_convolution_work_size(c) + 1)};
+    assert_int_equal(wingbeat_convolution_prepare(c, &call), WINGBEAT_OK);
+    call.input = fill_late(NULL);
+    call.output = output;
+    call.spectrum = spectrum;
+    assert_int_equal(wingbeat_convolve(c, &call), WINGBEAT_OK);
+    assert_float_equal(output[0], 3, 1e-5);
+    wingbeat_convolution_destroy(c);
+    free(call.work);
+    free(spectrum);
+}
+
 TEST(cufft) {
     cufftHandle plan;
     cufftComplex output[N];
@@ -66,6 +85,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(named_stream),
         cmocka_unit_test(default_stream),
+        cmocka_unit_test(convolution),
         cmocka_unit_test(cufft),
     };
     if (argc != 2)
