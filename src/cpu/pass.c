@@ -13,6 +13,8 @@
  * too large for each thread to have its own. */
 #define LONGEST_IN_LANES 16384
 #define LONGEST_FOR_ONE_THREAD (1 << 17)
+/* Two threads took 1.3 times one's time over Bluestein's 33,000 points, on a Xeon. */
+#define SHORTEST_SHARED_LINE 49152
 
 /* Short single lines are taken in groups of about this size. */
 #define GROUP_BYTES 4096
@@ -217,7 +219,8 @@ void wb_pass_plan(wb_cpu_builder *builder, wb_cpu_pass *pass, int threads) {
 
     const int64_t items = pass->outer * pass->tiles.count;
     const bool within_lines =
-        pass->single && recipe.points >= LONGEST_FOR_ONE_THREAD / (items >= threads ? 1 : 4);
+        pass->single &&
+        recipe.points >= (items >= threads ? LONGEST_FOR_ONE_THREAD : SHORTEST_SHARED_LINE);
     wb_line_plan(&pass->line, &recipe, ends, within_lines ? threads : 1);
     for (wb_side *side = pass->sides; side < pass->sides + WB_SIDES; side++)
         if (side->sweep) {

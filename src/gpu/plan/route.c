@@ -191,8 +191,13 @@ static bool find_route(route_search *r, wb_route *route) {
     cut_steps(r, NULL, &nest);
     if (!keep_if_faster(r, &nest, 0, route))
         return false;
+    /* One pass that fills the GPU is as good as any, unless more would leave out lines. */
+    bool windowed = false;
+    for (int i = 0; i < problem->rank; i++)
+        windowed |= problem->axes[i].in_count < wb_input_length(problem, i) ||
+                    problem->axes[i].out_count < wb_output_length(problem, i);
     const bool one_pass =
-        route->pass_count == 1 && !r->search.random &&
+        route->pass_count == 1 && !r->search.random && !windowed &&
         wb_tile_count(route->passes, &route->passes->tile) >= r->search.machine->processors &&
         route->segments->blocks_per_processor[0] > 1;
     if (r->count == 1 || one_pass)

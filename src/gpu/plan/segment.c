@@ -24,7 +24,8 @@ static void submit(wb_segment_search *s) {
 
 bool wb_is_settled(const wb_segment_search *s) {
     const wb_search *search = s->search;
-    const double floor = 2.0 * (double)s->bytes /
+    const int64_t written = wb_state_bytes(search->problem, &s->job->states[s->job->count]);
+    const double floor = (double)(s->bytes + wb_min(s->bytes, written)) /
                          (search->machine->bandwidth * search->machine->model.copy_efficiency);
     return !search->random && s->best->seconds < GOOD_ENOUGH * floor;
 }
