@@ -272,12 +272,13 @@ typedef enum wingbeat_operation {
     WINGBEAT_OP_MULTIPLY = 5,
     WINGBEAT_OP_DIVIDE = 6,
     WINGBEAT_OP_COMPLEX = 7, /* a + i b, of two reals */
-    WINGBEAT_OP_NEGATE = 8,
-    WINGBEAT_OP_CONJUGATE = 9,
-    WINGBEAT_OP_REAL_PART = 10, /* these four are always real */
-    WINGBEAT_OP_IMAGINARY_PART = 11,
-    WINGBEAT_OP_MAGNITUDE = 12,
-    WINGBEAT_OP_SQUARED_MAGNITUDE = 13
+    WINGBEAT_OP_MASK = 8,    /* a where the real b is above 0; elsewhere 0, even if a is NaN */
+    WINGBEAT_OP_NEGATE = 9,
+    WINGBEAT_OP_CONJUGATE = 10,
+    WINGBEAT_OP_REAL_PART = 11, /* these four are always real */
+    WINGBEAT_OP_IMAGINARY_PART = 12,
+    WINGBEAT_OP_MAGNITUDE = 13,
+    WINGBEAT_OP_SQUARED_MAGNITUDE = 14
 } wingbeat_operation;
 
 typedef struct wingbeat_instruction {

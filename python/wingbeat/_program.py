@@ -9,7 +9,7 @@ MAX_INSTRUCTIONS, MAX_OPERANDS, MAX_SCALARS = 32, 8, 16  # as in wingbeat.h
 # In the order of wingbeat_operation.
 OPERATIONS = (
     *("element", "operand", "scalar"),
-    *("add", "subtract", "multiply", "divide", "complex"),
+    *("add", "subtract", "multiply", "divide", "complex", "mask"),
     *("negate", "conjugate", "real", "imag", "abs", "abs2"),
 )
 SIGNS = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/"}

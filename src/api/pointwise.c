@@ -63,6 +63,8 @@ static wingbeat_status add_instruction(const wb_problem *problem, const position
     bool real = arity == 0 || (earlier[a].real && (arity == 1 || earlier[b].real));
     if (given.operation == WINGBEAT_OP_COMPLEX && !real)
         return refuse(at, i, "makes a complex number of parts that are not real");
+    if (given.operation == WINGBEAT_OP_MASK && !earlier[b].real)
+        return refuse(at, i, "has a mask that is not real");
     switch (given.operation) {
     case WINGBEAT_OP_ELEMENT: real = at->from_real; break;
     case WINGBEAT_OP_OPERAND: real = problem->operands[a].real; break;

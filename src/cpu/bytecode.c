@@ -34,6 +34,8 @@ static int compile_binary(compiler *c, wingbeat_operation operation, int a, int 
                                          [WINGBEAT_OP_COMPLEX] = WB_JOINED};
     const bool product = operation == WINGBEAT_OP_MULTIPLY;
     const bool quotient = operation == WINGBEAT_OP_DIVIDE;
+    if (operation == WINGBEAT_OP_MASK)
+        return emit(c, is_real(c, a) ? WB_MASKED : WB_MIXED_MASKED, a, b, is_real(c, a));
     if (is_real(c, a) && is_real(c, b))
         return emit(c, plain[operation], a, b, operation != WINGBEAT_OP_COMPLEX);
     if (product && is_real(c, a))

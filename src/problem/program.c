@@ -38,6 +38,7 @@ static void print_expression(const wb_program *program, int value, wb_text *text
         [WINGBEAT_OP_NEGATE] = {"-"},         [WINGBEAT_OP_CONJUGATE] = {"conj"},
         [WINGBEAT_OP_REAL_PART] = {"real"},   [WINGBEAT_OP_IMAGINARY_PART] = {"imag"},
         [WINGBEAT_OP_MAGNITUDE] = {"abs"},    [WINGBEAT_OP_SQUARED_MAGNITUDE] = {"abs2"},
+        [WINGBEAT_OP_MASK] = {"mask", ", "},
     };
     const wb_instruction *own = &program->instructions[value];
     const int arity = wb_arity(own->operation);

@@ -26,7 +26,7 @@ typedef struct wb_program {
 
 /* How many earlier values an operation takes. */
 static inline int wb_arity(wingbeat_operation operation) {
-    return operation <= WINGBEAT_OP_SCALAR ? 0 : operation <= WINGBEAT_OP_COMPLEX ? 2 : 1;
+    return operation <= WINGBEAT_OP_SCALAR ? 0 : operation <= WINGBEAT_OP_MASK ? 2 : 1;
 }
 
 /* The operands, or the scalars, that a program reads, as a bit mask. */

@@ -40,6 +40,7 @@ TEST(a_bad_program_is_refused) {
          "WINGBEAT_MAX_SCALARS",
          {EIGHT, .load_program = PROGRAM(OP(SCALAR, WINGBEAT_MAX_SCALARS, 0))}},
         {argument, "not real", {EIGHT, .load_program = PROGRAM(X, OP(COMPLEX, 0, 0))}},
+        {argument, "mask", {EIGHT, .load_program = PROGRAM(X, OP(MASK, 0, 0))}},
         {argument, "turn_program", {EIGHT, .turn_program = PROGRAM(X)}},
         {argument,
          "batch_spectrum_strides",

@@ -48,6 +48,10 @@ static estimate operate(wingbeat_operation operation, estimate a, estimate b) {
                                      ? (a.error + b.error * size / other) / (other - b.error)
                                      : INFINITY};
     case WINGBEAT_OP_COMPLEX: return (estimate){x + y * I, a.error + b.error};
+    case WINGBEAT_OP_MASK: {
+        const bool kept = creall(y) > 0, unsure = other < b.error;
+        return (estimate){kept ? x : 0, unsure ? size + a.error : kept ? a.error : 0};
+    }
     case WINGBEAT_OP_NEGATE: return (estimate){-x, a.error};
     case WINGBEAT_OP_CONJUGATE: return (estimate){conjl(x), a.error};
     case WINGBEAT_OP_REAL_PART: return (estimate){creall(x), a.error};

@@ -83,7 +83,7 @@ static inline wingbeat_type type_of(int parts, wingbeat_precision precision) {
 }
 
 static inline int operation_arity(wingbeat_operation operation) {
-    return operation <= WINGBEAT_OP_SCALAR ? 0 : operation <= WINGBEAT_OP_COMPLEX ? 2 : 1;
+    return operation <= WINGBEAT_OP_SCALAR ? 0 : operation <= WINGBEAT_OP_MASK ? 2 : 1;
 }
 
 static inline bool trial_is_split(const trial *t, int side) {

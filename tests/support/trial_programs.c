@@ -98,6 +98,8 @@ static int extend(draft *d, int value) {
                               : rng_range(d->rng, WINGBEAT_OP_ADD, WINGBEAT_OP_SQUARED_MAGNITUDE);
     if (operation == WINGBEAT_OP_DIVIDE)
         return emit(d, operation, value, emit_divisor(d));
+    if (operation == WINGBEAT_OP_MASK)
+        return emit(d, operation, value, made_real(d, emit_parameter(d, false)));
     int other = operation_arity(operation) == 2 ? any_value(d) : value;
     if (operation == WINGBEAT_OP_COMPLEX) {
         value = made_real(d, value);

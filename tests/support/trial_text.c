@@ -20,9 +20,9 @@ static const char *const typed_names[] = {"in_type", "out_type", NULL};
 static const char *const type_names[] = {"",     "rf32", "rf64", "rf16",  "rbf16",
                                          "cf32", "cf64", "cf16", "cbf16", NULL};
 static const char *const site_names[] = {"load", "store", "turn", NULL};
-static const char *const operation_names[] = {"x",   "o",   "s",       "add",  "sub",
-                                              "mul", "div", "complex", "neg",  "conj",
-                                              "re",  "im",  "abs",     "abs2", NULL};
+static const char *const operation_names[] = {"x",   "o",       "s",    "add", "sub",  "mul",
+                                              "div", "complex", "mask", "neg", "conj", "re",
+                                              "im",  "abs",     "abs2", NULL};
 static const char *const edge_names[] = {"zeros", "reflect", NULL};
 
 int name_index(const char *const *names, const char *name) {

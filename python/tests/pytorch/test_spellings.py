@@ -219,6 +219,17 @@ def poisson_without_the_mean(f):
     return irfftn(z) + f
 
 
+@case(1, ((4, 5, 6), R), ((4, 5, 4), R), leaves={"gt", "_to_copy"})
+def poisson_by_where(f, k2):
+    return irfftn(torch.where(k2 > 0, -rfftn(f) / k2, 0), s=f.shape)
+
+
+@case(1, ((4, 5, 6), R), ((4, 5, 4), C), ((6,), R), leaves={"gt", "_to_copy"})
+def masks_on_both_sides(f, h, mask):
+    z = rfftn(f.masked_fill(mask > 0, 0)) / h
+    return irfftn(torch.where(h.real > 0, torch.zeros_like(z), z))
+
+
 @case(1, ((3, 16), R), leaves=FILLING)
 def band_pass(x):
     z = rfft(x)
@@ -268,6 +279,29 @@ def test_spelling(name, device):
     assert set(compiled.unfused()) <= leaves, compiled.report
     assert compiled.forward.count("run") == plans, compiled.report
     assert not any("fft" in each for each in compiled.backward)
+
+
+def erasing(z, valid):
+    z[1] = 0
+    return z
+
+
+@pytest.mark.parametrize(
+    "hide",
+    [
+        lambda z, valid: torch.where(valid, z, 0),
+        lambda z, valid: z.masked_fill(~valid, 0),
+        lambda z, valid: torch.where(z.isfinite(), z, 0),
+        erasing,
+    ],
+)
+def test_a_mask_hides_nans_and_leaves_a_phase_of_zero(hide, device):
+    def both(x, valid):
+        return irfft(hide(rfft(x), valid)), hide(fft(x), valid)[1].angle()
+
+    (x,), valid = draw(((3, 8), R)), torch.tensor([[True], [False], [True]])
+    x[1, 2] = torch.nan
+    assert "run" in check(both, [x, valid], device, differentiate=False).forward
 
 
 @pytest.mark.parametrize(

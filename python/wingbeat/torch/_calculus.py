@@ -26,7 +26,7 @@ def is_linear(program: Expression) -> bool:
     a, b = program.arguments[0], program.arguments[-1]
     if program.operation == "multiply" and not reads_element(a):
         return is_linear(b)
-    if program.operation in ("multiply", "divide"):
+    if program.operation in ("multiply", "divide", "mask"):
         return is_linear(a) and not reads_element(b)
     return all(map(is_linear, program.arguments))
 
@@ -52,6 +52,7 @@ def pull_back(
             "multiply": lambda: (g * conjugate(b), g * conjugate(a)),
             "divide": lambda: (g / conjugate(b), -(g / conjugate(b)) * conjugate(part)),
             "complex": lambda: (combine("real", g), combine("imag", g)),
+            "mask": lambda: (combine("mask", g, b), constant(0)),
             "negate": lambda: (-g,),
             "conjugate": lambda: (conjugate(g),),
             "real": lambda: (g,),
@@ -85,6 +86,8 @@ def push_forward(
             terms = [combine(part.operation, da, b)] * (a in known)
             terms += [a * db if part.operation == "multiply" else -(part * db / b)] * (b in known)
             known[part] = sum(terms[1:], terms[0])
+        elif part.operation == "mask":
+            known[part] = combine("mask", da, b)
         elif part.operation in ("abs", "abs2"):
             slope = sign(part, double) if part.operation == "abs" else a + a
             known[part] = combine("real", combine("conjugate", slope) * da)
@@ -111,6 +114,7 @@ def evaluate(program: Expression, leaf: Callable[[Expression], Any], is_real: Is
             "multiply": operator.mul,
             "divide": operator.truediv,
             "complex": make_complex,
+            "mask": lambda z, mask: torch.where(mask > 0, z, 0.0),
             "negate": operator.neg,
             "conjugate": lambda z: z.conjugate() if isinstance(z, float | complex) else z.conj(),
             "real": (lambda x: x) if real else (lambda z: z.real),

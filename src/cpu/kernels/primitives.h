@@ -18,6 +18,8 @@ INLINE vec either(vec_bits condition, vec yes, vec no) {
 
 INLINE vec absolute(vec x) { return (vec)((vec_bits)x & ~(vec_bits)-splat(0)); }
 
+INLINE vec masked(vec x, vec mask) { return either(mask > splat(0), x, splat(0)); }
+
 INLINE vec real_parts(two_vectors z) { return SHUFFLE(z.first, z.second, EVEN); }
 INLINE vec imaginary_parts(two_vectors z) { return SHUFFLE(z.first, z.second, ODD); }
 
@@ -83,6 +85,8 @@ INLINE two_vectors compute(wb_primitive primitive, two_vectors a, two_vectors b)
     case WB_QUOTIENT: return (two_vectors){.first = x / y};
     case WB_NEGATIVE: return (two_vectors){.first = -x};
     case WB_ABSOLUTE: return (two_vectors){.first = absolute(x)};
+    case WB_MASKED: return (two_vectors){.first = masked(x, y)};
+    case WB_MIXED_MASKED: return (two_vectors){masked(x, low), masked(a.second, high)};
     case WB_JOINED: return joined(x, y);
     case WB_PROMOTED: return joined(x, splat(0));
     case WB_REAL_PART: return (two_vectors){.first = re};

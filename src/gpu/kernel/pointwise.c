@@ -79,6 +79,10 @@ static wb_complex evaluate(const evaluation *e, const wb_instruction *own) {
         return own->real ? (wb_complex){wb_divide(ir, x.re, y.re), zero}
                          : times(ir, x, wb_divide(ir, wb_real(ir, b->real, 1), y.re));
     case WINGBEAT_OP_COMPLEX: return (wb_complex){x.re, mirrored(e, y.re)};
+    case WINGBEAT_OP_MASK: {
+        const wb_value kept = wb_less(ir, zero, y.re), re = wb_select(ir, kept, x.re, zero);
+        return (wb_complex){re, wb_select(ir, kept, x.im, zero)};
+    }
     case WINGBEAT_OP_NEGATE: return (wb_complex){-x.re, -x.im};
     case WINGBEAT_OP_CONJUGATE: return wb_conjugate(x);
     case WINGBEAT_OP_REAL_PART: return x;

@@ -54,6 +54,7 @@ static int arithmetic_of(const wb_program *program) {
         case WINGBEAT_OP_ADD:
         case WINGBEAT_OP_SUBTRACT:
         case WINGBEAT_OP_SQUARED_MAGNITUDE: count += parts; break;
+        case WINGBEAT_OP_MASK: count += 1 + parts; break;
         case WINGBEAT_OP_MULTIPLY: count += parts * others; break;
         case WINGBEAT_OP_DIVIDE:
             count += others == 1 ? parts * DIVISION : 2 * SCALING + DIVISION;

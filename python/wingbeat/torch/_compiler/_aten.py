@@ -87,18 +87,25 @@ def power(out: Any, x: Any, y: Any) -> Value:
     return apply(out, lambda a: a * a if y == 2 else a, x)
 
 
+def masked(out: Any, x: Value, mask: Value, keeps: bool) -> Value:
+    """A product would not do: masks often hide a NaN, and the phase of -0 is pi."""
+    if not (x.dtype.is_floating_point or x.dtype.is_complex):
+        raise Unsupported("it masks whole numbers")
+    return apply(out, lambda a, b: combine("mask", a, b if keeps else constant(1) - b), x, mask)
+
+
 @rule("where")
-def where(out: Any, mask: Value, z: Value, other: Value) -> Value:
-    if not v.is_bare_spectrum(z) or other.kind != "patches" or other.inputs:
-        raise Unsupported("it is no mask over a spectrum")
-    return apply(out, times, z, mask)
+def where(out: Any, mask: Value, x: Value, y: Value) -> Value:
+    if v.is_zero(x) == v.is_zero(y):
+        raise Unsupported("it is no mask")
+    return masked(out, x if v.is_zero(y) else y, mask, v.is_zero(y))
 
 
 @rule("masked_fill")
-def masked_fill(out: Any, z: Value, mask: Value, value: Any) -> Value:
-    if not v.is_bare_spectrum(z) or not isinstance(value, int | float) or value != 0:
-        raise Unsupported("it is no mask over a spectrum")
-    return apply(out, lambda a, b: a * (constant(1) - b), z, mask)
+def masked_fill(out: Any, x: Value, mask: Value, value: Any) -> Value:
+    if not isinstance(value, int | float | complex) or value != 0:
+        raise Unsupported("it fills with other than zeros")
+    return masked(out, x, mask, False)
 
 
 @rule("clone", "_to_copy", "alias")
@@ -247,7 +254,7 @@ def zeros(out: Any, *_: Any, **__: Any) -> Value:
 @rule("detach")
 def detach(out: Any, x: Value) -> Value:
     """zeros_like ends with it."""
-    if x.kind != "patches" or x.inputs or x.alias:
+    if not v.is_zero(x) or x.alias:
         raise Unsupported("it stops gradients")
     return x
 

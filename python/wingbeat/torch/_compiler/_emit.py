@@ -102,9 +102,9 @@ class Writer(GraphAppendingTracer):  # type: ignore[misc]
         ones = partial(self.call, torch.ones, dtype=value.dtype, device=value.device)
         if kind == "number":
             return ones(()) * detail
-        if kind == "fill":
-            x = self.fetch(value.inputs[0]).expand(shape).clone() if value.inputs else ones(shape)
-            self.call(operator.setitem, x, tuple(slice(*span) for span in detail[0]), detail[1])
+        if kind == "hole":
+            x = ones(shape)
+            self.call(operator.setitem, x, tuple(slice(*span) for span in detail), 0)
             return x
         if kind == "map":
             double = value.dtype.to_real() == torch.float64

@@ -249,8 +249,7 @@ class Trace:
             latest = v.same(value) if value.alias else value
         elif whole.value and whole.part:
             counts = tuple(count for _, count in box)
-            is_zero = value.kind == "patches" and not value.inputs
-            piece = v.patches(value, counts, []) if is_zero else v.reshape(value, counts)
+            piece = v.patches(value, counts, []) if v.is_zero(value) else v.reshape(value, counts)
             latest = v.write(whole.value, tuple(start for start, _ in box), piece)
             latest.name = self.node.name
         else:

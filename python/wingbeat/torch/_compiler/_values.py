@@ -6,7 +6,7 @@
     patches    zeros, overwritten by each input at its offsets: padding, cat and slice assignment
     pairs      view_as_real; unpairs is view_as_complex
     fft, convolution
-    fill       its input, or else ones, with one number written over a box
+    hole       ones, but for zeros in a box
     number     a symbolic scalar
 
 The constructors reduce each spelling to one form. So a cat of two swapped halves is a roll, and
@@ -23,8 +23,7 @@ from typing import Any, NamedTuple
 import torch
 from torch.fx import Node
 
-from ..._program import ELEMENT, Expression, combine, operand
-from .._calculus import is_linear
+from ..._program import Expression, combine, operand
 from .._operator import Size, Sizes
 
 _serials = itertools.count()
@@ -221,52 +220,24 @@ def cat(like: Any, pieces: Sequence[Value], dim: int) -> Value:
     return patches(like, tuple(like.shape), list(zip(offsets, pieces, strict=False)))
 
 
-def is_bare_spectrum(x: Value) -> bool:
-    """It is finite if its signal is, and then a mask of zeros and ones selects from it."""
-    return x.kind == "fft" or (x.kind == "roll" and is_bare_spectrum(x.inputs[0]))
+def is_zero(x: Value) -> bool:
+    return x.kind == "patches" and not x.inputs
 
 
 def is_spectrum(x: Value) -> bool:
     return x.kind == "fft" or (x.kind in ("map", "roll") and any(map(is_spectrum, x.inputs)))
 
 
-def erased(z: Value, box: tuple[tuple[Size, Size], ...], needs_mask: bool = True) -> Value | None:
-    """A product of a spectrum that is 0 within a box, with the zeros moved to its other factors.
-
-    A mask alone would not do: the usual reason to erase a bin is that it was divided by 0.
-    """
-
-    def filled(x: Value | None, number: float) -> Value:
-        own = (1,) * len(box) if x is None else (1,) * (len(box) - len(x.shape)) + x.shape
-        shape = tuple(m if c == n else n for (_, c), n, m in zip(box, z.shape, own, strict=True))
-        spans = [
-            (a, a + c) if c != n else (None, None) for (a, c), n in zip(box, z.shape, strict=True)
-        ]
-        dtype = x.dtype if x else z.dtype.to_real()
-        return Value("fill", (x,) if x else (), shape, dtype, z.device, (spans, number))
-
-    if is_bare_spectrum(z):
-        return (
-            pointwise(FIRST * SECOND, [z, filled(None, 0)], z.shape, z.dtype) if needs_mask else z
-        )
-    spectra = [i for i, each in enumerate(z.inputs) if is_spectrum(each)]
-    if z.kind != "map" or len(spectra) != 1 or z.inputs[spectra[0]].shape != z.shape:
-        return None
-    i, inputs = spectra[0], list(z.inputs)
-    if not is_linear(z.detail.substitute({operand(i): ELEMENT})) or len(inputs) > 2:
-        return None
-    if len(inputs) == 2:
-        other, divides = inputs[1 - i], z.detail == FIRST / SECOND
-        fits = other.dtype.is_floating_point if divides else z.detail == FIRST * SECOND
-        if not fits or other.device != z.device:
-            return None
-        inputs[1 - i] = filled(other, float("inf") if divides else 0)
-    inner = erased(inputs[i], box, needs_mask and len(inputs) == 1)
-    return inner and pointwise(z.detail, [*inputs[:i], inner, *inputs[i + 1 :]], z.shape, z.dtype)
+def erased(z: Value, offsets: Sizes, counts: Sizes) -> Value:
+    """With 0 in a box. The mask has the narrowest type, and only the axes that the box cuts."""
+    cuts = [count != n for count, n in zip(counts, z.shape, strict=True)]
+    shape = tuple(n if cut else 1 for n, cut in zip(z.shape, cuts, strict=True))
+    spans = [(a, a + n) if cut else (0, 1) for a, n, cut in zip(offsets, counts, cuts, strict=True)]
+    mask = Value("hole", (), shape, torch.bfloat16, z.device, spans)
+    return pointwise(combine("mask", FIRST, SECOND), [z, mask], z.shape, z.dtype)
 
 
 def write(whole: Value, offsets: Sizes, piece: Value) -> Value:
-    is_zero = piece.kind == "patches" and not piece.inputs
-    if is_zero and (product := erased(whole, tuple(zip(offsets, piece.shape, strict=True)))):
-        return product
+    if is_zero(piece) and is_spectrum(whole):
+        return erased(whole, offsets, piece.shape)
     return patches(whole, whole.shape, [((0,) * len(offsets), whole), (offsets, piece)])
