@@ -104,6 +104,9 @@ class Program:
                 lambda: (
                     f"torch.view_as_real({x})" + rng.choice(["", ".pow(2).sum(-1)", "[..., 1]"])
                 ),
+                lambda: f"torch.where({self.input(shape[-1:], R)} > 0, {x}, 0)",
+                lambda: f"{x}.masked_fill({self.input(shape, R)} > 0, 0)",
+                lambda: f"torch.fft.ifftshift(torch.fft.fftshift({x}) * {operand()})",
                 lambda: f"{x}.roll({rng.randint(-9, 9)}, {dim})",
                 lambda: f"torch.fft.{rng.choice(['', 'i'])}fftshift({x}, {dim})",
                 lambda: f"{x}[{lead}{a}:{b}]",

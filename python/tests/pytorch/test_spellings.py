@@ -63,6 +63,11 @@ def gated_convolution_with_channels_last(u, gate, k):
     return irfft(z).chunk(2, -1)[0].transpose(1, 2).contiguous()
 
 
+@case(2, *SIGNALS)
+def correlation(u, k):
+    return irfft(rfft(u, n=20) * rfft(k, n=20).conj())
+
+
 @case(1, ((2, 30), R), ((1, 8), R))
 def convolution_of_a_prime_length(x, y):
     return irfft(rfft(x, n=37) * rfft(y, n=37), n=37)[..., 3:33]
@@ -137,6 +142,16 @@ def stft_with_a_short_window(x, w):
 
 
 @case(1, *CLIP)
+def power_without_the_last_frame(x, w):
+    return torch.stft(x, 16, 4, window=w, return_complex=True)[..., :-1].abs() ** 2
+
+
+@case(1, *CLIP, ((3, 9, 18), C), ((9, 13), R))
+def inner_frames_of_one_clip(x, w, before, after):
+    return (torch.stft(x, 16, 4, window=w, return_complex=True) * before)[1, :, 3:-2] * after
+
+
+@case(1, *CLIP)
 def stft_of_our_own(x, w):
     return wt.stft(x, 16, window=w, center=False, return_complex=False)
 
@@ -153,7 +168,7 @@ def coils_by_roll(image, weights, mask):
     return z.roll(3, 1).roll(2, 2).mul(mask)
 
 
-@case(1, ((2, 6, 5, 2), R), ((6, 5, 1), R), leaves={"complex"})
+@case(1, ((2, 6, 5, 2), R), ((6, 5, 1), R))
 def coils_as_pairs(x, mask):
     def roll(x, shift, dim):
         n = x.shape[dim]
@@ -161,6 +176,19 @@ def coils_as_pairs(x, mask):
 
     z = fft2(torch.view_as_complex(roll(roll(x, 3, 1), 3, 2)))
     return roll(roll(torch.view_as_real(z), 3, 1), 2, 2) * mask + 0.0
+
+
+@case(1, ((2, 1, 6, 5, 2), R), ((2, 3, 6, 5, 2), R), ((5, 1), R))
+def coils_by_parts(x, s, mask):
+    real = x[..., 0] * s[..., 0] - x[..., 1] * s[..., 1]
+    imag = x[..., 0] * s[..., 1] + x[..., 1] * s[..., 0]
+    z = fft2(torch.view_as_complex(torch.stack((real, imag), -1).roll((3, 3), (2, 3))))
+    return torch.view_as_real(z).roll((3, 2), (2, 3)) * mask
+
+
+@case(1, ((3, 6, 5), C), ((6, 5), C), leaves={"roll"})
+def filtering_between_shifts_of_every_axis(u, h):
+    return fftshift(ifft2(ifftshift(fftshift(fft2(ifftshift(u))) * h)))
 
 
 @case(1, ((3, 4, 5), C), ((4, 5), R), leaves={"gt", "_to_copy"})
@@ -297,10 +325,10 @@ def erasing(z, valid):
 )
 def test_a_mask_hides_nans_and_leaves_a_phase_of_zero(hide, device):
     def both(x, valid):
+        x = x / valid
         return irfft(hide(rfft(x), valid)), hide(fft(x), valid)[1].angle()
 
     (x,), valid = draw(((3, 8), R)), torch.tensor([[True], [False], [True]])
-    x[1, 2] = torch.nan
     assert "run" in check(both, [x, valid], device, differentiate=False).forward
 
 

@@ -27,7 +27,7 @@ from ._contraction import keep_whole
 from ._descent import Descent, End
 from ._emit import Writer
 from ._inductor import compile_graph
-from ._merge import cancel_rolls, find_convolution, merge_axes
+from ._merge import cancel_rolls, find_convolution, merge_axes, merge_views
 from ._record import target_name
 from ._trace import Trace
 from ._values import Unsupported, Value
@@ -117,9 +117,10 @@ def rewrite(module: GraphModule) -> list[str]:
     report += [
         f"left alone {n.name}: {trace.refusals[n]}" for n in transforms if n in trace.refusals
     ]
-    for step in (merge_axes, cancel_rolls, find_convolution):
+    merge_views(trace.values())
+    for step, kind in ((merge_axes, "fft"), (cancel_rolls, "roll"), (find_convolution, "fft")):
         for value in trace.values():
-            if value.kind == "fft":
+            if value.kind == kind:
                 step(value)
     if not any(target_name(node) == "_enter_dual_level" for node in trace.nodes):
         for node in trace.refusals:

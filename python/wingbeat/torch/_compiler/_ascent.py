@@ -3,6 +3,8 @@
 import math
 from dataclasses import replace
 
+import torch
+
 from ..._graph import Frames
 from ..._program import ELEMENT
 from .._calculus import is_linear
@@ -69,7 +71,8 @@ class Ascent(Grower):
 
         def promise(value: Value) -> tuple[object, ...]:
             size = math.prod(map(hint, value.shape))
-            return size, is_ours(value) and value.kind != "source", -value.serial
+            grows = is_ours(value) and value.kind != "source"
+            return size, value.dtype != torch.bool and value.kind != "hole", grows, -value.serial
 
         element = max(leaves, key=promise)
         chain, load = self.express(chain.past(*region), head, {element: ELEMENT}, LOAD, head.shape)

@@ -46,6 +46,7 @@ class Chain:
     windows: tuple[Window, ...]  # of the head
     operands: tuple[Placed, ...] = ()
     padded: bool = False  # the frames have their edge
+    crops: tuple[tuple[int, Window], ...] = ()  # the batch axes of which only a part is wanted
 
     def past(self, *values: Value, **changes: object) -> "Chain":
         """Takes in values. The last becomes the head, unless `changes` names another."""
@@ -65,6 +66,15 @@ class Chain:
     def with_window(self, i: int, shift: Size, count: Size) -> "Chain":
         window = self.windows[i][0] + shift, count
         return replace(self, windows=(*self.windows[:i], window, *self.windows[i + 1 :]))
+
+    def sliced(self, dim: int, first: Size, count: Size) -> "Chain":
+        """A slice of the result. Along the batch, that is a slice of all that the chain reads."""
+        own = follow(self.route, dim)
+        if own is None or own in [axis.dim for axis in self.graph.axes]:
+            return self.with_window(self.axis_at(dim), first, count)
+        if own in dict(self.crops):
+            raise Unsupported("it slices an axis of the batch again")
+        return replace(self, crops=(*self.crops, (own, (first, count))))
 
     def rolled(self, shifts: dict[int, Size], side: int) -> "Chain":
         chain = self
@@ -129,14 +139,18 @@ class Grower:
         """The program of a value. Operands are opened too, where that saves a pass over memory."""
         if value in known:
             return chain, known[value]
-        if value in chain.members or (is_conjugation(value) and value not in self.taken):
+        if value in chain.members:
             pass
+        elif is_conjugation(value) and value not in self.taken:
+            (z,) = value.inputs  # which we read, so another chain must not go past it
+            z.reader = z.reader or ("" if z in chain.members else value.name)
         elif self.can_open(chain, value, shape):
             chain = chain.past(value, head=chain.head)
         else:
-            known[value] = operand(len(chain.operands))
             placed = Placed(value, len(shape), chain.route, at, chain.windows)
-            return replace(chain, operands=(*chain.operands, placed)), known[value]
+            operands = chain.operands + (placed,) * (placed not in chain.operands)
+            known[value] = operand(operands.index(placed))
+            return replace(chain, operands=operands), known[value]
         leaves = {}
         for i, each in enumerate(value.inputs):
             chain, leaves[operand(i)] = self.express(chain, each, known, at, shape)

@@ -28,7 +28,8 @@ class Descent(Grower):
             while True:
                 if gained and (ending := self.ending(chain)):
                     best, gained = ending, False
-                    real = real or (None if chain.head.dtype.is_complex else ending)
+                    if not real or chain.graph.store.operation == "abs2":  # which saves a root
+                        real = None if chain.head.dtype.is_complex else ending
                 users = chain.head.users
                 if chain.head.is_swept and real and real is not best:
                     best = real
@@ -65,7 +66,7 @@ class Descent(Grower):
             return chain.rolled(user.detail, STORE).past(user)
         if user.kind == "slice":
             dim, first = user.detail
-            return chain.with_window(chain.axis_at(dim), first, user.shape[dim]).past(user)
+            return chain.sliced(dim, first, user.shape[dim]).past(user)
         if user.kind == "fft":
             return self.turn(chain, user)
         raise Unsupported(f"{user.name} does not go at the end of a transform")

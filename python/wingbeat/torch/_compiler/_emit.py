@@ -16,11 +16,11 @@ from torch.fx.proxy import GraphAppendingTracer
 from torch.utils._sympy.interp import sympy_interp
 from torch.utils._sympy.reference import PythonReferenceAnalysis
 
-from ..._graph import TYPES
+from ..._graph import TYPES, Frames
 from .._calculus import evaluate
 from .._convolution import Convolution
 from .._fusion import LOAD, STORE, TURN, Fusion, number_type
-from .._operator import APPLY, Sizes, Task, name_of, write
+from .._operator import APPLY, Size, Sizes, Task, name_of, write
 from ._chain import Chain, Placed, Window
 from ._descent import End
 from ._record import example
@@ -50,6 +50,22 @@ def carve(x: Any, shape: Sizes, boxes: list[dict[int, Window]]) -> list[Any]:
         for dim, (first, n) in box.items():
             pieces[j] = pieces[j] if n == shape[dim] else pieces[j].narrow(dim, first, n)
     return pieces
+
+
+def crop(chain: Chain, x: Any, shape: Sizes) -> Any:
+    """Cuts the batch, but not of a tensor that broadcasts or has only the part that is wanted."""
+    whole = chain.members[0].shape
+    for dim, (first, count) in chain.crops:
+        if (own := dim - len(whole) + len(shape)) >= 0 and shape[own] == whole[dim]:
+            x = x.narrow(own, first, count)
+    return x
+
+
+def keep_frames(frames: Frames, length: Size, first: Size, number: Size) -> Frames:
+    start = frames.start + first * frames.hop
+    if start >= length or start + (number - 1) * frames.hop + frames.size <= 0:
+        raise Unsupported("its frames hold nothing but padding")
+    return frames._replace(number=number, start=start)
 
 
 class Writer(GraphAppendingTracer):  # type: ignore[misc]
@@ -163,7 +179,7 @@ class Writer(GraphAppendingTracer):  # type: ignore[misc]
             shape = (1,) * (placed.rank - len(shape)) + shape
             x = x.reshape(shape)
         x, shape = move(placed.route, x, shape)
-        rank = len(chain.members[0].shape)
+        x, rank = crop(chain, x, shape), len(chain.members[0].shape)
         for axis, (had, _), (first, count) in zip(
             chain.graph.axes, placed.windows, windows, strict=True
         ):
@@ -205,12 +221,17 @@ class Writer(GraphAppendingTracer):  # type: ignore[misc]
             )
         )
         graph = top.graph._replace(axes=axes, dtype=name_of(bottom.head.dtype))
-        task = Fusion(graph, top.powers, strides)
         whole = [(0, graph.sides(axis)[TURN]) for axis in axes]
         windows = {LOAD: top.windows, TURN: whole, STORE: bottom.windows}
         self.position = min(end.value.position for end in ends)
         with self.after(self.position):
             x, shape = move(top.route, self.readable(top.head, graph.double), top.head.shape)
+            for dim, (first, count) in top.crops:
+                if (f := graph.frames) and dim == f.batch_dim:
+                    graph = graph._replace(frames=keep_frames(f, shape[f.dim], first, count))
+                else:
+                    x, shape = x.narrow(dim, first, count), resized(shape, dim, count)
+            task = Fusion(graph, top.powers, strides)
             operands = [self.operand(top, each, windows[each.at]) for each in top.operands]
             back = [view.inverse() for view in reversed(bottom.route)]
             result, shape = move(

@@ -1,9 +1,11 @@
 """Finds one transform, or one convolution, where the graph spells several transforms."""
 
+from dataclasses import replace
+
 from ..._cache import SMOOTH
 from ..._graph import C2C, C2R, R2C
 from .._operator import Sizes, hint
-from ._values import FIRST, SECOND, Transform, Value, derive, reshape, roll
+from ._values import FIRST, SECOND, Transform, Value, reshape
 
 # With a signal this many times as long as its filter, overlap-save does less work than one long
 # transform, and once the signal is past the caches it moves less memory too.
@@ -39,20 +41,48 @@ def merge_axes(second: Value) -> None:
     second.detail, second.inputs = Transform(b.kind, b.backward, *both), first.inputs
 
 
-def cancel_rolls(fft: Value) -> None:
-    """With no `dim`, ifftshift and fftshift also rotate the batch, there and back."""
-    before, after = fft.inputs[0], fft.users[0] if is_private(fft) else fft
-    if before.kind != "roll" or after.kind != "roll" or not is_private(before):
+def cancel_rolls(after: Value) -> None:
+    """With no `dim`, the shifts around a transform or a product rotate the batch there and back."""
+    between, before, dims = [], after.inputs[0], set(after.detail)
+    while is_private(before) and before.kind in ("fft", "map"):
+        between.append(before)
+        if before.kind == "fft":
+            before, dims = before.inputs[0], dims - set(before.detail.dims)
+            continue
+        whole = [each for each in before.inputs if each.shape == before.shape]
+        if not whole:
+            return
+        for other in set(before.inputs) - {whole[0]}:
+            missing = len(before.shape) - len(other.shape)
+            dims = {dim for dim in dims if dim < missing or other.shape[dim - missing] == 1}
+        before = whole[0]
+    if not between or before.kind != "roll" or not is_private(before):
         return
-    dims = (before.detail.keys() & after.detail.keys()) - set(fft.detail.dims)
-    dims = {dim for dim in dims if (before.detail[dim] + after.detail[dim]) % fft.shape[dim] == 0}
-    if dims:
-        # New values stand between, since the graph's own tensors there are rotated.
-        rolled = roll(before.inputs[0], {d: s for d, s in before.detail.items() if d not in dims})
-        after.inputs = (derive("fft", rolled, fft.detail, fft.shape, fft.dtype),)
-        after.detail = {dim: shift for dim, shift in after.detail.items() if dim not in dims}
-        rolled.serial, rolled.name = before.serial, before.name
-        after.inputs[0].serial, after.inputs[0].name = fft.serial, fft.name
+    dims &= before.detail.keys()
+    dims = {dim for dim in dims if (before.detail[dim] + after.detail[dim]) % after.shape[dim] == 0}
+    if not dims:
+        return
+    # New values stand between, since the graph's own tensors there are rotated.
+    kept = {dim: shift for dim, shift in before.detail.items() if dim not in dims}
+    old, new = before, replace(before, alias=None, detail=kept)
+    for value in reversed(between):
+        inputs = tuple(new if each is old else each for each in value.inputs)
+        old, new = value, replace(value, alias=None, inputs=inputs)
+    after.inputs = (new,)
+    after.detail = {dim: shift for dim, shift in after.detail.items() if dim not in dims}
+
+
+def merge_views(values: list[Value]) -> None:
+    """A view of a source that is spelled twice, as x[..., 0] is in a complex product, is one."""
+    firsts: dict[tuple[Value, str], Value] = {}
+    twins: dict[Value, Value] = {}
+    for value in values:
+        value.inputs = tuple(twins.get(each, each) for each in value.inputs)
+        if value.kind == "source":
+            twins[value] = value
+        elif value.kind in ("slice", "reshape") and value.inputs[0] in twins:
+            key = value.inputs[0], str((value.detail, value.shape))  # symbols cannot be hashed
+            twins[value] = firsts.setdefault(key, value)
 
 
 def unpadded(spectrum: Value, inverse: Transform, rank: int) -> Value | None:

@@ -125,7 +125,13 @@ def unpairs(x: Value) -> Value:
     if x.kind == "pairs":
         return same(x.inputs[0])
     if x.kind == "roll" and len(x.shape) - 1 not in x.detail:
-        return roll(unpairs(x.inputs[0]), x.detail)
+        (inner,) = x.inputs
+        if inner.kind in ("pairs", "roll"):
+            return roll(unpairs(inner), x.detail)
+        # Nothing says that `inner` can be viewed as complex, so its parts are loaded apart.
+        parts = [select(inner, len(x.shape) - 1, i) for i in (0, 1)]
+        join = combine("complex", FIRST, SECOND)
+        return roll(pointwise(join, parts, x.shape[:-1], x.dtype.to_complex()), x.detail)
     return derive("unpairs", x, shape=x.shape[:-1], dtype=x.dtype.to_complex())
 
 
