@@ -1,4 +1,4 @@
-/* All that Wingbeat asks of the operating system, beyond the C library. posix.c and windows.c
+/* All that Wingbeat asks of the operating system, beyond the C library. posix*.c and windows.c
  * implement it. Nothing here sets a status or logs, so every library of ours can hold a copy.
  * Names, paths and messages are UTF-8. */
 #ifndef WB_OS_OS_H

@@ -1,15 +1,14 @@
-/* os.h on Linux. */
+/* os.h on Linux, but for its cores and its libraries. */
 #include "os/os.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <link.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -87,79 +86,6 @@ void wb_on_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(
     pthread_atfork(before, in_parent, in_child);
 }
 
-wb_library *wb_library_open(const char *name) { return dlopen(name, RTLD_NOW | RTLD_NODELETE); }
-
-const char *wb_library_error(void) {
-    const char *reason = dlerror();
-    return reason ? reason : "no reason is known";
-}
-
-static int read_load_count(struct dl_phdr_info *object, size_t size, void *count) {
-    (void)size;
-    *(uint64_t *)count = object->dlpi_adds;
-    return 1;
-}
-
-/* A fork during dl_iterate_phdr would leave the loader's lock held in the child. */
-static wb_mutex counting;
-static void begin_counting(void) { wb_lock(&counting); }
-static void end_counting(void) { wb_unlock(&counting); }
-static void watch_forks(void) { wb_on_fork(begin_counting, end_counting, end_counting); }
-
-static uint64_t load_count(void) {
-    static wb_once once;
-    wb_call_once(&once, watch_forks);
-    uint64_t count = 0;
-    begin_counting();
-    dl_iterate_phdr(read_load_count, &count);
-    end_counting();
-    return count;
-}
-
-/* To find that a name is not loaded, the loader searches the disk, which takes ten times as long as
- * planning a short transform. So a miss stands until the process has loaded something. */
-wb_library *wb_library_if_loaded(const char *name) {
-    enum { MISSES = 4 };
-    static _Thread_local struct {
-        uint64_t load_count;
-        char name[24];
-    } misses[MISSES];
-    static _Thread_local unsigned next;
-    const uint64_t count = load_count();
-    for (int i = 0; name && i < MISSES; i++)
-        if (misses[i].load_count == count && strcmp(misses[i].name, name) == 0)
-            return NULL;
-    wb_library *library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-    if (!library && name && strlen(name) < sizeof misses->name) {
-        misses[next % MISSES].load_count = count;
-        memcpy(misses[next++ % MISSES].name, name, strlen(name) + 1);
-    }
-    return library;
-}
-
-wb_library *wb_library_at(const void *address) {
-    Dl_info symbol;
-    struct link_map *object;
-    if (!dladdr1(address, &symbol, (void **)&object, RTLD_DL_LINKMAP))
-        return NULL;
-    return wb_library_if_loaded(*object->l_name ? object->l_name : NULL);
-}
-
-void *wb_library_symbol(wb_library *library, const char *name) { return dlsym(library, name); }
-
-/* RTLD_DI_ORIGIN would crash on the program itself, whose origin the loader may not have found. */
-bool wb_library_folder(wb_library *library, char folder[WB_PATH_BYTES]) {
-    struct link_map *object;
-    if (!library || dlinfo(library, RTLD_DI_LINKMAP, &object) != 0)
-        return false;
-    if (*object->l_name)
-        return dlinfo(library, RTLD_DI_ORIGIN, folder) == 0;
-    if (!realpath("/proc/self/exe", folder))
-        return false;
-    *strrchr(folder, '/') = '\0';
-    return true;
-}
-
 bool wb_getenv(const char *name, char *value, size_t capacity) {
     const char *found = getenv(name);
     const size_t length = found ? strnlen(found, capacity - 1) : 0;
@@ -167,6 +93,15 @@ bool wb_getenv(const char *name, char *value, size_t capacity) {
         memcpy(value, found, length);
     value[length] = '\0';
     return found != NULL;
+}
+
+void wb_make_folders(const char *path) {
+    char part[WB_PATH_BYTES];
+    for (size_t end = 1; end < sizeof part && path[end - 1]; end++)
+        if (path[end] == '/' || !path[end]) {
+            snprintf(part, end + 1, "%s", path);
+            mkdir(part, S_IRWXU);
+        }
 }
 
 double wb_seconds(void) {

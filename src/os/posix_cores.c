@@ -1,7 +1,6 @@
 /* The cores of os.h on Linux: which ones the process may use, and which share a cache. */
-#include "os/os.h"
+#include "os/posix.h"
 
-#include <link.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -36,22 +35,11 @@ static bool openmp_may_bind(void) {
     return getenv("OMP_PLACES") || getenv("GOMP_CPU_AFFINITY") || is_on("KMP_AFFINITY", "disabled");
 }
 
-typedef struct search {
-    int to_skip;
-    char path[WB_PATH_BYTES];
-} search;
-
 /* Python's wheels give their copies names like libgomp-a34b3233.so.1. */
-static int find_openmp(struct dl_phdr_info *object, size_t size, void *argument) {
-    (void)size;
-    search *s = argument;
-    const char *name = object->dlpi_name;
-    if (!(strstr(name, "/libgomp") || strstr(name, "/libomp") || strstr(name, "/libiomp") ||
-          strstr(name, "/libnvomp")) ||
-        s->to_skip-- > 0)
-        return 0;
-    snprintf(s->path, sizeof s->path, "%s", name);
-    return 1;
+static bool is_next_openmp(const char *path, void *to_skip) {
+    return (strstr(path, "/libgomp") || strstr(path, "/libomp") || strstr(path, "/libiomp") ||
+            strstr(path, "/libnvomp")) &&
+           (*(int *)to_skip)-- == 0;
 }
 
 static void add_places(wb_cores *cores, wb_library *openmp) {
@@ -80,9 +68,9 @@ void wb_process_cores(wb_cores *cores) {
     *cores = bound ? cores_at_load : (wb_cores){0};
     add_affinity(cores, 0);
     add_affinity(cores, getpid());
-    search s;
-    for (int i = 0; bound && (s.to_skip = i, dl_iterate_phdr(find_openmp, &s)); i++)
-        add_places(cores, wb_library_if_loaded(s.path));
+    char path[WB_PATH_BYTES];
+    for (int i = 0; bound && wb_find_loaded(is_next_openmp, &(int){i}, path); i++)
+        add_places(cores, wb_library_if_loaded(path));
 }
 
 int wb_current_core(void) { return sched_getcpu(); }
@@ -160,8 +148,8 @@ static void read_quota(void) {
 }
 
 int wb_usable_cores(void) {
-    static wb_once once;
-    wb_call_once(&once, read_quota);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_quota);
     wb_cores cores;
     wb_process_cores(&cores);
     const int count = wb_count_cores(&cores);

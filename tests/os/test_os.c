@@ -1,7 +1,14 @@
-/* The allocator, and the pool's end while it is in use. */
+/* The allocator, the search for libraries, and the pool's end while it is in use. */
 #include "os/impulses.h"
 #include "os/os.h"
 #include "support/testing.h"
+
+#include <stdatomic.h>
+
+#ifndef _WIN32
+#include <sys/wait.h>
+#include <unistd.h>
+#endif
 
 TEST(a_size_that_overflows_is_refused) {
     const int64_t wraps_to_16 = (INT64_C(1) << 60) + 1;
@@ -42,8 +49,40 @@ TEST(the_pool_may_end_while_another_thread_transforms) {
 TEST(a_library_is_found_once_it_is_loaded) {
     assert_null(wb_library_if_loaded("libBrokenLocale.so.1"));
     assert_null(wb_library_if_loaded("libBrokenLocale.so.1"));
+    wb_library_watch watch = {0};
+    assert_null(wb_library_like("libBrokenLoc", &watch));
+    assert_null(wb_library_like("libBrokenLoc", &watch));
     assert_non_null(wb_library_open("libBrokenLocale.so.1"));
     assert_non_null(wb_library_if_loaded("libBrokenLocale.so.1"));
+    assert_non_null(wb_library_like("libBrokenLoc", &watch));
+    assert_non_null(wb_library_like("libBrokenLoc", &watch));
+}
+
+static void look_for_openmp(void *done) {
+    for (wb_cores cores; !atomic_load((atomic_bool *)done);)
+        wb_process_cores(&cores);
+}
+
+/* The alarm ends a child that has inherited the loader's lock. */
+TEST(a_child_of_fork_can_search_the_libraries) {
+    setenv("OMP_PLACES", "threads", 1);
+    atomic_bool done = false;
+    wb_host_thread other;
+    assert_true(wb_thread_start(&other, look_for_openmp, &done));
+    int status = 0;
+    for (int i = 0; i < 100 && status == 0; i++) {
+        const pid_t child = fork();
+        if (child == 0) {
+            alarm(10);
+            _exit(wb_library_like("libnone", &(wb_library_watch){0}) != NULL);
+        }
+        if (child < 0 || waitpid(child, &status, 0) != child)
+            status = -1;
+    }
+    done = true;
+    wb_thread_join(&other);
+    unsetenv("OMP_PLACES");
+    assert_int_equal(status, 0);
 }
 #endif
 
@@ -53,6 +92,7 @@ int main(void) {
         cmocka_unit_test(nothing_can_be_allocated),
 #ifndef _WIN32
         cmocka_unit_test(a_library_is_found_once_it_is_loaded),
+        cmocka_unit_test(a_child_of_fork_can_search_the_libraries),
 #endif
         cmocka_unit_test(the_pool_may_end_while_another_thread_transforms),
     };
