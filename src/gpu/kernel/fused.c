@@ -3,7 +3,7 @@
  * Virtual blocks are numbered through a schedule, row by row. Row r has slice r of the first phase,
  * then slice r - lag of the second, and so on: see wb_segment. */
 #include "base/arith.h"
-#include "gpu/kernel/frame.h"
+#include "gpu/kernel/block.h"
 
 static int64_t tiles_of(const wb_route *route, const wb_segment *segment, int phase) {
     const wb_pass *pass = &route->passes[segment->first + phase];

@@ -1,6 +1,6 @@
-/* What frame.c, which takes a block to its tile, shares with fused.c. */
-#ifndef WB_GPU_KERNEL_FRAME_H
-#define WB_GPU_KERNEL_FRAME_H
+/* How a block finds its tile, in a launch of one pass (kernel.c) or of several (fused.c). */
+#ifndef WB_GPU_KERNEL_BLOCK_H
+#define WB_GPU_KERNEL_BLOCK_H
 
 #include "gpu/kernel/builder.h"
 
@@ -23,6 +23,7 @@ void wb_move_start(wb_builder *b, int array, wb_value count, int name, int64_t s
 /* Does tile number `tile` of the block's chunk, if `inside` holds and the chunk has that tile. */
 void wb_do_tile(wb_builder *b, wb_value tile, const wb_chunk_origins chunk, wb_value inside);
 
+/* In fused.c. */
 void wb_build_fused(wb_builder *b);
 
 #endif
