@@ -11,13 +11,6 @@
 /* From here up, a device is the number of one context. */
 #define FIRST_BOUND_DEVICE (1 << 30)
 
-#define QUOTE(token) #token
-#define DOTTED(major, minor, patch) QUOTE(major) "." QUOTE(minor) "." QUOTE(patch)
-
-const char *wingbeat_version(void) {
-    return DOTTED(WINGBEAT_VERSION_MAJOR, WINGBEAT_VERSION_MINOR, WINGBEAT_VERSION_PATCH);
-}
-
 /* ---- Devices --------------------------------------------------------------------------------- */
 
 static wb_mutex bound_lock;

@@ -58,6 +58,17 @@ typedef struct wb_cufft_multi {
     int forward_format, inverse_format;
 } wb_cufft_multi;
 
+/* ---- multi.c ---- */
+
+/* Fails unless the handle is planned and spread. */
+cufftResult wb_cufft_multi_find(cufftHandle id, wb_cufft_handle **handle, wb_cufft_multi **multi);
+
+/* Gives every process a failure if any has one. With no network, returns `result`. */
+cufftResult wb_cufft_agree(const wingbeat_network *network, cufftResult result);
+
+/* Fails on every process unless all have the same value, which `what` names. */
+cufftResult wb_cufft_agree_on(const wingbeat_network *network, int64_t value, const char *what);
+
 /* ---- multi_layout.c ---- */
 
 cufftResult wb_cufft_make_cut(const wb_cufft_multi *multi, const wb_cufft_transform *transform,
@@ -79,15 +90,6 @@ wingbeat_share wb_cufft_share(wingbeat_device device, const wb_cufft_layout *inp
 
 /* The handle's, or a new one with one share on the default device. */
 cufftResult wb_cufft_multi_open(wb_cufft_handle *handle, wb_cufft_multi **multi);
-
-/* Fails unless the handle is planned and spread. */
-cufftResult wb_cufft_multi_find(cufftHandle id, wb_cufft_handle **handle, wb_cufft_multi **multi);
-
-/* Gives every process a failure if any has one. With no network, returns `result`. */
-cufftResult wb_cufft_agree(const wingbeat_network *network, cufftResult result);
-
-/* Fails on every process unless all have the same value, which `what` names. */
-cufftResult wb_cufft_agree_on(const wingbeat_network *network, int64_t value, const char *what);
 
 static inline int wb_cufft_member(const wb_cufft_multi *multi, int share) {
     return multi->network ? multi->network->process : share;
