@@ -120,7 +120,7 @@ wingbeat_location wb_locate(const void *pointer, const wb_backend **owner) {
 }
 
 bool wb_cpu_is_imposed(void) {
-    return wb_choice_of(wb_variable("WINGBEAT_DEVICE").text, SETTINGS) == CPU;
+    return wb_choice_of(wb_environment_word("WINGBEAT_DEVICE").text, SETTINGS) == CPU;
 }
 
 /* A program that chose the CPU and names no stream wants it to work beside the GPU. But where the

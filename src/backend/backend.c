@@ -17,7 +17,7 @@ wingbeat_status wb_refuse_to_wait(void) {
 
 /* OMP_NUM_THREADS is how a cluster's jobs are told their share. It may list one for each level. */
 static int64_t default_threads(void) {
-    wb_word list = wb_variable("OMP_NUM_THREADS");
+    wb_word list = wb_environment_word("OMP_NUM_THREADS");
     list.text[strcspn(list.text, ", ")] = '\0';
     const int64_t outermost = wb_count_of(list.text), cores = wb_usable_cores();
     return outermost > 0 ? wb_min(outermost, cores) : cores;

@@ -3,7 +3,7 @@
 #include "base/word.h"
 
 wingbeat_status wb_environment_choice(const char *name, const char *choices, int *choice) {
-    const wb_word value = wb_variable(name);
+    const wb_word value = wb_environment_word(name);
     if (!*value.text)
         return WINGBEAT_OK;
     const int place = wb_choice_of(value.text, choices);
@@ -15,7 +15,7 @@ wingbeat_status wb_environment_choice(const char *name, const char *choices, int
 }
 
 wingbeat_status wb_environment_count(const char *name, int64_t *count) {
-    const wb_word value = wb_variable(name);
+    const wb_word value = wb_environment_word(name);
     if (!*value.text)
         return WINGBEAT_OK;
     const int64_t number = wb_count_of(value.text);

@@ -13,7 +13,7 @@
 atomic_int wb_log_threshold = INT_MAX;
 
 static void read_threshold(void) {
-    const wb_word value = wb_variable("WINGBEAT_LOG");
+    const wb_word value = wb_environment_word("WINGBEAT_LOG");
     int level = *value.text ? wb_choice_of(value.text, LEVELS) : 0;
     /* Whoever mistypes the level wants a log, and its first entry says what is wrong. */
     if (level < 0) {

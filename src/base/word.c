@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-wb_word wb_variable(const char *name) {
+wb_word wb_environment_word(const char *name) {
     static const char padding[] = " \t\r\n\"'";
     wb_word word;
     if (!wb_getenv(name, word.text, sizeof word.text))

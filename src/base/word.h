@@ -10,7 +10,7 @@ typedef struct wb_word {
 } wb_word;
 
 /* Empty if the variable is not set. */
-wb_word wb_variable(const char *name);
+wb_word wb_environment_word(const char *name);
 
 /* The place of `text` among `choices`, which is as in "a|b|c", or -1. */
 int wb_choice_of(const char *text, const char *choices);

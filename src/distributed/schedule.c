@@ -160,8 +160,8 @@ static void find_stops(planner *p, const wb_box *near, const wb_box *far) {
 
 /* ---- The buffers ----------------------------------------------------------------------------- */
 
-static void add_task(wb_schedule *schedule, wb_task_kind kind, unsigned axes, wb_place from,
-                     wb_place to) {
+static void add_task(wb_spread_schedule *schedule, wb_task_kind kind, unsigned axes,
+                     wb_spread_place from, wb_spread_place to) {
     schedule->tasks[schedule->count++] = (wb_task){kind, axes, from, to};
 }
 
@@ -178,7 +178,8 @@ static unsigned carried_axes(const planner *p) {
 /* A reshape needs two buffers, and a transform needs one but may as well change buffers. Stops
  * between the ends are in the work area. At the ends the array stays in the caller's buffer where
  * it can, so that slabs and pencils need a work area of only one share. */
-static void find_tasks(const planner *p, wb_place near, wb_place far, wb_schedule *schedule) {
+static void find_tasks(const planner *p, wb_spread_place near, wb_spread_place far,
+                       wb_spread_schedule *schedule) {
     const wb_decomposition *decomposition = p->decomposition;
     const int last = p->count - 1;
     const unsigned carried = carried_axes(p);
@@ -186,23 +187,23 @@ static void find_tasks(const planner *p, wb_place near, wb_place far, wb_schedul
                                                       (last == 1 && !p->stops[0].axes));
     const bool starts_in_work =
         (near.real && !decomposition->padded) || (last == 1 && !ends_in_work);
-    wb_place at = near;
+    wb_spread_place at = near;
     for (int i = 0; i <= last; i++) {
         const stop *here = &p->stops[i];
         if (i > 0) {
             const wb_share_buffer free = at.buffer == WB_WORK_A ? WB_WORK_B : WB_WORK_A;
-            const wb_place work = {here->arriving, free, WB_PACKED, at.real};
-            const wb_place next = i < last || ends_in_work ? work : far;
+            const wb_spread_place work = {here->arriving, free, WB_PACKED, at.real};
+            const wb_spread_place next = i < last || ends_in_work ? work : far;
             add_task(schedule, WB_RESHAPE, carried, at, next);
             at = next;
         }
         if (!(here->axes & ~carried))
             continue;
-        wb_place next = {here->leaving, at.buffer, at.arrangement, false};
+        wb_spread_place next = {here->leaving, at.buffer, at.arrangement, false};
         if (i == last)
             next = far;
         else if (i == 0 && starts_in_work)
-            next = (wb_place){here->leaving, WB_WORK_A, WB_PACKED, false};
+            next = (wb_spread_place){here->leaving, WB_WORK_A, WB_PACKED, false};
         else if (i == 0 && at.real)
             next.arrangement = WB_OVER_REAL;
         add_task(schedule, WB_TRANSFORM, here->axes & ~carried, at, next);
@@ -212,15 +213,15 @@ static void find_tasks(const planner *p, wb_place near, wb_place far, wb_schedul
     }
 }
 
-static void walk_backwards(wb_schedule *schedule) {
-    const wb_schedule forwards = *schedule;
+static void walk_backwards(wb_spread_schedule *schedule) {
+    const wb_spread_schedule forwards = *schedule;
     schedule->count = 0;
     for (const wb_task *task = forwards.tasks + forwards.count; task-- > forwards.tasks;)
         add_task(schedule, task->kind, task->axes, task->to, task->from);
 }
 
-bool wb_schedule_find(const wb_decomposition *decomposition, wb_schedule *schedule) {
-    *schedule = (wb_schedule){0};
+bool wb_spread_schedule_find(const wb_decomposition *decomposition, wb_spread_schedule *schedule) {
+    *schedule = (wb_spread_schedule){0};
     schedule->boxes =
         wb_allocate((int64_t)decomposition->members * (decomposition->axes + 1), sizeof(wb_box));
     if (!schedule->boxes)
@@ -230,9 +231,10 @@ bool wb_schedule_find(const wb_decomposition *decomposition, wb_schedule *schedu
     planner p = {decomposition, decomposition->whole, decomposition->transformed,
                  .spare = schedule->boxes};
     p.first = real ? 1u << (decomposition->axes - 1) : decomposition->folded;
-    const wb_place input = {decomposition->input, WB_OUTPUT, WB_AS_INPUT, real && !backwards};
-    const wb_place output = {decomposition->output, WB_OUTPUT, WB_AS_OUTPUT, backwards};
-    const wb_place near = backwards ? output : input, far = backwards ? input : output;
+    const wb_spread_place input = {decomposition->input, WB_OUTPUT, WB_AS_INPUT,
+                                   real && !backwards};
+    const wb_spread_place output = {decomposition->output, WB_OUTPUT, WB_AS_OUTPUT, backwards};
+    const wb_spread_place near = backwards ? output : input, far = backwards ? input : output;
     find_stops(&p, near.boxes, far.boxes);
     find_tasks(&p, near, far, schedule);
     if (backwards)
@@ -242,4 +244,4 @@ bool wb_schedule_find(const wb_decomposition *decomposition, wb_schedule *schedu
     return true;
 }
 
-void wb_schedule_free(wb_schedule *schedule) { free(schedule->boxes); }
+void wb_spread_schedule_free(wb_spread_schedule *schedule) { free(schedule->boxes); }

@@ -35,12 +35,12 @@ typedef enum wb_arrangement {
 } wb_arrangement;
 
 /* Where the whole array is between two tasks. */
-typedef struct wb_place {
+typedef struct wb_spread_place {
     const wb_box *boxes;
     wb_share_buffer buffer;
     wb_arrangement arrangement;
     bool real;
-} wb_place;
+} wb_spread_place;
 
 typedef enum wb_task_kind {
     WB_TRANSFORM, /* each member transforms `axes` of its own box */
@@ -51,20 +51,20 @@ typedef enum wb_task_kind {
 typedef struct wb_task {
     wb_task_kind kind;
     unsigned axes;
-    wb_place from, to;
+    wb_spread_place from, to;
 } wb_task;
 
 /* One for each axis, and the two ends. */
 #define WB_MAX_STOPS (WB_AXES + 2)
 
-typedef struct wb_schedule {
+typedef struct wb_spread_schedule {
     int count;
     wb_task tasks[2 * WB_MAX_STOPS];
     wb_box *boxes; /* those of the places on the way */
-} wb_schedule;
+} wb_spread_schedule;
 
 /* False without memory. The schedule refers to the decomposition's boxes. */
-bool wb_schedule_find(const wb_decomposition *decomposition, wb_schedule *schedule);
-void wb_schedule_free(wb_schedule *schedule);
+bool wb_spread_schedule_find(const wb_decomposition *decomposition, wb_spread_schedule *schedule);
+void wb_spread_schedule_free(wb_spread_schedule *schedule);
 
 #endif

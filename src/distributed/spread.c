@@ -28,7 +28,7 @@ static wingbeat_status read_network(const wingbeat_network *given, wingbeat_netw
 static wingbeat_status prepare(wingbeat_spread *plan) {
     if (!plan->network.processes)
         WB_TRY(wb_devices_connect(plan));
-    if (!wb_schedule_find(&plan->decomposition, &plan->schedule))
+    if (!wb_spread_schedule_find(&plan->decomposition, &plan->schedule))
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a schedule");
     for (int task = 0; task < plan->schedule.count; task++)
         WB_TRY(wb_task_prepare(plan, task));
@@ -104,7 +104,7 @@ void wingbeat_spread_destroy(wingbeat_spread *plan) {
         if (share->twiddles)
             wingbeat_free(share->device->bound, share->twiddles);
     }
-    wb_schedule_free(&plan->schedule);
+    wb_spread_schedule_free(&plan->schedule);
     free(plan->shares);
     free(plan->boxes);
     free(plan);

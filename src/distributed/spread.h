@@ -28,7 +28,7 @@ struct wingbeat_spread {
     int64_t element_bytes; /* of a complex number, or of what a reshape moves */
     int64_t threads;
     wb_box *boxes; /* the decomposition's */
-    wb_schedule schedule;
+    wb_spread_schedule schedule;
 
     int first, count; /* this process's shares among the members */
     wb_share *shares;
@@ -60,7 +60,7 @@ wingbeat_status wb_spread_check_tiling(wingbeat_spread *plan);
 
 /* ---- task.c ---- */
 
-wb_view wb_share_view(const wingbeat_spread *plan, int share, const wb_place *place);
+wb_view wb_share_view(const wingbeat_spread *plan, int share, const wb_spread_place *place);
 
 wingbeat_status wb_task_prepare(wingbeat_spread *plan, int index);
 void wb_task_release(wingbeat_spread *plan, int task);

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-wb_view wb_share_view(const wingbeat_spread *plan, int share, const wb_place *place) {
+wb_view wb_share_view(const wingbeat_spread *plan, int share, const wb_spread_place *place) {
     const wb_share *own = &plan->shares[share];
     const int last = plan->decomposition.axes - 1;
     wb_view view = {own->buffers[place->buffer], place->boxes[plan->first + share],
@@ -136,7 +136,7 @@ static wingbeat_status make_twiddles(const wingbeat_spread *plan, const wb_box *
 }
 
 /* Every place in the work area is the end of some task. */
-static void reserve_work(wingbeat_spread *plan, const wb_place *place, int index) {
+static void reserve_work(wingbeat_spread *plan, const wb_spread_place *place, int index) {
     wb_share *share = &plan->shares[index];
     const wb_view view = wb_share_view(plan, index, place);
     const int64_t bytes = wb_box_room(&view.box, &view.strides) * view.element;

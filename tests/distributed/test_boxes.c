@@ -61,8 +61,8 @@ static costs schedule_of(wb_box whole, const int from[3], const int to[3]) {
     wb_box *input = cells(whole, from), *output = cells(whole, to);
     const wb_decomposition decomposition = {
         WINGBEAT_C2C, 3, from[0] * from[1] * from[2], 7, whole, .input = input, .output = output};
-    wb_schedule schedule;
-    assert_true(wb_schedule_find(&decomposition, &schedule));
+    wb_spread_schedule schedule;
+    assert_true(wb_spread_schedule_find(&decomposition, &schedule));
     costs found = {0};
     for (const wb_task *task = schedule.tasks; task < schedule.tasks + schedule.count; task++) {
         assert_int_equal(wb_box_volume(task->to.boxes), wb_box_volume(input));
@@ -77,7 +77,7 @@ static costs schedule_of(wb_box whole, const int from[3], const int to[3]) {
         if (found.most_peers < peers)
             found.most_peers = peers;
     }
-    wb_schedule_free(&schedule);
+    wb_spread_schedule_free(&schedule);
     free(input);
     free(output);
     return found;

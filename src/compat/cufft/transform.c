@@ -85,7 +85,7 @@ static cufftResult read_shape(const wb_cufft_arguments *given, wb_cufft_transfor
 /* The formula is taken literally. Programs pass anything for embed[0], embeds below n, and any
  * distance when there is one transform, so none of those is checked. */
 static cufftResult read_side(const wb_cufft_arguments *given, bool output, wb_cufft_side *side) {
-    const wb_cufft_embedding *embedding = output ? &given->out : &given->in;
+    const wb_cufft_given_side *embedding = output ? &given->out : &given->in;
     const char initial = output ? 'o' : 'i';
     if (!embedding->embed)
         return wb_cufft_fail(CUFFT_INVALID_VALUE, "%cnembed is null, but the other embed is not",
@@ -140,7 +140,7 @@ static list print_list(const wb_cufft_arguments *given, const void *array) {
 }
 
 void wb_cufft_print_arguments(const wb_cufft_arguments *arguments, char *text, size_t capacity) {
-    const wb_cufft_embedding *in = &arguments->in, *out = &arguments->out;
+    const wb_cufft_given_side *in = &arguments->in, *out = &arguments->out;
     char types[96];
     if (arguments->xt)
         snprintf(types, sizeof types, "inputtype %d, outputtype %d, executiontype %d",

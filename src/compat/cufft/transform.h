@@ -8,16 +8,16 @@
 #include <stdbool.h>
 
 /* One side of a planning call, as it was given. */
-typedef struct wb_cufft_embedding {
+typedef struct wb_cufft_given_side {
     const void *embed;
     long long stride, distance;
-} wb_cufft_embedding;
+} wb_cufft_given_side;
 
 /* The arguments of any planning call, as they were given. */
 typedef struct wb_cufft_arguments {
     int rank;
     const void *n;
-    wb_cufft_embedding in, out;
+    wb_cufft_given_side in, out;
     long long batch;
     bool wide; /* n and the embeds are arrays of long long, not of int */
     bool xt;   /* the three data types stand in for `type` */

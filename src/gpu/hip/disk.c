@@ -26,7 +26,7 @@ typedef struct path {
 static bool find_folder(path *folder) {
     static const char *const places[][2] = {
         {"WINGBEAT_CACHE", ""}, {"XDG_CACHE_HOME", "/wingbeat"}, {"HOME", "/.cache/wingbeat"}};
-    if (wb_choice_of(wb_variable("WINGBEAT_CACHE").text, "off|0|none|no|false") >= 0)
+    if (wb_choice_of(wb_environment_word("WINGBEAT_CACHE").text, "off|0|none|no|false") >= 0)
         return false;
     char base[WB_PATH_BYTES - 64];
     for (size_t i = 0; i < sizeof places / sizeof *places; i++)

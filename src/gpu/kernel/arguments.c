@@ -76,7 +76,7 @@ wb_complex wb_emit_load(wb_ir *ir, wb_node node) {
 
 static wb_node entry_of(wb_builder *b, wb_table table, int row, wb_index i) {
     wb_ir *ir = b->ir;
-    table.wide = b->pass->wide;
+    table.fp64 = b->pass->fp64;
     const int bytes = wb_entry_bytes(&table);
     table.count = wb_round_up(wb_max(table.count, i.most + 1), 32 / bytes);
     const wb_argument argument = {WB_ARGUMENT_TABLE, .array = -1, .name = b->returning,

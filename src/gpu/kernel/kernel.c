@@ -53,7 +53,7 @@ wingbeat_status wb_generate(const wb_kernel_spec *spec, wb_kernel_code *code) {
     };
     set_residency(spec, code);
 
-    wb_builder b = {spec, code, &code->ir, .real = pass->wide ? WB_F64 : WB_F32};
+    wb_builder b = {spec, code, &code->ir, .real = pass->fp64 ? WB_F64 : WB_F32};
     (segment->fused ? wb_build_fused : build_single)(&b);
     if (code->ir.failed)
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room to generate a kernel");

@@ -18,7 +18,7 @@
  * length. */
 typedef struct wb_table {
     void (*fill)(const struct wb_table *table, const wb_circle *roots, double *values);
-    bool transformed, wide;
+    bool transformed, fp64;
     bool indices; /* it keeps only the real parts, as 32-bit integers */
     int radix, split;
     int64_t count, n, step, first;
@@ -84,7 +84,7 @@ static inline int wb_table_rows(const wb_table *table) {
 }
 
 static inline int wb_entry_bytes(const wb_table *table) {
-    return table->indices ? 4 : table->wide ? 16 : 8;
+    return table->indices ? 4 : table->fp64 ? 16 : 8;
 }
 
 /* The power of w in row i of a table of roots. */

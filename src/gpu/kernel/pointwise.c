@@ -19,7 +19,7 @@ typedef struct scaling {
 
 static scaling scaling_for(wb_builder *b, wb_complex z) {
     wb_ir *ir = b->ir;
-    const int limit = b->pass->wide ? 800 : 100, shift = b->pass->wide ? 600 : 90;
+    const int limit = b->pass->fp64 ? 800 : 100, shift = b->pass->fp64 ? 600 : 90;
     const wb_value square = squared_magnitude(ir, z), one = wb_real(ir, b->real, 1);
     const wb_value large = wb_less(ir, wb_real(ir, b->real, ldexp(1, limit)), square);
     const wb_value small = wb_less(ir, square, wb_real(ir, b->real, ldexp(1, -limit)));

@@ -156,7 +156,7 @@ static bool is_half(const wb_pass *pass, int digit) { return pass->real && digit
 
 /* The fewest with which the largest butterfly runs well: its values, twiddles and addresses. */
 static int tile_registers(const wb_pass *pass, const wb_tile *tile) {
-    const int words = pass->wide ? 2 : 1;
+    const int words = pass->fp64 ? 2 : 1;
     int most = 2 * tile->held;
     for (int i = 0; i < tile->digit_count; i++) {
         const wb_digit *digit = &tile->digits[i];
@@ -278,11 +278,11 @@ wb_demand wb_tile_demand(const wb_machine *machine, const wb_pass *pass, const w
             demand.latency += model->batch_latency * (double)(batches - 1);
         }
     }
-    if (pass->wide)
+    if (pass->fp64)
         demand.issue = wb_norm4(demand.issue, arithmetic * machine->fp64_ratio);
     demand.issue *= model->issue_cycles * (1 + model->long_code * serial);
     demand.spilled *= model->spill_instructions * model->issue_cycles;
-    demand.latency += serial * model->instruction_latency[pass->wide];
+    demand.latency += serial * model->instruction_latency[pass->fp64];
     if (tile->cluster > 1) {
         const double idle =
             1 + model->cluster_idle * log2(tile->cluster) + model->real_cluster_idle * pass->real;

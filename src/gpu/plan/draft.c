@@ -106,7 +106,7 @@ wb_pass *wb_start_pass(wb_drafting *d, wb_flow flow, bool first, bool last) {
     wb_pass *pass = &d->draft->passes[d->draft->segment.count++];
     memset(pass, 0, offsetof(wb_pass, dims));
     pass->flow = flow;
-    pass->wide = d->problem->precision == WINGBEAT_F64;
+    pass->fp64 = d->problem->precision == WINGBEAT_F64;
     pass->done = 1;
     const bool stays = job->cached || d->method->chunk_bytes < job->most_scratch_bytes;
     pass->ports[WB_SOURCE] = (wb_port){first ? job->source : d->inner, .cached = stays};

@@ -152,7 +152,7 @@ typedef struct wb_tile {
 
 typedef struct wb_pass {
     wb_flow flow;
-    bool wide;              /* computed in fp64 */
+    bool fp64;              /* else it is computed in fp32 */
     bool real;              /* dim 0 starts with a half digit */
     int rank, dim_count;    /* the first `rank` dims are transformed */
     int64_t done;           /* the product of the parts of dim 0's length that stand in frequency */
@@ -168,7 +168,7 @@ typedef struct wb_pass {
     wb_tile tile;
 } wb_pass;
 
-static inline int wb_complex_bytes(const wb_pass *pass) { return pass->wide ? 16 : 8; }
+static inline int wb_complex_bytes(const wb_pass *pass) { return pass->fp64 ? 16 : 8; }
 
 /* The bytes of what an array's strides count. */
 static inline int wb_element_bytes(const wb_array *array) {

@@ -56,7 +56,7 @@ static void try_threads(tile_search *t, int threads, int points) {
     if (threads > MOST_THREADS || points > threads * MOST_POINTS_A_THREAD)
         return;
     tile->threads = threads;
-    tile->held = (int)wb_min(wb_ceil_div(points, threads), t->pass->wide ? 10 : 20);
+    tile->held = (int)wb_min(wb_ceil_div(points, threads), t->pass->fp64 ? 10 : 20);
     const wb_demand demand = wb_tile_demand(machine, t->pass, tile);
     const int shared = tile->shared_bytes + WB_BROADCAST_BYTES;
     const int safe = (int)(demand.registers * machine->register_margin);

@@ -37,7 +37,7 @@ wingbeat_status wb_tables_add(wb_tables *tables, const wb_table *table, int64_t 
 static void put(const wb_table *table, void *entries, int64_t i, double re, double im) {
     if (table->indices) {
         ((uint32_t *)entries)[i] = (uint32_t)re;
-    } else if (table->wide) {
+    } else if (table->fp64) {
         ((double *)entries)[2 * i] = re;
         ((double *)entries)[2 * i + 1] = im;
     } else {
