@@ -28,7 +28,7 @@ static const struct maker {
 
 /* ---- Devices --------------------------------------------------------------------------------- */
 
-/* The values of WINGBEAT_DEVICE. */
+/* The values of WINGBEAT_DEVICE. They end with a name for each of `makers`, in its order. */
 #define SETTINGS "auto|cpu|gpu|cuda|hip"
 enum { AUTO, CPU, ANY_GPU, FIRST_MAKER };
 

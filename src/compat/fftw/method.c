@@ -264,7 +264,7 @@ void wb_fftw_method_describe(const wb_fftw_method *method, wb_text *text) {
                                       : "through a packed copy");
     for (int i = 0; i < method->leg_count; i++) {
         const size_t capacity = wingbeat_plan_describe(method->legs[i].native.plan, NULL, 0) + 1;
-        char *passes = wb_fftw_needed(malloc(capacity));
+        char *passes = wb_fftw_needed(wb_allocate(1, capacity));
         wingbeat_plan_describe(method->legs[i].native.plan, passes, capacity);
         wb_print(text, "%s", passes);
         free(passes);

@@ -4,7 +4,8 @@
 
 #include "gpu/plan/algorithm.h"
 
-/* One line for each, in the order in which they are tried: a good route ends the search. */
+/* One line for each, in the order in which they are tried. Every one is asked, and may spare itself
+ * the work if wb_is_settled. The order also decides which route a seed names. */
 #define WB_ALGORITHMS(X)                                                                           \
     X(wb_direct)                                                                                   \
     X(wb_four_step)                                                                                \

@@ -5,7 +5,9 @@
  *
  * which is a cyclic convolution of p - 1 points: half of what Bluestein's needs, or less. The price
  * is a permutation at each port. Point 0 is no part of the convolution. It joins at the turn, where
- * bin 0 is the sum of all other points, and where what is added to bin 0 reaches every output. */
+ * bin 0 is the sum of all other points, and where what is added to bin 0 reaches every output.
+ *
+ * This is for a whole length. ir/butterfly.c has the same algorithm within one butterfly. */
 #include "base/number.h"
 #include "gpu/algorithms/list.h"
 #include "gpu/kernel/embedding.h"

@@ -8,8 +8,8 @@
 
 /* The tile that a block has. */
 typedef struct wb_block {
-    wb_value
-        starts[WB_PASS_ARRAYS]; /* as WB_ARGUMENT_START, moved on by the dims that have no weight */
+    /* As WB_ARGUMENT_START, moved on by the dims that have no weight. */
+    wb_value starts[WB_PASS_ARRAYS];
     wb_index origins[WB_MAX_DIMS];   /* of the dims that have one */
     wb_value remaining[WB_MAX_DIMS]; /* from the origin to the end, if the tile may reach past it */
     wb_space spaces[WB_PORTS];
@@ -52,7 +52,7 @@ typedef struct wb_place {
     wb_value guard;
 } wb_place;
 
-/* ---- arguments.c: arguments and tables------------------------------------------------------- */
+/* ---- arguments.c: arguments and tables ------------------------------------------------------- */
 
 /* Names of constants. Each has room for the number of a dim or a loop to be added. */
 enum {
@@ -123,8 +123,7 @@ wb_complex wb_turn(wb_builder *b, const wb_site *site, wb_complex z);
 wb_complex wb_read_r2r(wb_builder *b, wb_place place, wb_index n);
 void wb_write_r2r(wb_builder *b, wb_place place, wb_index n, wb_complex z);
 
-/* ---- copies.c and stages.c ------ -------------------------------------------------------------
- */
+/* ---- copies.c and stages.c ------------------------------------------------------------------- */
 
 /* Moves a copy's site so that its threads cross the port in order. Needs wb_copies_in_order. */
 void wb_follow_memory(wb_builder *b, wb_site *site, int port);

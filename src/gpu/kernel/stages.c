@@ -255,9 +255,10 @@ static void await_stage_before(const stage *s) {
                               .arguments = {block->slot_read, block->slot_signaller}});
 }
 
-/* ---- Batches: some rounds of a stage, with all their loads ahead of any arithmetic ------------
- */
+/* ---- Batches of rounds ----------------------------------------------------------------------- */
 
+/* In a round each thread has one butterfly. A batch of rounds has all its loads ahead of any
+ * arithmetic, so that their latencies overlap. */
 typedef struct batch {
     const stage *stage;
     task *tasks, *end;

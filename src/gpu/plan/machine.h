@@ -12,8 +12,8 @@
 
 typedef struct wb_machine {
     int architecture; /* the maker's number for it, which only the printers read: 90 for an H100 */
-    int processors;
-    int warp; /* threads that issue together */
+    int processors;   /* NVIDIA's multiprocessors, AMD's compute units */
+    int warp;         /* threads that issue together */
     int threads_per_processor, blocks_per_processor;
     int fp64_ratio; /* fp32 rate over fp64 rate */
 
@@ -23,11 +23,10 @@ typedef struct wb_machine {
     /* Where no kernel may spill: a block must fit with this many times its estimated registers. */
     double register_margin;
 
-    /* Shared memory, in bytes. Where it is carved out of L1, it takes the least size that will do.
-     */
+    /* Shared memory, in bytes. Carved out of L1, it takes the least size that will do. */
     int shared_per_processor, shared_per_block;
-    int shared_granule,
-        shared_reserved;             /* given at a time, and kept by the system for each block */
+    int shared_granule;              /* given at a time */
+    int shared_reserved;             /* kept by the system for each block */
     int bank_bytes;                  /* that all its banks deliver at once: a power of two */
     int carveouts[WB_MAX_CARVEOUTS]; /* below shared_per_processor, rising; then zeros */
     int least_l1_bytes;

@@ -65,8 +65,7 @@ typedef struct wb_array {
     wb_buffer buffer;
     wingbeat_precision precision;
     bool real, split, callback;
-    bool of_caller; /* read or written for the caller, with the call's direction, scale and programs
-                     */
+    bool of_caller; /* the call's direction, scale and programs apply here */
     int64_t strides[WB_MAX_VARIABLES];
 } wb_array;
 
@@ -158,8 +157,8 @@ typedef struct wb_pass {
     int64_t done;           /* the product of the parts of dim 0's length that stand in frequency */
     int64_t half_radix;     /* the first of those parts, if it is a half digit */
     wb_embedding embedding; /* if the pass is a part of one */
-    bool late_turn; /* a filter's program acts on what is stored, as an embedding may need the turn
-                     */
+    /* A filter's program acts on what is stored, since an embedding may need the turn. */
+    bool late_turn;
     wb_port ports[WB_PORTS];
     int bytes[WB_PASS_ARRAYS]; /* of an element of each operand */
     double turn_bytes;         /* of the operands that one transform reads at the turn */

@@ -12,8 +12,8 @@
 
 /* A fused launch takes this many chunks at most, and has a line of counters for each. */
 #define WB_MAX_GROUPS 8192
-#define WB_HEADER_LINES                                                                            \
-    8 /* come before those lines; the first counts the blocks that have started */
+/* These come before those lines. The first counts the blocks that have started. */
+#define WB_HEADER_LINES 8
 #define WB_COUNTER_LINE_BYTES 32
 #define WB_BROADCAST_BYTES 16 /* of shared memory, after the tile, for a block's number */
 
