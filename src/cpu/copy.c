@@ -27,7 +27,7 @@ INLINE void copy_strided(char *to, int64_t to_stride, const char *from, int64_t 
 }
 
 /* Rows of at least one vector. */
-INLINE void broadcast(wb_grid to, wb_grid from, int64_t rows, int64_t count, size_t bytes) {
+INLINE void broadcast(wb_cpu_grid to, wb_cpu_grid from, int64_t rows, int64_t count, size_t bytes) {
     const int64_t last = count * (int64_t)bytes - (int64_t)sizeof(quad);
     for (; rows > 0; rows--, to.data += to.row_stride, from.data += from.row_stride) {
         quad x;
@@ -41,7 +41,7 @@ INLINE void broadcast(wb_grid to, wb_grid from, int64_t rows, int64_t count, siz
 }
 
 /* A square with one vector in each row. */
-INLINE void transpose_square(wb_grid to, wb_grid from, int side) {
+INLINE void transpose_square(wb_cpu_grid to, wb_cpu_grid from, int side) {
     quad v[4];
     UNROLLED for (int i = 0; i < side; i++) v[i] = *(loose_quad *)(from.data + i * from.stride);
     if (side == 4) {
@@ -58,7 +58,7 @@ INLINE void transpose_square(wb_grid to, wb_grid from, int side) {
 }
 
 /* The last square of a row or a column overlaps the one before it. */
-INLINE void transpose(wb_grid to, wb_grid from, int64_t rows, int64_t count, int side) {
+INLINE void transpose(wb_cpu_grid to, wb_cpu_grid from, int64_t rows, int64_t count, int side) {
     for (int64_t next = 0; next < rows; next += side) {
         const int64_t i = wb_min(next, rows - side);
 #pragma GCC unroll 2
@@ -68,7 +68,8 @@ INLINE void transpose(wb_grid to, wb_grid from, int64_t rows, int64_t count, int
     }
 }
 
-INLINE void copy_grid(wb_grid to, wb_grid from, int64_t rows, int64_t count, int64_t bytes) {
+INLINE void copy_grid(wb_cpu_grid to, wb_cpu_grid from, int64_t rows, int64_t count,
+                      int64_t bytes) {
     const int side = (int)(sizeof(quad) / (size_t)bytes);
     const bool in_vectors =
         to.stride == bytes && (bytes == 4 || bytes == 8 || bytes == 16) && count >= side;
@@ -84,7 +85,7 @@ INLINE void copy_grid(wb_grid to, wb_grid from, int64_t rows, int64_t count, int
             copy_strided(to.data, to.stride, from.data, from.stride, count, (size_t)bytes);
 }
 
-void wb_copy_grid(wb_grid to, wb_grid from, int64_t rows, int64_t count, int64_t bytes) {
+void wb_copy_grid(wb_cpu_grid to, wb_cpu_grid from, int64_t rows, int64_t count, int64_t bytes) {
     /* The inner loop goes the way that the target does, unless that is too short to be a loop. */
     if (count < 4 ? rows > count : rows >= 4 && wb_abs(to.row_stride) < wb_abs(to.stride)) {
         const int64_t columns = count;

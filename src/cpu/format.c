@@ -58,9 +58,9 @@ static void exchange(const wb_patch *patch, wb_rows rows, bool storing) {
         return;
     }
     for (int64_t part = 0; part <= format->split; part++) {
-        const wb_grid ours = {rows.data + part * bytes, rows.stride, bytes << format->split};
-        const wb_grid theirs = {(part ? patch->imaginary : patch->data) + patch->offset * bytes,
-                                patch->row_stride * bytes, patch->stride * bytes};
+        const wb_cpu_grid ours = {rows.data + part * bytes, rows.stride, bytes << format->split};
+        const wb_cpu_grid theirs = {(part ? patch->imaginary : patch->data) + patch->offset * bytes,
+                                    patch->row_stride * bytes, patch->stride * bytes};
         wb_copy_grid(storing ? theirs : ours, storing ? ours : theirs, patch->height, patch->count,
                      format->bytes);
     }

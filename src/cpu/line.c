@@ -158,16 +158,16 @@ static const char *chirp_spectrum(wb_cpu_builder *builder, const wb_line *line,
     if (into_table)
         call.places[dft->to] = table.data;
     char *in = call.places[dft->from];
-    const wb_grid points = {table.data, 0, point};
-    wb_copy_grid((wb_grid){in, 0, pitch}, points, 1, chirp.count, point);
-    wb_copy_grid((wb_grid){in + (n - 1) * pitch, 0, -pitch}, wb_grid_at(points, 0, 1), 1,
+    const wb_cpu_grid points = {table.data, 0, point};
+    wb_copy_grid((wb_cpu_grid){in, 0, pitch}, points, 1, chirp.count, point);
+    wb_copy_grid((wb_cpu_grid){in + (n - 1) * pitch, 0, -pitch}, wb_grid_at(points, 0, 1), 1,
                  chirp.count - 1, point);
     wb_line alone = *line;
     alone.actions = (wb_ready_action *)dft;
     alone.count = 1;
     wb_line_run(&alone, &call);
     if (!into_table)
-        wb_copy_grid(points, (wb_grid){call.places[dft->to], 0, pitch}, 1, n, point);
+        wb_copy_grid(points, (wb_cpu_grid){call.places[dft->to], 0, pitch}, 1, n, point);
     free(memory);
     wb_table_close(&table);
     return table.data;

@@ -62,13 +62,13 @@ static void copy_piece(const walk *w, int i, const char *from, char *to) {
     }
     const struct wb_copy_loop *across = &r->loops[r->across], *along = &r->loops[i];
     const int64_t rows = w->n[r->across], count = w->n[i];
-    wb_grid source = {(char *)from, across->from, along->from};
+    wb_cpu_grid source = {(char *)from, across->from, along->from};
     if (r->sharing.scratch && rows * r->bytes >= WB_CACHE_LINE && count > WB_L1_WAYS / 2) {
-        const wb_grid buffer = {w->buffer, r->bytes, rows * r->bytes};
+        const wb_cpu_grid buffer = {w->buffer, r->bytes, rows * r->bytes};
         wb_copy_grid(buffer, source, rows, count, r->bytes);
         source = buffer;
     }
-    wb_copy_grid((wb_grid){to, across->to, along->to}, source, rows, count, r->bytes);
+    wb_copy_grid((wb_cpu_grid){to, across->to, along->to}, source, rows, count, r->bytes);
 }
 
 static int longest_loop(const walk *w) {

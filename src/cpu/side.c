@@ -43,8 +43,8 @@ const char *wb_access_name(wb_access access) {
     return names[access];
 }
 
-static void exchange(const wb_side *side, const wb_transfer *t, wb_grid ours, wb_grid theirs,
-                     int64_t count) {
+static void exchange(const wb_side *side, const wb_transfer *t, wb_cpu_grid ours,
+                     wb_cpu_grid theirs, int64_t count) {
     wb_copy_grid(t->storing ? theirs : ours, t->storing ? ours : theirs, t->lines, count,
                  side->format.bytes);
 }
@@ -53,8 +53,8 @@ static void exchange(const wb_side *side, const wb_transfer *t, wb_grid ours, wb
 static void move_scalars(const wb_side *side, const wb_transfer *t, int64_t first, int64_t count,
                          char *data, char *imaginary) {
     const int64_t bytes = side->format.bytes;
-    wb_grid ours = {wb_buffer_at(t, side->real, 0, first), t->dist, t->pitch};
-    wb_grid theirs = {data, side->line_stride * bytes, side->stride * bytes};
+    wb_cpu_grid ours = {wb_buffer_at(t, side->real, 0, first), t->dist, t->pitch};
+    wb_cpu_grid theirs = {data, side->line_stride * bytes, side->stride * bytes};
     if (side->real && !t->single) {
         theirs.stride *= 2;
         exchange(side, t, ours, theirs, (count + 1) / 2);

@@ -274,8 +274,8 @@ static wb_rows fetch_element(const visit *v, const wb_code *code, wb_rows room) 
 static wb_rows broadcast(const visit *v, double value, wb_rows room) {
     const int bytes = v->transfer.kernels->point_bytes / 2;
     float narrow = bytes == sizeof narrow ? (float)value : 0;
-    const wb_grid from = {.data = bytes == sizeof narrow ? (char *)&narrow : (char *)&value};
-    wb_copy_grid((wb_grid){room.data, 0, bytes}, from, 1, v->count, bytes);
+    const wb_cpu_grid from = {.data = bytes == sizeof narrow ? (char *)&narrow : (char *)&value};
+    wb_copy_grid((wb_cpu_grid){room.data, 0, bytes}, from, 1, v->count, bytes);
     return (wb_rows){room.data, 0};
 }
 
@@ -320,8 +320,8 @@ static void interpret(const visit *v) {
                          : result.stride == target.stride ? v->height
                                                           : 1;
     if (done < v->height)
-        wb_copy_grid((wb_grid){target.data + done * target.stride, target.stride, bytes},
-                     (wb_grid){result.data, result.stride, bytes}, v->height - done, v->count,
+        wb_copy_grid((wb_cpu_grid){target.data + done * target.stride, target.stride, bytes},
+                     (wb_cpu_grid){result.data, result.stride, bytes}, v->height - done, v->count,
                      bytes);
     if (!v->sweep->frames.reflects && reaches_past_ends(v))
         visit_edges(v, target, bytes, true);

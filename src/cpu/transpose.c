@@ -36,11 +36,12 @@ wb_transpose wb_square_plan(int64_t side, int64_t row_stride, int64_t stride, in
     return p;
 }
 
-static void swap_tiles(const wb_transpose *p, wb_grid matrix, int64_t i, int64_t j, char *scratch) {
+static void swap_tiles(const wb_transpose *p, wb_cpu_grid matrix, int64_t i, int64_t j,
+                       char *scratch) {
     const int64_t rows = wb_min(p->tile, p->side - i), count = wb_min(p->tile, p->side - j);
-    const wb_grid upper = wb_grid_at(matrix, i, j), lower = wb_grid_at(matrix, j, i);
-    const wb_grid first = {scratch, p->tile * p->bytes, p->bytes},
-                  second = wb_grid_at(first, p->tile, 0);
+    const wb_cpu_grid upper = wb_grid_at(matrix, i, j), lower = wb_grid_at(matrix, j, i);
+    const wb_cpu_grid first = {scratch, p->tile * p->bytes, p->bytes},
+                      second = wb_grid_at(first, p->tile, 0);
     wb_copy_grid(first, upper, rows, count, p->bytes);
     if (i != j) {
         wb_copy_grid(second, lower, count, rows, p->bytes);
@@ -52,8 +53,8 @@ static void swap_tiles(const wb_transpose *p, wb_grid matrix, int64_t i, int64_t
 static void swap_rows_of_tiles(const void *given, int64_t begin, int64_t end, char *scratch) {
     const job *j = given;
     const wb_transpose *p = j->transpose;
-    const wb_grid given_way = {j->data, p->row_stride, p->stride};
-    const wb_grid matrix =
+    const wb_cpu_grid given_way = {j->data, p->row_stride, p->stride};
+    const wb_cpu_grid matrix =
         wb_abs(p->stride) < wb_abs(p->row_stride) ? given_way : wb_transposed(given_way);
     for (int64_t row = begin * p->tile; row < end * p->tile; row += p->tile)
         for (int64_t column = row; column < p->side; column += p->tile)
