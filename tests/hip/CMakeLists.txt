@@ -33,14 +33,15 @@ else()
   message(STATUS "Without the headers of ROCm 6 or 7, our declarations of HIP are not checked")
 endif()
 
-# The command, beside a library that acts as hipFFT.
+# The command, beside a library that acts as hipFFT. In the stand-in's folder, that would hide ours.
 find_library(FFTW_DOUBLE fftw3 REQUIRED)
 add_library(rival_hipfft SHARED ../cli/rival_cufft.c)
 target_compile_definitions(rival_hipfft PRIVATE AS_HIPFFT)
 target_include_directories(rival_hipfft PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(rival_hipfft PRIVATE ${FFTW_DOUBLE})
 set_target_properties(rival_hipfft PROPERTIES OUTPUT_NAME hipfft SUFFIX .so.0
-  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/../standin_hip)
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/rival)
+string(APPEND standin ":$<TARGET_FILE_DIR:rival_hipfft>")
 
 function(command_on_hip name pattern)
   on_hip(${name} gfx90a,gfx1100 wingbeat_command ${ARGN})
