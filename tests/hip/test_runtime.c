@@ -219,6 +219,57 @@ CASE(each_stream_and_graph_gets_a_work_area_apart) {
     REQUIRE(standin_live().allocations == 1); /* the device's own */
 }
 
+CASE(forked_streams_of_a_capture_take_turns_with_one_area) {
+    static const int turns[] = {1, 1, 2, 1, 0, 2};
+    enum { WORD = sizeof(uint32_t) };
+    wingbeat_workspace *workspace;
+    void *streams[3], *event, *area, *results, *graph, *executable;
+    uint32_t host[COUNT(turns)];
+    OK(wingbeat_workspace_create(WINGBEAT_DEVICE_HIP, WORD, WINGBEAT_ONE_AREA, NULL, &workspace));
+    OK(hipMalloc(&results, sizeof host));
+    OK(hipEventCreateWithFlags(&event, WB_HIP_EVENT_DISABLE_TIMING));
+    for (int s = 0; s < 3; s++)
+        OK(hipStreamCreateWithFlags(&streams[s], WB_HIP_STREAM_NON_BLOCKING));
+    OK(hipStreamBeginCapture(streams[0], CAPTURE_GLOBAL));
+    OK(hipEventRecord(event, streams[0]));
+    for (int s = 1; s < 3; s++)
+        OK(hipStreamWaitEvent(streams[s], event, 0));
+    for (size_t i = 0; i < COUNT(turns); i++) {
+        void *stream = streams[turns[i]];
+        OK(wingbeat_workspace_acquire(workspace, stream, NULL, &area));
+        OK(hipMemsetAsync(area, (int)i, WORD, stream));
+        OK(hipMemcpyAsync((uint32_t *)results + i, area, WORD, WB_HIP_MEMCPY_DEFAULT, stream));
+        OK(wingbeat_workspace_release(workspace));
+    }
+    for (int s = 1; s < 3; s++) {
+        OK(hipEventRecord(event, streams[s]));
+        OK(hipStreamWaitEvent(streams[0], event, 0));
+    }
+    OK(hipStreamEndCapture(streams[0], &graph));
+    OK(hipGraphInstantiateWithFlags(&executable, graph, 0));
+    OK(hipGraphLaunch(executable, streams[0]));
+    OK(hipStreamSynchronize(streams[0]));
+    OK(hipMemcpy(host, results, sizeof host, WB_HIP_MEMCPY_DEFAULT));
+    for (size_t i = 0; i < COUNT(turns); i++)
+        REQUIRE(host[i] == i * 0x01010101U);
+}
+
+/* There a graph that has been destroyed may still be running. */
+CASE(before_rocm_6_3_a_graph_keeps_its_work_area) {
+    wingbeat_workspace *workspace;
+    void *stream, *graph, *captured, *direct;
+    setenv("STANDIN_HIP_VERSION", "60241134", 1);
+    OK(wingbeat_workspace_create(WINGBEAT_DEVICE_HIP, 1000, 0, NULL, &workspace));
+    OK(hipStreamCreateWithFlags(&stream, WB_HIP_STREAM_NON_BLOCKING));
+    OK(hipStreamBeginCapture(stream, CAPTURE_GLOBAL));
+    OK(wingbeat_workspace_acquire(workspace, stream, NULL, &captured));
+    OK(wingbeat_workspace_release(workspace));
+    OK(hipStreamEndCapture(stream, &graph));
+    OK(hipGraphDestroy(graph));
+    OK(wingbeat_workspace_acquire(workspace, NULL, NULL, &direct));
+    REQUIRE(direct != captured);
+}
+
 /* Rows go from two unlike GPUs to columns, so copies and events carry them. */
 CASE(an_array_is_spread_over_two_gpus) {
     static const int64_t origin[] = {0, 0}, top[] = {4, N}, middle[] = {4, 0}, end[] = {N, N},
@@ -318,6 +369,8 @@ int main(void) {
         cmocka_unit_test(the_cpu_waits_for_a_stream_that_fills_managed_memory),
         cmocka_unit_test(execution_only_queues_and_a_capture_survives_planning),
         cmocka_unit_test(each_stream_and_graph_gets_a_work_area_apart),
+        cmocka_unit_test(forked_streams_of_a_capture_take_turns_with_one_area),
+        cmocka_unit_test(before_rocm_6_3_a_graph_keeps_its_work_area),
         cmocka_unit_test(an_array_is_spread_over_two_gpus),
         cmocka_unit_test(a_kernel_is_compiled_once_unless_its_file_or_its_compiler_changes),
     };

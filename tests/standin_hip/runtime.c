@@ -2,6 +2,7 @@
  * errors alike. Where versions of HIP differ, this does what is harder on its caller. */
 #include "gpu/hip/machine.h"
 #include "inside.h"
+#include "standin/queue.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -261,6 +262,50 @@ static int call_on_host(void *on, void (*function)(void *), void *data) {
     return SUCCESS;
 }
 
+/* HIP makes a forked stream the child of each stream that it waits for, and ends a capture by
+ * recursion over the children. A second wait may close a circle, and overflow the stack. */
+static int wait_for_event(void *on, void *e, unsigned flags) {
+    LOCK();
+    stream *s;
+    TRY(find_stream(on, &s));
+    if (s->capture && s->branch != 0)
+        return complain(INVALID_VALUE, "a stream that is already forked waits for an event");
+    return cuStreamWaitEvent(on, e, flags);
+}
+
+/* Graphs have no nodes here, so an event stands for those that a stream has captured last. */
+static int find_last_nodes(void *on, void *const **nodes, size_t *count) {
+    enum { KEPT = 1024 };
+    static event events[KEPT];
+    static void *handles[KEPT];
+    static size_t next;
+    LOCK();
+    const size_t i = next++ % KEPT;
+    handles[i] = &events[i];
+    *nodes = &handles[i];
+    *count = 1;
+    return cuEventRecord(handles[i], on);
+}
+
+static int describe_capture(void *on, int *status, uint64_t *id, void **graph, void *const **nodes,
+                            size_t *count) {
+    TRY(cuStreamGetCaptureInfo_v2(on, status, id, graph, NULL, NULL));
+    return nodes && *status == WB_HIP_STREAM_CAPTURE_STATUS_ACTIVE
+               ? find_last_nodes(on, nodes, count)
+               : SUCCESS;
+}
+
+static int add_dependencies(void *on, void **nodes, size_t count, unsigned flags) {
+    int status;
+    TRY(cuStreamIsCapturing(on, &status));
+    if (status != WB_HIP_STREAM_CAPTURE_STATUS_ACTIVE ||
+        flags != WB_HIP_STREAM_ADD_CAPTURE_DEPENDENCIES)
+        return complain(INVALID_VALUE, "dependencies can only be added, and only in a capture");
+    for (size_t i = 0; i < count; i++)
+        TRY(cuStreamWaitEvent(on, nodes[i], 0));
+    return SUCCESS;
+}
+
 int hipStreamCreateWithFlags(void **s, unsigned flags) { return API(cuStreamCreate(s, flags)); }
 int hipStreamDestroy(void *s) { return API(destroy_stream(s)); }
 int hipStreamGetDevice(void *s, int *ordinal) { return API(find_owner(s, ordinal)); }
@@ -280,7 +325,7 @@ int hipLaunchHostFunc(void *s, void (*function)(void *), void *data) {
 }
 
 int hipStreamWaitEvent(void *s, void *e, unsigned flags) {
-    return API(cuStreamWaitEvent(s, e, flags));
+    return API(wait_for_event(s, e, flags));
 }
 
 int hipEventElapsedTime(float *milliseconds, void *start, void *end) {
@@ -291,9 +336,13 @@ int hipThreadExchangeStreamCaptureMode(int *mode) {
     return API(cuThreadExchangeStreamCaptureMode(mode));
 }
 
-int hipStreamGetCaptureInfo_v2(void *s, int *status, uint64_t *id, void **graph, const void *nodes,
-                               size_t *count) {
-    return API(cuStreamGetCaptureInfo_v2(s, status, id, graph, nodes, count));
+int hipStreamGetCaptureInfo_v2(void *s, int *status, uint64_t *id, void **graph,
+                               void *const **nodes, size_t *count) {
+    return API(describe_capture(s, status, id, graph, nodes, count));
+}
+
+int hipStreamUpdateCaptureDependencies(void *s, void **nodes, size_t count, unsigned flags) {
+    return API(add_dependencies(s, nodes, count, flags));
 }
 
 int hipGraphInstantiateWithFlags(void **executable, void *graph, unsigned long long flags) {

@@ -33,6 +33,7 @@ enum {
     WB_HIP_STREAM_CAPTURE_MODE_RELAXED = 2,
     WB_HIP_STREAM_CAPTURE_STATUS_NONE = 0,
     WB_HIP_STREAM_CAPTURE_STATUS_ACTIVE = 1,
+    WB_HIP_STREAM_ADD_CAPTURE_DEPENDENCIES = 0,
     WB_HIP_USER_OBJECT_NO_DESTRUCTOR_SYNC = 1,
     WB_HIP_GRAPH_USER_OBJECT_MOVE = 1,
 
@@ -92,7 +93,9 @@ typedef struct wb_hip_properties {
     X(hipStreamDestroy, (void *stream))                                                            \
     X(hipStreamGetDevice, (void *stream, int *device))                                             \
     X(hipStreamGetCaptureInfo_v2,                                                                  \
-      (void *stream, int *status, uint64_t *id, void **graph, const void *nodes, size_t *count))   \
+      (void *stream, int *status, uint64_t *id, void **graph, void *const **nodes, size_t *count)) \
+    X(hipStreamUpdateCaptureDependencies,                                                          \
+      (void *stream, void **nodes, size_t count, unsigned flags))                                  \
     X(hipStreamWaitEvent, (void *stream, void *event, unsigned flags))                             \
     X(hipEventCreateWithFlags, (void **event, unsigned flags))                                     \
     X(hipEventRecord, (void *event, void *stream))                                                 \
