@@ -161,6 +161,10 @@ DIFFERENTIABLE = {
         fused(FILTER, (Axis(1, 5),), backward=True, turn=X * combine("abs", X + A), load=X * X * B),
         [((2, 4), C), ((5,), C), ((2, 1), R)],
     ),
+    "masks": (
+        fused(FILTER, (Axis(1, 5),), load=combine("mask", X, A), turn=combine("mask", X / B, A)),
+        [((2, 5), R), ((5,), R), ((5,), C)],
+    ),
     "long": (fused(C2C, (Axis(0, 4),), load=LONG, store=LONG), [((4,), C), ((4,), C), ((1,), C)]),
 }
 
