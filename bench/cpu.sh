@@ -1,8 +1,9 @@
 #!/bin/sh
-# usage: bench/cpu.sh [threads] [peers] [other]
+# usage: bench/cpu.sh [threads] [cores] [peers] [other]
 # The figures of docs/performance-cpu.md, as TSV in $FIGURES and in short on standard output.
 #
 #   threads   the speed of 2, 4, ... threads as a multiple of one's, up to the number of cores
+#   cores     beside FFTW, both with a thread for each core, or with $THREADS
 #   peers     beside FFTW, and MKL if it is found: JOBS lists at once, each on one thread
 #   other     our time as a multiple of that of the build in $OTHER, for the cases in $CASES
 set -eu
@@ -31,6 +32,13 @@ threads() {
         NR == FNR { one[FNR] = $3; row[last = FNR] = sprintf("%-26s %9.1f us", $2, $3); next }
         { row[FNR] = row[FNR] sprintf(" %6.2f", one[FNR] / $3) }
         END { for (i = 2; i <= last; i++) print row[i] }' "$@"
+}
+
+# FFTW may plan for 2 s a case, so the list is short.
+cores() {
+    printf '%s\n' 'c2c f64 65536 1' 'c2c f64 1048576 1' 'r2c f64 1048576 1' 'c2c f32 1024 4096' \
+        'c2c f32 256x256 1' 'r2c f32 1080x1920 1' 'c2c f32 64x64x64 1' 'c2c f64 100x100x100 1' |
+        "$build/bin/wingbeat" bench --device cpu --threads "${THREADS:-0}" - | tee "$out/cores.txt"
 }
 
 list() {
@@ -82,7 +90,7 @@ other() {
 grep -m 1 'model name' /proc/cpuinfo || true
 for part; do
     case $part in
-    threads | peers | other) $part ;;
-    *) sed -n '2,7s/^# \{0,1\}//p' "$0" >&2 && exit 2 ;;
+    threads | cores | peers | other) $part ;;
+    *) sed -n '2,8s/^# \{0,1\}//p' "$0" >&2 && exit 2 ;;
     esac
 done
