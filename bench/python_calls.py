@@ -96,6 +96,7 @@ def changing() -> Iterator[Pair]:
         "rfft(x[:m, :8])": (range(1, 300), lambda m: fft.rfft(rows[:m, :8])),
         "rfft(x[:m, :512])": (range(1, 300, 3), lambda m: fft.rfft(rows[:m])),
         "rfft(x[:64, :m], axis=0)": (range(1, 300), lambda m: fft.rfft(rows[:64, :m], axis=0)),
+        "rfft(x[:8, :m], axis=0)": (range(1, 300), lambda m: fft.rfft(rows[:8, :m], axis=0)),
         "rfft(x[:m])": (range(200, 500), lambda m: fft.rfft(line[:m])),
         "fftconvolve(x[:m], h)": (range(900, 1100), lambda m: fftconvolve(line[:m], line[:99])),
     }

@@ -1,5 +1,5 @@
 # The package, whole in build/python. In a wheel, the libraries and the command lie inside it.
-add_library(wingbeat_python MODULE job.c mirror.c native.c)
+add_library(wingbeat_python MODULE job.c mirror.c strips.c native.c)
 target_link_libraries(wingbeat_python PRIVATE wingbeat Python::Module)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/wingbeat)
 set_target_properties(wingbeat_python PROPERTIES

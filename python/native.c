@@ -2,6 +2,7 @@
  * for each layout; this is what remains to do on every call. */
 #include "job.h"
 #include "mirror.h"
+#include "strips.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,9 @@ typedef struct request {
     const job *pieces[MAX_PIECES];
     int piece_count;
     Py_ssize_t items, steps[OPERANDS];
+    /* Or a batch in strips, whose two sides open the work area. */
+    Py_ssize_t strip_width;
+    const Py_buffer *views;
 } request;
 
 static wingbeat_status call(const request *r) {
@@ -60,9 +64,28 @@ static wingbeat_status call_pieces(request *r) {
     return WINGBEAT_OK;
 }
 
+static wingbeat_status call_strips(request *r) {
+    const Py_buffer *in = &r->views[INPUT], *out = &r->views[OUTPUT];
+    strip s = {.width = r->strip_width};
+    r->arrays[INPUT] = (char *)r->work + -(uintptr_t)r->work % STRIP_ALIGNMENT;
+    r->arrays[OUTPUT] = (char *)r->arrays[INPUT] + strip_bytes(in, s.width);
+    r->work = (char *)r->arrays[OUTPUT] + strip_bytes(out, s.width);
+    for (; s.item < in->shape[0]; s.item++)
+        for (s.first = 0; s.first < in->shape[in->ndim - 1]; s.first += s.width) {
+            strip_pack(in, s, r->arrays[INPUT]);
+            const wingbeat_status status = call(r);
+            if (status != WINGBEAT_OK)
+                return status;
+            strip_unpack(out, s, r->arrays[OUTPUT]);
+        }
+    return WINGBEAT_OK;
+}
+
 static PyObject *execute(request *r) {
     PyThreadState *thread = PyEval_SaveThread();
-    const wingbeat_status status = r->piece_count ? call_pieces(r) : call(r);
+    const wingbeat_status status = r->piece_count   ? call_pieces(r)
+                                   : r->strip_width ? call_strips(r)
+                                                    : call(r);
     PyEval_RestoreThread(thread);
     return status == WINGBEAT_OK ? Py_NewRef(Py_None) : raise_status(status);
 }
@@ -119,9 +142,16 @@ static bool read_pieces(request *r, PyObject *jobs) {
     return true;
 }
 
+/* A job, a tuple of pieces, or a list of a strip's job and width. */
 static bool read_job(request *r, PyObject *given) {
     if (PyTuple_CheckExact(given))
         return read_pieces(r, given);
+    if (PyList_CheckExact(given)) {
+        PyObject *width = PyList_GetItem(given, 1);
+        if (!width || (r->strip_width = PyLong_AsSsize_t(width)) == -1)
+            return false;
+        given = PyList_GetItem(given, 0);
+    }
     r->job = job_in(given);
     r->work_bytes = r->job ? r->job->work_bytes : 0;
     return r->job != NULL;
@@ -160,6 +190,10 @@ static PyObject *run(PyObject *module, PyObject *const *arguments, Py_ssize_t co
             r.steps[held] = views[held].strides[0];
         }
     }
+    r.views = views;
+    if (r.strip_width && held == arrays)
+        r.work_bytes += STRIP_ALIGNMENT + strip_bytes(&views[INPUT], r.strip_width) +
+                        strip_bytes(&views[OUTPUT], r.strip_width);
     PyObject *result = held == arrays ? execute_on_host(&r) : NULL;
     while (held > 0)
         PyBuffer_Release(&views[--held]);

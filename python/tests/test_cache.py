@@ -48,12 +48,41 @@ def test_a_new_batch_does_not_plan(rng, plans, name, view, options):
     assert len(plans) == 3  # for 1, 16 and 256 items
 
 
-def test_columns_and_short_convolutions_share_a_few_plans(rng, plans):
-    x = noise(rng, (12, 256), "f8")
+@pytest.mark.parametrize(
+    ("name", "view", "options"),
+    [
+        ("rfft", lambda x: x[0, 0], {"axis": 0}),
+        ("fft", lambda x: x[0, 0].copy(), {"axis": -2}),
+        ("irfft", lambda x: x[0, ::-1, 0, ::-1] + 1j, {"axis": 0, "n": 7}),
+        ("ifftn", lambda x: np.asfortranarray(x[0], "c8"), {"axes": (1, 0)}),
+        ("hfft", lambda x: x[:, :, :2].astype("i2"), {"axis": 2, "workers": 2}),
+        ("idctn", lambda x: (x + 1j)[: 1 + x.shape[-1] % 2], {"axes": (1, 2), "norm": "ortho"}),
+    ],
+)
+def test_a_new_count_of_columns_does_not_plan(rng, plans, name, view, options):
+    x = 9 * noise(rng, (2, 3, 5, 100), "f8")
+    for m in (*range(9, 35), 63, 64, 65, 100):
+        found = getattr(wingbeat, name)(view(x[..., :m]), **options)
+        assert_same(found, getattr(scipy.fft, name)(view(x[..., :m]), **options))
+        out = np.empty_like(found, order="F")[..., ::-1]
+        assert getattr(wingbeat, name)(view(x[..., :m]), out=out, **options) is out
+        assert found.flags.c_contiguous and np.array_equal(out, found)
+    assert len(plans) == 1
+
+
+def test_long_columns_share_two_plans(rng, plans):
+    x = noise(rng, (1000, 40), "f4")
+    for m in (5, 7, 9, 31, 33, 40):
+        assert_same(wingbeat.rfft(x[:, :m], axis=0), scipy.fft.rfft(x[:, :m], axis=0))
+    assert len(plans) == 2
+
+
+def test_short_convolutions_share_a_few_plans(rng):
+    wingbeat.clear_cache()
+    x = noise(rng, (2, 256), "f8")
     for m in range(129, 257):
-        assert_same(wingbeat.rfft(x[:, :m].copy(), axis=0), scipy.fft.rfft(x[:, :m], axis=0))
         assert_same(wingbeat.convolve(x[0, :m], x[1, :9]), np.convolve(x[0, :m], x[1, :9]))
-    assert len(plans) == 4 and wingbeat.cache_info().plans == 8
+    assert wingbeat.cache_info().plans == 4
 
 
 def test_the_cache_keeps_to_its_limit(plans, limit):

@@ -4,7 +4,7 @@ On the CPU, planning can cost ten short transforms, and many programs never use 
 a plan depends neither on the length of an input that is padded or cropped, nor on a batch along the
 first axes. The input is fitted to the transform by a copy, and the batch is run as pieces of 1, 16,
 256... transforms, by its digits. A batch along the last axis sets every stride, so a small array is
-widened to one of a few widths. Earlier calls never decide which plans run, or a result's bits.
+run as strips of a few columns. Earlier calls never decide which plans run, or a result's bits.
 """
 
 import math
@@ -19,7 +19,7 @@ from ._arguments import Options
 from ._arrays import HOST, Array, Host, adopt, adopt_all
 from ._cache import CACHE
 from ._graph import C2C, C2R, R2R
-from ._layout import Layout, Shape, is_distinct, layout_of, round_up
+from ._layout import Layout, Shape, is_distinct, layout_of, packed
 from ._placement import APART, IN_PLACE, deliver, place
 from ._transform import FAMILIES, PLAIN, Fusion, Transform
 
@@ -30,6 +30,10 @@ PIECE_BITS = _native.piece_radix.bit_length() - 1
 THREADED_POINTS = 1 << 15
 # Up to here a plan costs more than the transform.
 SMALL_POINTS = 1 << 16
+# The columns of a strip fill the vectors, and are few enough to stay in the cache.
+WIDE_STRIP, NARROW_STRIP = 32, 8
+# So many points are copied, or transformed in vain, in a few microseconds.
+CHEAP_POINTS = 1 << 12
 
 
 @lru_cache(maxsize=1024)
@@ -151,6 +155,47 @@ def run_batch(
     return out
 
 
+def strip_width(x: Array) -> int:
+    """0 if the array is better off with a plan of its own, which spares it two copies."""
+    width, size = x.shape[-1], x.size
+    if (
+        width <= 4
+        or not 0 < size <= SMALL_POINTS
+        or (size > CHEAP_POINTS and width.bit_count() == 1)
+    ):
+        return 0
+    return (
+        WIDE_STRIP
+        if width > WIDE_STRIP or size * WIDE_STRIP <= CHEAP_POINTS * width
+        else NARROW_STRIP
+    )
+
+
+def run_strips(
+    family: str, x: Array, options: Options, out: Array, leading: int, width: int
+) -> Array:
+    """Neither the first `leading` axes nor the last is transformed."""
+    shape = x.shape
+    key = width, leading, family, shape[leading:-1], x.dtype, options
+    found: Transform | None = CACHE.find(key)
+    if not found:
+        strip = 1, *shape[leading:-1], width
+        layout = Layout(strip, tuple([x.itemsize * each for each in packed(strip)]), x.dtype)
+        merged = for_merged(options, x.ndim, leading)
+        found = CACHE.keep(key, Transform(family, HOST, [layout], merged))
+    item = found.shape[1:-1] + shape[-1:]
+    whole = shape[:leading] + item
+    is_direct = out is not None and (out.shape, out.dtype) == (whole, found.dtype)
+    is_direct = is_direct and (leading < 2 or out.flags.c_contiguous)
+    result = out if is_direct else np.empty(whole, found.dtype)
+    if leading:
+        sides = x.reshape(-1, *shape[leading:]), result.reshape(-1, *item)
+    else:
+        sides = x[None], result[None]
+    found.apply(*sides, (), (), [found.job, width])
+    return result if is_direct or out is None else deliver(result, out)
+
+
 def transform(
     family: str, x: Array, options: Options, out: Array = None, overwrite: bool = False
 ) -> Array:
@@ -176,6 +221,9 @@ def transform(
         arrays.note_write(x)
         return choose_plans(family, arrays, x, options, x, True)
     if arrays is HOST:
+        is_columns = options[1] == (0,) and len(shape) > 1 and options[3] is None
+        if is_columns and (width := strip_width(x)):
+            return run_strips(family, x, options, None, 0, width)
         strides, dtype = x.strides, x.dtype
         if found := CACHE.find((family, HOST, shape, strides, dtype, options, None, False)):
             return found.apply(x)
@@ -192,13 +240,12 @@ def choose_plans(
 ) -> Array:
     if arrays is HOST and x.ndim > 1 and x.size:
         _, leading, trailing = outline(family, x.ndim, options[0], options[1])
-        if trailing and out is None and x.size <= SMALL_POINTS:
-            width = x.shape[-1]
-            if (wider := round_up(width)) > width:
-                return transform(family, fit(x, ((-1, wider),)), options)[..., :width].copy()
+        is_threaded = options[3] not in (None, 1) and x.size >= THREADED_POINTS
+        is_wide = trailing and (not leading or x.shape[-1] > NARROW_STRIP)  # or else pieces win
+        if is_wide and not is_threaded and (width := strip_width(x)):
+            return run_strips(family, x, options, out, leading, width)
         # Where the first axis is the inner one in memory, its neighbours must share a plan.
         is_outer = leading and abs(x.strides[0]) >= abs(x.strides[-1])
-        is_threaded = options[3] not in (None, 1) and x.size >= THREADED_POINTS
         is_alike = out is None or (out.ndim == x.ndim and out.shape[:leading] == x.shape[:leading])
         if is_outer and is_alike and not is_threaded:
             return run_batch(family, x, options, out, in_place, leading)

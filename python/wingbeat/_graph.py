@@ -74,9 +74,13 @@ class Graph(NamedTuple):
 
     def sides(self, axis: Axis) -> tuple[int, int, int]:
         """The lengths of the input's side, of a filter's spectrum and of the output's side."""
-        half = axis.n // 2 + 1 if axis.dim == self.axes[-1].dim else axis.n
-        a, b, c = (half if self.kind == kind else axis.n for kind in (C2R, FILTER_REAL, R2C))
-        return a, b, c
+        n, kind = axis.n, self.kind
+        half = n // 2 + 1 if axis.dim == self.axes[-1].dim else n
+        return (
+            half if kind == C2R else n,
+            half if kind == FILTER_REAL else n,
+            half if kind == R2C else n,
+        )
 
     def shapes(self, x: Sequence[int], *operands: Sequence[int]) -> list[list[int]]:
         """The shapes that the load, the turn and the store meet, given those of the arrays."""

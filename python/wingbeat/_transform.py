@@ -292,7 +292,8 @@ class Transform:
     ) -> Array:
         """The caller has made sure of the layouts and of the placement.
 
-        With `pieces`, the first axis of x and out may have any length: see _native.run.
+        With `pieces`, x and out may have any length along their first axis, or for strips also
+        along their last: see _native.run.
         """
         arrays = self.arrays
         if out is None:
