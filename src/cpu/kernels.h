@@ -126,20 +126,29 @@ typedef struct wb_rows {
 
 /* What pointwise programs are made of: each with the parts of its result and of its two arguments.
  * Those up to NEGATIVE serve complex values too. */
-#define WB_EACH_PRIMITIVE(X)                                                                       \
-    X(SUM, 1, 1, 1)                                                                                \
-    X(DIFFERENCE, 1, 1, 1)                                                                         \
-    X(NEGATIVE, 1, 1, 0)                                                                           \
-    X(PRODUCT, 1, 1, 1)                                                                            \
-    X(QUOTIENT, 1, 1, 1)                                                                           \
-    X(MASKED, 1, 1, 1)                                                                             \
-    X(MIXED_MASKED, 2, 2, 1)                                                                       \
-    X(ABSOLUTE, 1, 1, 0)                                                                           \
-    X(JOINED, 2, 1, 1)                                                                             \
-    X(PROMOTED, 2, 1, 0) X(REAL_PART, 1, 2, 0) X(IMAGINARY_PART, 1, 2, 0) X(MAGNITUDE, 1, 2, 0)    \
-        X(SQUARED_MAGNITUDE, 1, 2, 0) X(CONJUGATE, 2, 2, 0) X(MIXED_PRODUCT, 2, 2, 1)              \
-            X(MIXED_QUOTIENT, 2, 2, 1) X(COMPLEX_PRODUCT, 2, 2, 2) X(CONJUGATE_PRODUCT, 2, 2, 2)   \
-                X(COMPLEX_QUOTIENT, 2, 2, 2)
+// clang-format off
+#define WB_EACH_PRIMITIVE(X) \
+    X(SUM, 1, 1, 1) \
+    X(DIFFERENCE, 1, 1, 1) \
+    X(NEGATIVE, 1, 1, 0) \
+    X(PRODUCT, 1, 1, 1) \
+    X(QUOTIENT, 1, 1, 1) \
+    X(MASKED, 1, 1, 1) \
+    X(MIXED_MASKED, 2, 2, 1) \
+    X(ABSOLUTE, 1, 1, 0) \
+    X(JOINED, 2, 1, 1) \
+    X(PROMOTED, 2, 1, 0) \
+    X(REAL_PART, 1, 2, 0) \
+    X(IMAGINARY_PART, 1, 2, 0) \
+    X(MAGNITUDE, 1, 2, 0) \
+    X(SQUARED_MAGNITUDE, 1, 2, 0) \
+    X(CONJUGATE, 2, 2, 0) \
+    X(MIXED_PRODUCT, 2, 2, 1) \
+    X(MIXED_QUOTIENT, 2, 2, 1) \
+    X(COMPLEX_PRODUCT, 2, 2, 2) \
+    X(CONJUGATE_PRODUCT, 2, 2, 2) \
+    X(COMPLEX_QUOTIENT, 2, 2, 2)
+// clang-format on
 
 #define WB_NAME_PRIMITIVE(name, ...) WB_##name,
 typedef enum wb_primitive { WB_EACH_PRIMITIVE(WB_NAME_PRIMITIVE) WB_PRIMITIVES } wb_primitive;

@@ -22,10 +22,10 @@ typedef enum wb_cpu_table_kind {
 
 /* A table of points in the kernels' precision. Tables with one key are the same. */
 typedef struct wb_cpu_table {
-    int64_t key[8]; /* its kind, then whatever else decides its contents */
+    int64_t key[8];         /* its kind, then whatever else decides its contents */
     int64_t count, modulus; /* without a modulus it has no `roots` */
-    double size, divisor; /* every point is scaled by their quotient; 0 means 1 */
-    bool with_conjugates; /* they follow, `count` points on */
+    double size, divisor;   /* every point is scaled by their quotient; 0 means 1 */
+    bool with_conjugates;   /* they follow, `count` points on */
     /* Set by wb_table_open. */
     char *data;
     struct wb_kept_table *kept;

@@ -31,13 +31,13 @@ static void print_expression(const wb_program *program, int value, wb_text *text
     static const struct {
         const char *before, *between;
     } spellings[] = {
-        [WINGBEAT_OP_ELEMENT] = {"x"},        [WINGBEAT_OP_OPERAND] = {"o"},
-        [WINGBEAT_OP_SCALAR] = {"s"},         [WINGBEAT_OP_ADD] = {"", " + "},
-        [WINGBEAT_OP_SUBTRACT] = {"", " - "}, [WINGBEAT_OP_MULTIPLY] = {"", " * "},
-        [WINGBEAT_OP_DIVIDE] = {"", " / "},   [WINGBEAT_OP_COMPLEX] = {"complex", ", "},
-        [WINGBEAT_OP_NEGATE] = {"-"},         [WINGBEAT_OP_CONJUGATE] = {"conj"},
-        [WINGBEAT_OP_REAL_PART] = {"real"},   [WINGBEAT_OP_IMAGINARY_PART] = {"imag"},
-        [WINGBEAT_OP_MAGNITUDE] = {"abs"},    [WINGBEAT_OP_SQUARED_MAGNITUDE] = {"abs2"},
+        [WINGBEAT_OP_ELEMENT] = {"x", ""},      [WINGBEAT_OP_OPERAND] = {"o", ""},
+        [WINGBEAT_OP_SCALAR] = {"s", ""},       [WINGBEAT_OP_ADD] = {"", " + "},
+        [WINGBEAT_OP_SUBTRACT] = {"", " - "},   [WINGBEAT_OP_MULTIPLY] = {"", " * "},
+        [WINGBEAT_OP_DIVIDE] = {"", " / "},     [WINGBEAT_OP_COMPLEX] = {"complex", ", "},
+        [WINGBEAT_OP_NEGATE] = {"-", ""},       [WINGBEAT_OP_CONJUGATE] = {"conj", ""},
+        [WINGBEAT_OP_REAL_PART] = {"real", ""}, [WINGBEAT_OP_IMAGINARY_PART] = {"imag", ""},
+        [WINGBEAT_OP_MAGNITUDE] = {"abs", ""},  [WINGBEAT_OP_SQUARED_MAGNITUDE] = {"abs2", ""},
         [WINGBEAT_OP_MASK] = {"mask", ", "},
     };
     const wb_instruction *own = &program->instructions[value];

@@ -9,7 +9,6 @@ import numpy as np
 import nvmath
 from checks import compare, noise, wide
 
-
 # Numba asks for this name, which NumPy 2.5 has dropped.
 np.__dict__.setdefault("row_stack", np.vstack)
 

@@ -14,6 +14,7 @@
 enum { MOST_SPILLED_BYTES = 96 };
 
 static wingbeat_device device;
+static char *ptxas;
 
 /* The bytes that a thread spills, or -1 if the kernel is refused; its file then stays. ptxas 13
  * does not compile for a V100, but still holds PTX to its own `.target`. An A100 takes as many
@@ -25,8 +26,7 @@ static long assemble(const wb_machine *machine, const char *ptx) {
     close(file);
     snprintf(target, sizeof target, "-arch=sm_%d",
              machine->architecture < 75 ? 80 : machine->architecture);
-    char *const command[] = {getenv("PTXAS"), target, "-v", "-Werror", "-o",
-                             "/dev/null",     path,   NULL};
+    char *const command[] = {ptxas, target, "-v", "-Werror", "-o", "/dev/null", path, NULL};
     FILE *log = tmpfile();
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -95,5 +95,6 @@ TEST(typical_kernels_hardly_spill) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_gpu_takes_the_kernels),
                                        cmocka_unit_test(typical_kernels_hardly_spill)};
-    return getenv("PTXAS") ? cmocka_run_group_tests(tests, NULL, NULL) : 77;
+    ptxas = getenv("PTXAS");
+    return ptxas ? cmocka_run_group_tests(tests, NULL, NULL) : 77;
 }

@@ -238,10 +238,10 @@ TEST(more_groups_than_a_launch_has_counters_for) {
 }
 
 TEST(a_timed_route_is_right_and_fits_the_reported_work_area) {
-    static const char *const cases[] = {"c2c f32 2048 3 both", "c2r f64 12x20 3 both",
-                                        "c2c f32 60 5 both flags=24",
-                                        "r2c f32 64 9 out_type=rf32 load=x,o0,mul:0:1 operand=rf32 "
-                                        "store=x,abs2:0 frames=reflect,0,0,130,-32,16"};
+    static const char *const cases[] = {
+        "c2c f32 2048 3 both", "c2r f64 12x20 3 both", "c2c f32 60 5 both flags=24",
+        ("r2c f32 64 9 out_type=rf32 load=x,o0,mul:0:1 operand=rf32 "
+         "store=x,abs2:0 frames=reflect,0,0,130,-32,16")};
     for (size_t i = 0; i < COUNT(cases); i++) {
         trial t = gpu_trial("%s", cases[i]);
         t.flags |= WINGBEAT_PATIENT;

@@ -65,8 +65,8 @@ static wingbeat_status transform_on_cpu(double *data, int64_t n) {
                           WINGBEAT_F64,
                           .rank = 1,
                           .axes = {{.n = n, .in = 1, .out = 1}},
-                          .input = {WINGBEAT_F64},
-                          .output = {WINGBEAT_F64},
+                          .input = {.precision = WINGBEAT_F64},
+                          .output = {.precision = WINGBEAT_F64},
                           .in_place = true};
     wb_problem_canonicalize(&problem);
     wb_cpu_plan *plan;
