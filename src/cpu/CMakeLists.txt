@@ -30,6 +30,8 @@ add_dependencies(wb_cpu wb_butterflies)
 target_include_directories(wb_cpu PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # The pool's threads outlive every plan, so their code must outlive dlclose.
 target_link_options(wb_cpu INTERFACE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
+# Binding a symbol at its first call would save every vector register on a stack that may be small.
+target_link_options(wb_cpu INTERFACE $<$<PLATFORM_ID:Linux>:LINKER:-z,now>)
 
 # add_kernels(NAME VECTOR_BYTES REAL_BYTES flag...) compiles kernels/set.h for those precisions.
 function(add_kernels name vector_bytes precisions)

@@ -57,6 +57,7 @@ typedef struct wb_cpu_builder {
     const wb_kernels *kernels; /* those of the pass being planned */
     bool measuring;            /* only sizes are wanted, so tables are left out */
     bool failed;
+    int64_t sums_bytes; /* the stack that the generic butterfly takes, if any pass has it */
     wb_memory *memory;
     char *spare; /* the rest of its latest piece */
     int64_t spare_bytes;

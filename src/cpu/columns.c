@@ -171,6 +171,7 @@ static void choose_kernel(wb_cpu_builder *builder, wb_cpu_stage *stage, bool lea
     } else {
         stage->run = kernels->generic;
         stage->roots = generic_roots(builder, stage->radix);
+        builder->sums_bytes = wb_max(builder->sums_bytes, WB_CPU_MAX_PRIME * kernels->vector_bytes);
     }
     if (!leaf)
         add_twiddles(builder, stage);

@@ -4,7 +4,8 @@
 #include "cpu/shortcut.h"
 #include "cpu/tables.h"
 
-/* Up to this much scratch lies on the caller's stack, and needs no work area. */
+/* Scratch lies on the caller's stack, and needs no work area, if it takes no more than this
+ * together with the generic butterfly's sums. */
 #define STACK_BYTES 16384
 
 typedef struct placement {
@@ -17,6 +18,7 @@ typedef struct placement {
 struct wb_cpu_plan {
     placement placements[2]; /* out of place, and in place */
     int64_t scratch;
+    bool on_stack;
     wb_team team;
     wb_memory *memory;
     const wb_table_use *tables;
@@ -76,6 +78,7 @@ static wingbeat_status build(const wb_request *request, wb_cpu_plan **result, si
         wb_memory_free(builder.memory);
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for the plan's tables");
     }
+    plan->on_stack = plan->scratch + builder.sums_bytes <= STACK_BYTES;
     plan->memory = builder.memory;
     plan->tables = builder.tables;
     *work_size = wb_cpu_plan_work_size(plan);
@@ -101,7 +104,7 @@ void wb_cpu_plan_destroy(wb_cpu_plan *plan) {
 }
 
 size_t wb_cpu_plan_work_size(const wb_cpu_plan *plan) {
-    return plan->scratch > STACK_BYTES ? (size_t)plan->scratch : 0;
+    return plan->on_stack ? 0 : (size_t)plan->scratch;
 }
 
 wingbeat_status wb_cpu_request_work_size(const wb_request *request, size_t *bytes) {
@@ -123,8 +126,8 @@ void wb_cpu_plan_describe(const wb_cpu_plan *plan, wb_text *text) {
 void wb_cpu_execute(const wb_cpu_plan *plan, const wb_call *call) {
     const placement *p =
         &plan->placements[plan->placements[true].schedule && call->in == call->out];
-    _Alignas(WB_CACHE_LINE) char stack[STACK_BYTES];
-    char *scratch = plan->scratch > STACK_BYTES ? call->work : stack;
+    _Alignas(WB_CACHE_LINE) char stack[plan->on_stack ? plan->scratch + 1 : 1];
+    char *scratch = plan->on_stack ? stack : call->work;
     if (plan->team.threads > 1)
         wb_prepare_threads(plan->team);
     if (p->identity) {
@@ -161,7 +164,7 @@ static wingbeat_status run_kernels(const wb_plan *plan, const void *in, void *ou
 }
 
 static wingbeat_status run_shortcut(const wb_plan *plan, const void *in, void *out, bool inverse) {
-    _Alignas(WB_CACHE_LINE) char stack[STACK_BYTES];
+    _Alignas(WB_CACHE_LINE) char stack[((const wb_cpu_plan *)plan)->scratch + 1];
     wb_shortcut_run(shortcut_for(plan, in, out), (char *)in, out, stack, inverse);
     return WINGBEAT_OK;
 }
@@ -170,7 +173,5 @@ wb_quick_call *wb_cpu_quick_call(const wb_cpu_plan *plan, bool in_place) {
     const wb_shortcut *shortcut = &plan->placements[in_place].shortcut;
     if (shortcut->count)
         return shortcut->count == 1 ? run_one_kernel : run_kernels;
-    return shortcut->schedule && plan->scratch <= STACK_BYTES && plan->team.threads == 1
-               ? run_shortcut
-               : NULL;
+    return shortcut->schedule && plan->on_stack && plan->team.threads == 1 ? run_shortcut : NULL;
 }

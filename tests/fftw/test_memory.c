@@ -53,6 +53,9 @@ TEST(execution_fits_a_stack_of_32_kib) {
     const fftw_iodim matrix[] = {{300, 200, 1}, {200, 1, 300}};
     const fftw_plan plans[] = {
         fftw_plan_dft_1d(100, x, x, FFTW_FORWARD, 0),
+        fftw_plan_dft_1d(1024, x, x, FFTW_FORWARD, 0),
+        fftw_plan_dft_2d(127, 4, x, x, FFTW_FORWARD, 0),
+        fftw_plan_dft_r2c_1d(4 * 127, r, x, 0),
         fftw_plan_dft_1d(4099, x, x, FFTW_FORWARD, 0),
         fftw_plan_dft_1d(1 << 18, x, x, FFTW_BACKWARD, 0),
         fftw_plan_dft_r2c_3d(30, 31, 33, r, x, 0),
