@@ -178,6 +178,11 @@ static void choose_options(rng *r, trial *t) {
     t->threads = rng_one_in(r, 3) ? rng_range(r, 2, 5) : 1;
 }
 
+static void keep_within_a_half(trial *t) {
+    const int exponent = ilogb((double)trial_points(t, t->batch_rank));
+    t->scale = ldexp(0.75, trial_is_filter(t) ? -exponent : -exponent / 2);
+}
+
 trial random_trial(rng *r, wingbeat_kind kind, wingbeat_precision precision, int64_t points,
                    bool elaborate) {
     trial t = {.kind = kind, .precision = precision};
@@ -192,6 +197,8 @@ trial random_trial(rng *r, wingbeat_kind kind, wingbeat_precision precision, int
     if (windowed || !rng_one_in(r, 4))
         (t.placement == OUT_OF_PLACE ? lay_out_apart : lay_out_together)(r, &t);
     choose_options(r, &t);
+    if (precision == WINGBEAT_F16 && trial_is_filter(&t))
+        keep_within_a_half(&t);
     return t;
 }
 
@@ -245,11 +252,6 @@ static void lay_out_operand(rng *r, trial *t, int number) {
          operand->strided ? 1 : packed, operand->stride);
     for (int i = 0; i < trial_axes(t); i++)
         operand->stride[i] *= !broadcast[i];
-}
-
-static void keep_within_a_half(trial *t) {
-    const int exponent = ilogb((double)trial_points(t, t->batch_rank));
-    t->scale = ldexp(0.75, trial_is_filter(t) ? -exponent : -exponent / 2);
 }
 
 void fuse_at_random(rng *r, trial *t) {
