@@ -18,7 +18,7 @@ CMAKE_FLAGS ?=
 SANITIZE ?= address
 FUZZ_SECONDS ?= 30
 BITS ?= 64
-SWEEP ?= lengths 1 10000 random 5000 samples 200 2^14 2^24
+SWEEP ?= lengths 1 10000 random 5000 fused 2000 samples 200 2^14 2^24
 
 TEST_PACKAGES = libcmocka-dev libfftw3-dev libfftw3-mpi-dev locales g++ libopenmpi-dev openmpi-bin
 LINT_PACKAGES = clang-format clang-tidy shellcheck
