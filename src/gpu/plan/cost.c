@@ -111,9 +111,12 @@ double wb_segment_seconds(const wb_machine *machine, const wb_segment *segment,
     }
     if (!segment->fused)
         return seconds * chunks;
-    return model->fused_seconds +
-           stall_factor(machine, segment, total.tiles / chunks) *
-               load_seconds(machine, &total, segment->blocks_per_processor[0]);
+    const int resident = segment->blocks_per_processor[0];
+    const double crowding =
+        segment->count > 2 ? model->crowded_phases * wb_larger(0, resident - 3) : 0;
+    return model->fused_seconds + (1 + crowding) *
+                                      stall_factor(machine, segment, total.tiles / chunks) *
+                                      load_seconds(machine, &total, resident);
 }
 
 double wb_route_seconds(const wb_machine *machine, const wb_route *route) {

@@ -39,5 +39,6 @@ const wb_model wb_h100_model = {
     .fused_seconds = 1.28e-05,
     .real_cluster_idle = 0.104,
     .operand_copies = 1.99,
+    .crowded_phases = 0.06,
     .launch_seconds = 3e-06,
 };

@@ -42,6 +42,7 @@ typedef struct wb_model {
     double fused_seconds;         /* to clear the counters, and to fill and drain the phases */
     double real_cluster_idle;     /* the further loss of a cluster with real data */
     double operand_copies;        /* that L2 holds of what every block reads at the turn */
+    double crowded_phases;        /* the loss to three phases, for each resident block above 3 */
     double launch_seconds;        /* the host's time for a launch; the last, as it is not fitted */
 } wb_model;
 
