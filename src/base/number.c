@@ -36,6 +36,17 @@ int64_t wb_mul_mod(int64_t a, int64_t b, int64_t modulus) {
     return (2 * half + b % 2 * (a % modulus)) % modulus;
 }
 
+/* Euclid's algorithm, in which each remainder r is x a. */
+int64_t wb_modular_inverse(int64_t a, int64_t modulus) {
+    int64_t r[2] = {modulus, a % modulus}, x[2] = {0, 1};
+    int i = 0;
+    for (; r[!i] != 0; i = !i) {
+        x[i] -= r[i] / r[!i] * x[!i];
+        r[i] %= r[!i];
+    }
+    return r[i] == 1 ? (x[i] + modulus) % modulus : 0;
+}
+
 static int64_t pow_mod(int64_t base, int64_t exponent, int64_t modulus) {
     int64_t result = 1 % modulus;
     for (; exponent; exponent >>= 1, base = wb_mul_mod(base, base, modulus))

@@ -36,7 +36,12 @@ static void check_fused(const trial *plain, unsigned traits) {
     for (uint64_t attempt = 0; attempt < 2000; attempt++) {
         trial t = *plain;
         fuse_at_random(&random, &t);
-        const unsigned wanted = traits & ~(unsigned)IN_ARRAY; /* few types let data rest there */
+        if (traits & CUT_AXIS) { /* which has no window */
+            const int axis = t.batch_rank + (int)(attempt % (unsigned)t.rank);
+            t.first[INPUT][axis] = t.first[OUTPUT][axis] = 0;
+        }
+        /* Few types let data rest in the arrays. */
+        const unsigned wanted = traits & ~(unsigned)(IN_ARRAY | SKEW);
         if ((trial_traits(&t, attempt) & wanted) == wanted) {
             expect_variant_right(&t, attempt);
             return;
@@ -92,6 +97,25 @@ ROUTES(cut_lengths,
        {"c2c f32 65536 1 both", APART | CUT_TWICE},
        {"c2c f32 1147 2 both", APART | CUT | PRIME},
        {"c2c f32 3x1500 1 both", SEGMENTS | CUT})
+
+ROUTES(cut_axes,
+       {"c2c f32 16x32x32 1", APART | CUT_AXIS},
+       {"c2c f64 256x64 1", APART | CUT_AXIS},
+       {"c2c f32 3x4096 1", APART | CUT_AXIS},
+       {"r2c f32 18x36x45 1", APART | CUT_AXIS | FOLD},
+       {"c2r f64 12x32x40 1 flags=4", APART | CUT_AXIS | FOLD},
+       {"c2r f32 240x100 1", APART | CUT_AXIS | FOLD},
+       {"c2c f16 256x64 1", APART | CUT_AXIS},
+       {"c2c f32 16x32x32 1 in_count=10,32,32 out_first=0,0,7", APART | CUT_AXIS},
+       {"c2c f64 10x40x24 1 inplace", APART | CUT_AXIS | SKEW},
+       {"r2c f32 14x36x50 1 inplace", APART | CUT_AXIS | SKEW | FOLD},
+       {"c2r f32 180x90 1 inplace", APART | CUT_AXIS | SKEW | FOLD},
+       {"filter f32 16x32x32 1 both", APART | CUT_AXIS | TURN},
+       {"rfilter f64 128x100 1 both", APART | CUT_AXIS | TURN | FOLD},
+       {"c2c f32 128x24 9", FUSED | CUT_AXIS | IN_ARRAY},
+       {"c2c f32 120x24 9 inplace", FUSED | CUT_AXIS | SKEW},
+       {"c2r f32 128x40 12", FUSED | CUT_AXIS | RING},
+       {"filter f32 128x16 14 both", PHASES | CUT_AXIS | TURN})
 
 ROUTES(fused_launches,
        {"c2c f32 48x64 7 both", ONE_LAUNCH | FUSED | IN_ARRAY},
@@ -172,6 +196,8 @@ TEST(clusters) {
                                {"c2r f32 48x64 3 both", ONE_PASS | CLUSTER | FOLD},
                                {"c2r f64 32x45 3 both", ONE_PASS | CLUSTER | FOLD},
                                {"c2r f32 12x16x20 3", ONE_PASS | CLUSTER | FOLD},
+                               {"c2c f32 32x48x48 1", CLUSTER | CUT_AXIS},
+                               {"c2r f32 30x60x72 1 inplace", CLUSTER | SKEW},
                                {"c2c f32 10007 1", CLUSTER | CHIRP},
                                {"filter f32 256x64 3", CLUSTER | TURN}};
     wb_machine *machine = machine_of(WINGBEAT_DEVICE_CUDA);
@@ -259,22 +285,35 @@ TEST(a_timed_route_is_right_and_fits_the_reported_work_area) {
     }
 }
 
-/* TRIALS in the environment makes this a long sweep. */
-TEST(random_problems_by_random_routes) {
+static trial trial_of_seed(uint64_t seed) {
+    rng r = {seed};
+    const wingbeat_kind kind = (wingbeat_kind)rng_range(&r, 0, WINGBEAT_FILTER_REAL);
+    const int64_t precision = rng_range(&r, 0, kind <= WINGBEAT_C2R ? WINGBEAT_BF16 : WINGBEAT_F64);
+    trial t = seed % 3 ? random_trial(&r, kind, (wingbeat_precision)precision, 1 << 15, seed % 2)
+                       : random_fused_trial(&r, kind, (wingbeat_precision)precision, 1 << 15);
+    t.device = WINGBEAT_DEVICE_CUDA;
+    return t;
+}
+
+/* Checks so many random problems whose random routes have these traits. TRIALS in the environment
+ * makes this a long sweep. */
+static void sweep(long count, unsigned traits) {
     const char *asked = getenv("TRIALS");
-    const long count = asked ? strtol(asked, NULL, 10) : 120;
-    for (uint64_t seed = 1; seed <= (uint64_t)count; seed++) {
-        rng r = {seed};
-        const wingbeat_kind kind = (wingbeat_kind)rng_range(&r, 0, WINGBEAT_FILTER_REAL);
-        const int64_t precision =
-            rng_range(&r, 0, kind <= WINGBEAT_C2R ? WINGBEAT_BF16 : WINGBEAT_F64);
-        trial t = seed % 3
-                      ? random_trial(&r, kind, (wingbeat_precision)precision, 1 << 15, seed % 2)
-                      : random_fused_trial(&r, kind, (wingbeat_precision)precision, 1 << 15);
-        t.device = WINGBEAT_DEVICE_CUDA;
+    count = asked ? strtol(asked, NULL, 10) : count;
+    for (uint64_t seed = 1, last = 0; count > 0; seed++) {
+        assert_true(seed < last + 10000);
+        const trial t = trial_of_seed(seed);
+        if (traits && (trial_traits(&t, seed) & traits) != traits)
+            continue;
         expect_variant_right(&t, seed);
+        last = seed;
+        count--;
     }
 }
+
+TEST(random_problems_by_random_routes) { sweep(120, 0); }
+
+TEST(random_problems_with_a_cut_axis) { sweep(12, CUT_AXIS); }
 
 /* As the stand-in's `tiny`. */
 static void pretend_tiny(wb_machine *machine) {
@@ -296,6 +335,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(one_pass),
         cmocka_unit_test(several_axes),
         cmocka_unit_test(cut_lengths),
+        cmocka_unit_test(cut_axes),
         cmocka_unit_test(fused_launches),
         cmocka_unit_test(clusters),
         cmocka_unit_test(chirps),
@@ -308,6 +348,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(more_groups_than_a_launch_has_counters_for),
         cmocka_unit_test(a_timed_route_is_right_and_fits_the_reported_work_area),
         cmocka_unit_test(random_problems_by_random_routes),
+        cmocka_unit_test(random_problems_with_a_cut_axis),
     };
     cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     return cmocka_run_group_tests(tests, NULL, NULL);

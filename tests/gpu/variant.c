@@ -79,8 +79,10 @@ static unsigned pass_traits(const wb_pass *pass) {
                       when(pass->flow == WB_ROUND && !pass->embedding.algorithm, TURN) |
                       when(pass->late_turn, LATE_PRODUCT) | when(pass->tile.cluster > 1, CLUSTER);
     int parts_done = 0;
-    for (int i = 0; i < pass->dim_count; i++)
+    for (int i = 0; i < pass->dim_count; i++) {
         parts_done += pass->dims[i].done > 0;
+        traits |= when(pass->dims[i].links[WB_TARGET].skew, SKEW);
+    }
     for (int i = 0; i < pass->tile.digit_count; i++)
         traits |= when(largest_factor(pass->tile.digits[i].radix) > 13, PRIME);
     for (int i = 0; i < pass->tile.stage_count; i++)
@@ -115,10 +117,12 @@ unsigned traits_of(const wb_route *route) {
                       when(launch_count(route) == 1, ONE_LAUNCH) |
                       when(route->segment_count > 1, SEGMENTS) | when(route->between_bytes, HOME) |
                       when(route->nest.count, HOME_CHUNKS) | nest_traits(&route->nest);
-    for (int i = 0; i < route->segment_count; i++)
-        traits |= segment_traits(&route->segments[i]) | nest_traits(&route->segments[i].nest);
-    for (int i = 0; i < route->pass_count; i++)
-        traits |= pass_traits(&route->passes[i]);
+    for (const wb_segment *s = route->segments; s < route->segments + route->segment_count; s++) {
+        unsigned own = segment_traits(s) | nest_traits(&s->nest);
+        for (int i = 0; i < s->count; i++)
+            own |= pass_traits(&route->passes[s->first + i]);
+        traits |= own | when(own & CUT && own & AXES, CUT_AXIS);
+    }
     return traits | when(!(traits & (FUSED | ONE_PASS)), APART);
 }
 

@@ -35,7 +35,9 @@ enum {
     LATE_PRODUCT = 1 << 20,
     STAGED = 1 << 21, /* a copy through shared memory */
     CLUSTER = 1 << 22,
-    RADER = 1 << 23
+    RADER = 1 << 23,
+    CUT_AXIS = 1 << 24, /* between passes that also take whole axes */
+    SKEW = 1 << 25      /* so that both work in place */
 };
 
 /* A function of the driver that the library opens, or null. standin/standin.h has its type. */

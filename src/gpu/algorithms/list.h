@@ -11,7 +11,8 @@
     X(wb_four_step)                                                                                \
     X(wb_rader)                                                                                    \
     X(wb_bluestein)                                                                                \
-    X(wb_row_column)
+    X(wb_row_column)                                                                               \
+    X(wb_cut_axis)
 
 #define WB_DECLARE_ALGORITHM(name) extern const wb_algorithm name;
 WB_ALGORITHMS(WB_DECLARE_ALGORITHM)

@@ -45,10 +45,7 @@ static void propose(wb_segment_search *s, const wb_embedding *none) {
 /* A table's `step` is g for the source's order and 1/g for the target's. */
 static int64_t ratio_at(int64_t p, int port) {
     const int64_t g = wb_primitive_root(p);
-    int64_t inverse = 1;
-    while (inverse * g % p != 1)
-        inverse++;
-    return port == WB_SOURCE ? g : inverse;
+    return port == WB_SOURCE ? g : wb_modular_inverse(g, p);
 }
 
 static void fill_powers(const wb_table *table, const wb_circle *roots, double *values) {

@@ -14,7 +14,8 @@ wb_index wb_coordinate(wb_builder *b, const wb_site *site, int dim) {
     for (int i = 0; i < b->pass->tile.digit_count; i++)
         if (b->pass->tile.digits[i].dim == dim)
             at = wb_index_add(b->ir, at, 1, site->digits[i]);
-    return wb_index_at_most(b->ir, at, b->pass->dims[dim].n - 1);
+    at = wb_index_at_most(b->ir, at, b->pass->dims[dim].n - 1);
+    return wb_index_divide(b->ir, &at, wb_max(b->pass->dims[dim].repeat, 1));
 }
 
 wb_place wb_place_of(wb_builder *b, const wb_site *site, int port) {

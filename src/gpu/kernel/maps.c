@@ -1,4 +1,4 @@
-/* What stands between memory and the transform: the mirror images of real data, and embeddings.
+/* What stands between memory and the transform: the mirror images of real data, embeddings, skews.
  *
  * After a half digit of radix h, a pass has the bins k with k mod h <= h/2, all the way up to n.
  * Memory has the bins up to n/2. A bin past that stands for its mirror image n - k, conjugated.
@@ -94,6 +94,25 @@ static bin confine(wb_builder *b, wb_place *place, wb_index n) {
     return (bin){0};
 }
 
+/* ---- Skews ----------------------------------------------------------------------------------- */
+
+/* The elements of a butterfly share the division. Each adds a constant, and takes n off again
+ * unless that would wrap to a huge number. */
+static void skew(wb_builder *b, wb_place *place) {
+    wb_ir *ir = b->ir;
+    for (int dim = 0; dim < b->pass->rank; dim++) {
+        const int64_t n = b->pass->dims[dim].n, skew = b->pass->dims[dim].links[place->port].skew;
+        if (!skew)
+            continue;
+        const wb_index i = place->along[dim], c = wb_coordinate(b, place->site, b->pass->rank);
+        wb_index common = wb_index_add(ir, wb_index_affine(i, skew, -skew * i.least), n - skew, c);
+        wb_index_divide(ir, &common, n);
+        const wb_value sum = wb_index_value(ir, wb_index_affine(common, 1, i.least * skew % n));
+        const wb_value less = wb_sub(ir, sum, wb_integer(ir, WB_I32, n));
+        place->along[dim] = wb_index_of(wb_smallest(ir, sum, less), 0, n - 1);
+    }
+}
+
 /* ---- Ports ----------------------------------------------------------------------------------- */
 
 static wb_place point_at(wb_builder *b, const wb_site *site, int port) {
@@ -115,6 +134,7 @@ wb_complex wb_load_point(wb_builder *b, wb_place place) {
     const bin at = confine(b, &place, n);
     if (wb_is_false(b->ir, place.guard))
         return (wb_complex){wb_real(b->ir, b->real, 0), wb_real(b->ir, b->real, 0)};
+    skew(b, &place);
     wb_complex z = map->r2r ? wb_read_r2r(b, place, n) : wb_read(b, place);
     if (map->half)
         z = doubled(b, at, unfolded(b, at, z));
@@ -139,6 +159,7 @@ void wb_store_point(wb_builder *b, wb_place place, wb_complex z) {
         turn.port = WB_TURN;
         z = wb_run_program(b, &turn, 0, z);
     }
+    skew(b, &place);
     if (map->r2r)
         wb_write_r2r(b, place, n, z);
     else

@@ -26,6 +26,9 @@ typedef struct wb_method {
     /* For several steps, how many each pass takes. For one, the factors of its length. */
     int64_t sizes[WB_MAX_PARTS];
     wb_embedding embeddings[WB_MAX_PARTS]; /* of the step of that part; for one step, the first */
+    /* Or one of several axes is cut, into `sizes`: the one that so many others come before. */
+    bool cuts_axis;
+    int cut;
 
     /* wb_propose varies these. */
     bool fused;

@@ -122,6 +122,8 @@ static void add_port(const wb_machine *machine, const wb_pass *pass, const wb_ti
     const double table_bytes = rotations * points * wb_complex_bytes(pass);
     demand->issue +=
         points / machine->warp * (1 + 6 * rotations + 8 * pass->ports[port].array.callback);
+    for (int i = 0; i < pass->rank; i++)
+        demand->issue += pass->dims[i].links[port].skew ? 3 * points / machine->warp : 0;
     demand->l1 += table_bytes / line;
     demand->table_sectors += table_bytes / sector;
     demand->table_bytes += rotations * (double)map->n * wb_complex_bytes(pass) / 2;

@@ -104,13 +104,17 @@ typedef struct wb_link {
     int64_t least, most;  /* all that the kernel knows of the count; the rest is an argument */
     int64_t period;       /* the length around which the window wraps, if it does */
     bool fixed;           /* the kernel is compiled for this stride */
+    /* If not 0, index i lies at (i - c) skew modulo n, c being the first looped dim's coordinate.
+     */
+    int64_t skew;
 } wb_link;
 
 typedef struct wb_dim {
     int64_t n;
-    int variable; /* if it is taken in chunks, of which the last may be shorter than n; else -1 */
-    int64_t done; /* the weight of this dim in K, if it is a part that stands in frequency */
-    bool of_axis; /* and not of the batch */
+    int variable;   /* if it is taken in chunks, of which the last may be shorter than n; else -1 */
+    int64_t done;   /* the weight of this dim in K, if it is a part that stands in frequency */
+    int64_t repeat; /* if a part has taken in a loop, so many points share each coordinate */
+    bool of_axis;   /* and not of the batch */
     wb_link links[WB_PORTS];
     int64_t strides[WB_PASS_ARRAYS]; /* of the further arrays, which share a port's weights */
 } wb_dim;

@@ -115,7 +115,7 @@ static bool is_ragged(const wb_segment_search *s) {
 
 void wb_propose(wb_segment_search *s, wb_method method) {
     const bool several_passes = method.parts > 1;
-    if (!several_passes || s->job->count == 1) {
+    if (!several_passes || s->job->count == 1 || method.cuts_axis) {
         method.chunk_bytes = s->job->most_scratch_bytes;
         if (wb_draft_passes(s->search, s->job, &method, s->trial))
             try_launches(s);
