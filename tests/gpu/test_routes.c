@@ -247,7 +247,7 @@ static void check_chunks(const char *shape, const char *layout, unsigned traits)
 TEST(batches_that_outgrow_the_work_area) {
     check_chunks("c2r f64 12x32x32", "", HOME_CHUNKS | RAGGED | FUSED);
     check_chunks("c2c f16 40x64", "columns", HOME_CHUNKS | RAGGED);
-    check_chunks("rfilter f64 6x30x40", "spectra=3780", HOME_CHUNKS | TURN);
+    check_chunks("rfilter f64 7x29x40", "spectra=4263", HOME_CHUNKS | TURN);
     check_chunks("r2c f64 8209", "", TEMP_CHUNKS | RAGGED | CHIRP);
     check_chunks("c2c f64 8192", "inplace", TEMP_CHUNKS | RAGGED);
 }
