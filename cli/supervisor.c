@@ -101,6 +101,8 @@ const results *run_cases(const settings *s, void (*report)(const results *r, int
     results *all = shared_memory(sizeof *all + (size_t)s->list.count * sizeof(outcome));
     run *r = shared_memory(sizeof *r);
     all->s = s;
+    if (!getenv("WINGBEAT_KERNELS")) /* a check runs each plan once, and would test no kernel */
+        putenv("WINGBEAT_KERNELS=compiled");
     /* FFTW plans by timing, so on the CPU nothing is prepared side by side. */
     *r = (run){.all = all, .report = report, .group = s->rig->gpu ? MAX_GROUP : 1};
     while (all->done < s->list.count) {

@@ -5,6 +5,7 @@ find_library(CMOCKA cmocka REQUIRED)
 find_library(FFTW_LONG_DOUBLE libfftw3l.a REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 set(CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR}/lib)
+set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/environment.cmake)
 set(WINGBEAT_FUZZ_SECONDS 30 CACHE STRING "How long each fuzzer runs")
 
 # wingbeat_test(NAME SOURCES file... [LIBRARIES target...] [ENVIRONMENT name=value...] [LABELS ...])

@@ -38,6 +38,7 @@ SAME(FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
 SAME(FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
 SAME(JIT_ERROR_LOG_BUFFER);
 SAME(JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+SAME(LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
 SAME(LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
 SAME(EVENT_DISABLE_TIMING);
 SAME(STREAM_NON_BLOCKING);
@@ -55,6 +56,7 @@ SAME_SIZE(void *, CUdeviceptr);
 SAME_SIZE(wb_cu_launch_attribute, CUlaunchAttribute);
 SAME_PLACE(wb_cu_launch_attribute, value.flag, CUlaunchAttribute,
            value.programmaticStreamSerializationAllowed);
+SAME_PLACE(wb_cu_launch_attribute, value.cluster[2], CUlaunchAttribute, value.clusterDim.z);
 
 SAME_SIZE(wb_cu_launch, CUlaunchConfig);
 SAME_PLACE(wb_cu_launch, block, CUlaunchConfig, blockDimX);

@@ -11,6 +11,7 @@
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -102,6 +103,11 @@ static void natively(const trial *t, void *input, void *output) {
     run_problem(&problem, input, output);
 }
 
+static void interpreted(const trial *t, void *input, void *output) {
+    setenv("WINGBEAT_KERNELS", "interpreted", 1);
+    natively(t, input, output);
+}
+
 static void with_a_callback(const trial *t, void *input, void *output) {
     wingbeat_problem problem = trial_problem(t);
     problem.load = &(wingbeat_callback){.size = sizeof(wingbeat_callback),
@@ -187,6 +193,8 @@ TEST(a_plan_of_several_launches) { fail_in_each_way(natively, "c2c f32 2003 1");
 
 TEST(a_fused_plan) { fail_each_call(natively, "c2c f32 4096 8", CUDA_ERROR_UNKNOWN); }
 
+TEST(an_interpreted_plan) { fail_in_each_way(interpreted, "c2c f32 60 2"); }
+
 TEST(a_plan_with_a_callback) { fail_in_each_way(with_a_callback, "c2c f32 60 2"); }
 
 TEST(a_cufft_handle) { fail_in_each_way(through_cufft, "c2c f32 4096 1"); }
@@ -215,6 +223,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_plan_of_several_launches),
         cmocka_unit_test(a_fused_plan),
+        cmocka_unit_test(an_interpreted_plan),
         cmocka_unit_test(a_plan_with_a_callback),
         cmocka_unit_test(a_cufft_handle),
         cmocka_unit_test(idle_plans_give_way_when_the_gpu_is_full),

@@ -1,4 +1,5 @@
 /* What NVIDIA's assembler makes of the kernels: no warning on any GPU, and next to no spills. */
+#include "gpu/interpreter/ptx.h"
 #include "gpu/print/ptx.h"
 #include "gpu/variant.h"
 
@@ -92,8 +93,19 @@ TEST(typical_kernels_hardly_spill) {
     }
 }
 
+TEST(every_gpu_takes_the_interpreter) {
+    static const int architectures[] = {75, 80, 90, 100};
+    for (size_t i = 0; i < COUNT(architectures); i++) {
+        wb_text ptx = {0};
+        wb_print_ptx_interpreter(architectures[i], &ptx);
+        assert_int_equal(assemble(&(wb_machine){.architecture = architectures[i]}, ptx.data), 0);
+        wb_text_free(&ptx);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_gpu_takes_the_kernels),
+                                       cmocka_unit_test(every_gpu_takes_the_interpreter),
                                        cmocka_unit_test(typical_kernels_hardly_spill)};
     ptxas = getenv("PTXAS");
     return ptxas ? cmocka_run_group_tests(tests, NULL, NULL) : 77;

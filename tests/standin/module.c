@@ -177,9 +177,9 @@ static int check_limits(const launch *l) {
     if (l->blocks == 0 || l->blocks > INT_MAX || l->threads == 0 || l->threads > most)
         return complain(INVALID_VALUE, "module %d: %u blocks of %u threads, of at most %u",
                         m->number, l->blocks, l->threads, most);
-    if (l->blocks % k->cluster_size)
+    if (l->blocks % l->cluster_size)
         return complain(INVALID_CLUSTER_SIZE, "module %d: %u blocks in clusters of %u", m->number,
-                        l->blocks, k->cluster_size);
+                        l->blocks, l->cluster_size);
     if (l->shared_bytes > (unsigned)k->allowed_shared_bytes)
         return complain(INVALID_VALUE, "module %d: %u bytes of shared memory, of at most %d",
                         m->number, l->shared_bytes, k->allowed_shared_bytes);
@@ -188,6 +188,20 @@ static int check_limits(const launch *l) {
                         l->threads, k->max_registers);
     if (l->early && architecture() < 90)
         return complain(INVALID_VALUE, "module %d: an early launch needs sm_90", m->number);
+    return SUCCESS;
+}
+
+static int apply_attribute(const wb_cu_launch_attribute *attribute, launch *l) {
+    const unsigned *cluster = attribute->value.cluster;
+    if (attribute->id == WB_CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
+        l->early = attribute->value.flag;
+    else if (attribute->id != WB_CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+        return complain(INVALID_VALUE, "launch attribute %d", attribute->id);
+    else if (architecture() < 90 || l->cluster_size > 1 || cluster[0] - 1 >= MAX_CLUSTER ||
+             cluster[1] != 1 || cluster[2] != 1)
+        return complain(INVALID_CLUSTER_SIZE, "a launch asks for clusters of %u", cluster[0]);
+    else
+        l->cluster_size = cluster[0];
     return SUCCESS;
 }
 
@@ -201,12 +215,10 @@ int cuLaunchKernelEx(const wb_cu_launch *config, void *function, void **paramete
                          .context = current_context(),
                          .blocks = config->grid[0],
                          .threads = config->block[0],
-                         .shared_bytes = config->shared_bytes}};
-    for (unsigned i = 0; i < config->attribute_count; i++) {
-        if (config->attributes[i].id != WB_CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
-            return complain(INVALID_VALUE, "launch attribute %d", config->attributes[i].id);
-        t.launch.early = config->attributes[i].value.flag;
-    }
+                         .shared_bytes = config->shared_bytes,
+                         .cluster_size = k->cluster_size}};
+    for (unsigned i = 0; i < config->attribute_count; i++)
+        TRY(apply_attribute(&config->attributes[i], &t.launch));
     TRY(check_limits(&t.launch));
     t.bytes = (size_t)k->parameter_bytes + 1;
     t.owned = calloc(t.bytes, 1);

@@ -75,7 +75,7 @@ static int add_task(void *handle, task *t) {
     TRY(find_stream(handle, &t->stream));
     if (t->kind == TASK_LAUNCH && t->stream->context != t->launch.context)
         return INVALID_HANDLE;
-    if (t->kind == TASK_LAUNCH && t->stream->green && t->launch.kernel->cluster_size > 1)
+    if (t->kind == TASK_LAUNCH && t->stream->green && t->launch.cluster_size > 1)
         return INVALID_CLUSTER_SIZE;
     TRY(check_implicit_capture(t->stream));
     if (t->stream->capture)

@@ -97,6 +97,8 @@ static void parse_options(int argc, char **argv, options *o) {
 int main(int argc, char **argv) {
     options o = {.program = argv[0], .seed = 1, .jobs = 1, .timeout = 600, .max_failures = 20};
     parse_options(argc, argv, &o);
+    if (!getenv("WINGBEAT_KERNELS")) /* a sweep churns, and would mostly test the interpreter */
+        putenv("WINGBEAT_KERNELS=compiled");
     static sweep s;
     for (int i = optind, taken; i < argc; i += taken) {
         taken = sweep_add_set(&s, &o, argv + i);

@@ -41,6 +41,7 @@ enum {
     WB_CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = 9,
     WB_CU_JIT_ERROR_LOG_BUFFER = 5,
     WB_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6,
+    WB_CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION = 4,
     WB_CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = 6,
 
     WB_CU_EVENT_DISABLE_TIMING = 2,
@@ -58,6 +59,7 @@ typedef struct wb_cu_launch_attribute {
     int id;
     union {
         int flag;
+        unsigned cluster[3];
         _Alignas(8) char bytes[64];
     } value;
 } wb_cu_launch_attribute;

@@ -3,6 +3,7 @@
 #include "gpu/cuda/context.h"
 #include "gpu/cuda/driver.h"
 #include "gpu/cuda/link.h"
+#include "gpu/interpreter/ptx.h"
 #include "gpu/print/ptx.h"
 
 #include <stdlib.h>
@@ -46,15 +47,19 @@ wingbeat_status wb_cuda_load_image(wb_gpu *gpu, int carveout, const void *image,
     return wb_leave(&visit, load_image(&gpu->machine, carveout, image, module));
 }
 
+static wingbeat_status image_of(const wb_text *ptx, void **image) {
+    *image = ptx->data;
+    return ptx->failed ? wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a kernel's text")
+                       : WINGBEAT_OK;
+}
+
 static wingbeat_status make_image(const wb_machine *machine, const wb_source *source,
                                   void **image) {
     if (source->load || source->store)
         return wb_link_callbacks(machine, wb_cuda.version, source, image);
     wb_text ptx = {0};
     print(machine, source, &ptx);
-    *image = ptx.data;
-    return ptx.failed ? wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a kernel's text")
-                      : WINGBEAT_OK;
+    return image_of(&ptx, image);
 }
 
 static wingbeat_status load(wb_gpu *gpu, const wb_source *source, wb_module *module) {
@@ -62,6 +67,20 @@ static wingbeat_status load(wb_gpu *gpu, const wb_source *source, wb_module *mod
     wingbeat_status status = make_image(&gpu->machine, source, &image);
     if (status == WINGBEAT_OK)
         status = wb_cuda_load_image(gpu, source->signature.carveout, image, module);
+    free(image);
+    return status;
+}
+
+static uint64_t opcodes(const wb_machine *machine) { return wb_ptx_opcodes(machine->architecture); }
+
+/* Its registers lie in L1, which therefore shares evenly with the tiles. */
+static wingbeat_status load_interpreter(wb_gpu *gpu, wb_module *module) {
+    wb_text ptx = {0};
+    void *image;
+    wb_print_ptx_interpreter(gpu->machine.architecture, &ptx);
+    wingbeat_status status = image_of(&ptx, &image);
+    if (status == WINGBEAT_OK)
+        status = wb_cuda_load_image(gpu, gpu->machine.shared_per_processor / 2, image, module);
     free(image);
     return status;
 }
@@ -87,14 +106,20 @@ static wingbeat_status launch(wb_gpu *gpu, wb_module module, wb_grid grid, uint6
     (void)argument_count;
     wb_visit visit;
     WB_TRY(wb_enter(&gpu->device, &visit));
-    wb_cu_launch_attribute early = {.id = WB_CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
-                                    .value.flag = 1};
+    wb_cu_launch_attribute attributes[2];
+    unsigned count = 0;
+    if (grid.early && runs_at_once(stream))
+        attributes[count++] = (wb_cu_launch_attribute){
+            WB_CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, {.flag = 1}};
+    if (grid.cluster > 1)
+        attributes[count++] = (wb_cu_launch_attribute){WB_CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                                       {.cluster = {grid.cluster, 1, 1}}};
     const wb_cu_launch config = {.grid = {grid.blocks, 1, 1},
                                  .block = {grid.threads, 1, 1},
                                  .shared_bytes = grid.shared_bytes,
                                  .stream = stream,
-                                 .attributes = &early,
-                                 .attribute_count = grid.early && runs_at_once(stream)};
+                                 .attributes = attributes,
+                                 .attribute_count = count};
     void *parameters[] = {arguments};
     const int result = wb_cuda.cuLaunchKernelEx(&config, module.function, parameters, NULL);
     wb_leave(&visit, WINGBEAT_OK);
@@ -116,4 +141,6 @@ const wb_kernel_calls wb_cuda_kernels = {.print = print,
                                          .unload = unload,
                                          .launch = launch,
                                          .clear = clear,
+                                         .opcodes = opcodes,
+                                         .load_interpreter = load_interpreter,
                                          .links_callbacks = true};

@@ -15,6 +15,7 @@ typedef struct run {
     const wb_call *call;
     chunk outer, inner; /* of the route's nest, and within that, of a segment's */
     int64_t first_group, groups;
+    bool interprets;     /* whichever launches have bytecode */
     bool followed;       /* by another launch of this execution, for certain */
     bool follows_kernel; /* the stream's last entry is a kernel of this execution */
 } run;
@@ -120,11 +121,24 @@ static const wb_kernel_calls *calls_of(const run *r) {
     return wb_kernels_of(r->plan->gpu->device.backend);
 }
 
+static wingbeat_status interpret(run *r, const wb_launch *l, int64_t blocks, uint64_t *arguments) {
+    memset(arguments + l->argument_count, 0,
+           (size_t)(WB_BYTECODE_ARGUMENT - l->argument_count) * sizeof *arguments);
+    arguments[WB_BYTECODE_ARGUMENT] = (uintptr_t)(r->plan->tables + l->bytecode);
+    const wb_grid grid = {(unsigned)blocks, (unsigned)l->threads, (unsigned)l->shared_bytes,
+                          .cluster = (unsigned)l->cluster};
+    r->follows_kernel = false; /* that lets the next one start early */
+    return calls_of(r)->launch(r->plan->gpu, r->plan->interpreter->module, grid, arguments,
+                               WB_BYTECODE_ARGUMENT + 1, r->call->stream);
+}
+
 static wingbeat_status launch(run *r, int pass, int64_t blocks, bool fused) {
     const wb_launch *l = &r->placement->launches[pass];
     uint64_t arguments[WB_MAX_ARGUMENTS];
     for (int i = 0; i < l->argument_count; i++)
         arguments[i] = value_of(r, &l->arguments[i]);
+    if (r->interprets && l->has_bytecode)
+        return interpret(r, l, blocks, arguments);
     const int64_t shared = l->shared_bytes + (int64_t)r->call->callback_shared_bytes;
     const wb_grid grid = {
         (unsigned)blocks, (unsigned)l->threads, (unsigned)wb_max(shared, l->least_shared_bytes),
@@ -165,7 +179,8 @@ static wingbeat_status run_passes(run *r, const wb_segment *segment) {
 }
 
 wingbeat_status wb_gpu_execute(const wb_gpu_plan *plan, const wb_call *call) {
-    run r = {plan, &plan->placements[call->in == call->out], .call = call};
+    run r = {plan, &plan->placements[call->in == call->out], .call = call,
+             .interprets = plan->use.interprets};
     const wb_route *route = &r.placement->route;
     chunk whole;
     for (int i = 0; i < WB_MAX_VARIABLES; i++)

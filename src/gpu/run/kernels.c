@@ -29,15 +29,19 @@ static void digest_callback(wb_digest *digest, const wingbeat_callback *callback
     }
 }
 
-static wb_digest digest_of(const wb_source *source) {
+void wb_kernel_identify(wb_compilation *one) {
+    const wb_source *source = &one->source;
     wb_digest digest = {0};
+    one->live_nodes = 0;
     wb_digest_bytes(&digest, &source->signature, sizeof source->signature);
     digest_callback(&digest, source->load);
     digest_callback(&digest, source->store);
     for (int32_t i = 1; i < source->ir.count; i++)
-        if (source->ir.nodes[i].live)
+        if (source->ir.nodes[i].live) {
             digest_node(&digest, i, &source->ir.nodes[i]);
-    return digest;
+            one->live_nodes++;
+        }
+    one->digest = digest;
 }
 
 /* ---- The cache ------------------------------------------------------------------------------- */
@@ -57,24 +61,32 @@ static void destroy(wb_cached *entry) {
 
 static wb_cache cache = {matches, destroy, .most_idle = MOST_IDLE_KERNELS};
 
-static bool find(wb_gpu *gpu, const wb_compilation *one) {
+bool wb_kernel_find(wb_gpu *gpu, const wb_compilation *one) {
     *one->kernel =
         (wb_kernel *)wb_cache_find(&cache, &(wb_kernel){.gpu = gpu, .digest = one->digest});
     return *one->kernel != NULL;
 }
 
+/* The interpreter has no IR, and its digest is all zeros. */
 static wingbeat_status compile(wb_gpu *gpu, const wb_compilation *one) {
+    const wb_kernel_calls *calls = wb_kernels_of(gpu->device.backend);
     wb_kernel *fresh = wb_allocate(1, sizeof *fresh);
     if (!fresh)
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a kernel");
     *fresh = (wb_kernel){.gpu = gpu, .digest = one->digest};
-    const wingbeat_status status =
-        wb_kernels_of(gpu->device.backend)->load(gpu, &one->source, &fresh->module);
+    const wingbeat_status status = one->source.ir.nodes
+                                       ? calls->load(gpu, &one->source, &fresh->module)
+                                       : calls->load_interpreter(gpu, &fresh->module);
     if (status == WINGBEAT_OK)
         *one->kernel = (wb_kernel *)wb_cache_add(&cache, fresh, &fresh->cached);
     else
         destroy(&fresh->cached);
     return status;
+}
+
+wingbeat_status wb_interpreter_acquire(wb_gpu *gpu, wb_kernel **interpreter) {
+    const wb_compilation one = {.kernel = interpreter};
+    return wb_kernel_find(gpu, &one) ? WINGBEAT_OK : compile(gpu, &one);
 }
 
 void wb_kernel_release(wb_kernel *kernel) {
@@ -112,12 +124,11 @@ static void work(void *argument) {
     }
 }
 
-wingbeat_status wb_kernels_acquire(wb_gpu *gpu, wb_compilation *list, int count, int threads) {
+wingbeat_status wb_kernels_compile(wb_gpu *gpu, const wb_compilation *list, int count,
+                                   int threads) {
     int missing = 0, started = 0;
-    for (int i = 0; i < count; i++) {
-        list[i].digest = digest_of(&list[i].source);
-        missing += !find(gpu, &list[i]) && needs_compiling(list, i);
-    }
+    for (int i = 0; i < count; i++)
+        missing += needs_compiling(list, i);
 
     /* A thread that cannot start is not missed. */
     compiler_pool pool = {gpu, list, count, .status = WINGBEAT_OK};
@@ -134,6 +145,6 @@ wingbeat_status wb_kernels_acquire(wb_gpu *gpu, wb_compilation *list, int count,
     /* The first of its like holds each of these in the cache. */
     for (int i = 0; i < count; i++)
         if (!*list[i].kernel)
-            find(gpu, &list[i]);
+            wb_kernel_find(gpu, &list[i]);
     return WINGBEAT_OK;
 }

@@ -30,7 +30,8 @@ typedef struct wb_module {
 
 typedef struct wb_grid {
     unsigned blocks, threads, shared_bytes;
-    bool early; /* may start while the stream's previous kernel runs; needs early_launch */
+    bool early;       /* may start while the stream's previous kernel runs; needs early_launch */
+    unsigned cluster; /* for the interpreter: any other kernel has its own size of cluster */
 } wb_grid;
 
 typedef struct wb_kernel_calls {
@@ -49,6 +50,11 @@ typedef struct wb_kernel_calls {
 
     /* Queues the clearing of 32-bit words. Only machines whose blocks may wait need it. */
     wingbeat_status (*clear)(wb_gpu *gpu, void *words, size_t count, wingbeat_stream stream);
+
+    /* Both null where there is no interpreter of bytecode. The first gives a bit for each opcode
+     * that it has, and the second is like `load`. */
+    uint64_t (*opcodes)(const wb_machine *machine);
+    wingbeat_status (*load_interpreter)(wb_gpu *gpu, wb_module *module);
 
     int64_t most_threads; /* in one launch; 0 if only its blocks are limited */
     bool links_callbacks;

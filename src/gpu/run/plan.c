@@ -61,9 +61,22 @@ typedef struct plan_builder {
     wb_gpu_plan *plan;
     wb_tables tables;
     wb_kernel_code code;
-    int compilation_count;
-    wb_compilation compilations[2 * WB_MAX_SEGMENTS * WB_MAX_PHASES];
+    wb_needs needs;
 } plan_builder;
+
+static void free_builder(plan_builder *w) {
+    for (int i = 0; i < w->needs.count; i++)
+        wb_ir_free(&w->needs.list[i].source.ir);
+    free(w->tables.list);
+    free(w->tables.bytecode.list);
+    free(w);
+}
+
+static wingbeat_status add_need(plan_builder *w, const wb_kernel_spec *spec, wb_launch *launch) {
+    wb_compilation *need = &w->needs.list[w->needs.count++];
+    need->kernel = &launch->kernel;
+    return generate(w->request, spec, &w->code, &need->source);
+}
 
 static wingbeat_status check_size(const wb_backend *backend, const wb_pass *pass) {
     const int64_t most = wb_kernels_of(backend)->most_threads;
@@ -79,11 +92,10 @@ static wingbeat_status build_launch(plan_builder *w, const wb_kernel_spec *spec,
                                     wb_launch *launch) {
     WB_TRY(check_size(w->plan->gpu->device.backend, &spec->route->passes[spec->pass]));
     const wb_kernel_code *code = &w->code;
-    wb_compilation *compilation = &w->compilations[w->compilation_count++];
-    compilation->kernel = &launch->kernel;
-    WB_TRY(generate(w->request, spec, &w->code, &compilation->source));
+    WB_TRY(add_need(w, spec, launch));
 
     launch->threads = code->signature.threads;
+    launch->cluster = code->signature.cluster;
     launch->shared_bytes = code->signature.shared_bytes;
     launch->least_shared_bytes = code->least_shared_bytes;
     launch->argument_count = code->signature.argument_count;
@@ -121,33 +133,52 @@ static wingbeat_status build(plan_builder *w, const uint64_t seeds[2]) {
     plan->infos[WB_TARGET] = request->store ? request->store->info : NULL;
     WB_TRY(build_placement(w, request->out_of_place, seeds[0], &plan->placements[0]));
     WB_TRY(build_placement(w, request->in_place, seeds[1], &plan->placements[1]));
-    WB_TRY(wb_kernels_acquire(plan->gpu, w->compilations, w->compilation_count, request->threads));
-    plan->cached.bytes = w->tables.bytes;
-    return w->tables.bytes
+    WB_TRY(wb_supply_kernels(plan, plan->mode, &w->needs, &w->tables));
+    plan->cached.bytes = wb_tables_size(&w->tables);
+    return plan->cached.bytes
                ? wb_tables_upload(&w->tables, &plan->gpu->device, (void **)&plan->tables)
                : WINGBEAT_OK;
 }
 
-wingbeat_status wb_gpu_plan_build(const wb_request *request, wb_gpu *gpu, const uint64_t seeds[2],
-                                  wb_gpu_plan **plan) {
+wingbeat_status wb_gpu_plan_build_as(wb_kernel_mode mode, const wb_request *request, wb_gpu *gpu,
+                                     const uint64_t seeds[2], wb_gpu_plan **plan) {
     plan_builder *w = wb_allocate(1, sizeof *w);
     *plan = w ? wb_allocate(1, sizeof **plan) : NULL;
     wingbeat_status status = *plan ? WINGBEAT_OK : no_room();
     if (*plan) {
         (*plan)->gpu = gpu;
         (*plan)->patient = request->patient;
+        (*plan)->mode = mode;
+        (*plan)->threads = request->threads;
         w->request = request;
         w->plan = *plan;
         status = build(w, seeds);
-        for (int i = 0; i < w->compilation_count; i++)
-            wb_ir_free(&w->compilations[i].source.ir);
-        free(w->tables.list);
     }
-    free(w);
+    if (w)
+        free_builder(w);
     if (*plan && status != WINGBEAT_OK) {
         wb_gpu_plan_free(*plan);
         *plan = NULL;
     }
+    return status;
+}
+
+/* Generating is a pure function, so no IR has been kept. A plan with bytecode has no callbacks. */
+wingbeat_status wb_gpu_plan_compile(wb_gpu_plan *plan) {
+    plan_builder *w = wb_allocate(1, sizeof *w);
+    if (!w)
+        return no_room();
+    w->request = &(const wb_request){0};
+    wingbeat_status status = WINGBEAT_OK;
+    for (wb_placement *p = plan->placements; p < plan->placements + 2; p++) {
+        wb_kernel_spec spec = {&p->problem, &plan->gpu->machine, .route = &p->route};
+        while (status == WINGBEAT_OK && p->launches && next_launch(&spec))
+            if (p->launches[spec.pass].has_bytecode)
+                status = add_need(w, &spec, &p->launches[spec.pass]);
+    }
+    if (status == WINGBEAT_OK)
+        status = wb_supply_kernels(plan, WB_KERNELS_COMPILED, &w->needs, NULL);
+    free_builder(w);
     return status;
 }
 
@@ -165,5 +196,6 @@ void wb_gpu_plan_free(wb_gpu_plan *plan) {
         free(placement->launches);
         wb_route_free(&placement->route);
     }
+    wb_kernel_release(plan->interpreter);
     free(plan);
 }

@@ -1,5 +1,5 @@
-/* The plans of any GPU, as the table of back ends sees them. They never change, so equal requests
- * share one. */
+/* The plans of any GPU, as the table of back ends sees them. Their results never change, so equal
+ * requests share one. */
 #include "base/arith.h"
 #include "base/environment.h"
 #include "gpu/algorithms/list.h"
@@ -13,6 +13,7 @@
 typedef struct plan_key {
     const wb_gpu *gpu;
     const wb_request *request;
+    wb_kernel_mode mode;
 } plan_key;
 
 static bool serves(const wb_placement *placement, const wb_problem *problem) {
@@ -25,7 +26,7 @@ static bool matches(const wb_cached *entry, const void *wanted) {
     const wb_gpu_plan *plan = (const wb_gpu_plan *)entry;
     const plan_key *key = wanted;
     return plan->gpu == key->gpu && plan->patient == key->request->patient &&
-           serves(&plan->placements[0], key->request->out_of_place) &&
+           plan->mode == key->mode && serves(&plan->placements[0], key->request->out_of_place) &&
            serves(&plan->placements[1], key->request->in_place);
 }
 
@@ -82,13 +83,23 @@ static bool is_always_patient(void) {
     return patient;
 }
 
+static wb_kernel_mode mode_for(const wb_backend *backend, const wb_request *request) {
+    int mode = WB_KERNELS_AUTO;
+    wb_environment_choice("WINGBEAT_KERNELS", "auto|compiled|interpreted", &mode);
+    const bool must_compile = request->patient || request->load || request->store ||
+                              !wb_kernels_of(backend)->load_interpreter;
+    return must_compile ? WB_KERNELS_COMPILED : (wb_kernel_mode)mode;
+}
+
 static wingbeat_status create(wb_device *device, const wb_request *given, wb_plan **plan) {
     wb_request own = *given;
     own.patient = own.patient || is_always_patient();
     const wb_request *request = &own;
     WB_TRY(check_callbacks(device->backend, request));
     wb_gpu *gpu = (wb_gpu *)device;
-    const plan_key key = {gpu, request};
+    const plan_key key = {gpu, request, mode_for(device->backend, request)};
+    if (request->patient)
+        wb_churn_forget();
     const bool shareable = !request->load && !request->store;
     if (shareable && (*plan = (wb_plan *)wb_cache_find(&cache, &key)))
         return WINGBEAT_OK;
@@ -99,18 +110,26 @@ static wingbeat_status create(wb_device *device, const wb_request *given, wb_pla
         wb_time_routes(request, gpu, (int64_t)reported, seeds);
     }
     wb_gpu_plan *fresh;
-    wingbeat_status status = wb_gpu_plan_build(request, gpu, seeds, &fresh);
+    wingbeat_status status = wb_gpu_plan_build_as(key.mode, request, gpu, seeds, &fresh);
     if (status == WINGBEAT_ERROR_MEMORY && wb_cache_drop_idle(&cache))
-        status = wb_gpu_plan_build(request, gpu, seeds, &fresh);
+        status = wb_gpu_plan_build_as(key.mode, request, gpu, seeds, &fresh);
     WB_TRY(status);
     *plan = (wb_plan *)(shareable ? wb_cache_add(&cache, &key, &fresh->cached) : &fresh->cached);
     return WINGBEAT_OK;
 }
 
-static void destroy(wb_plan *plan) { wb_cache_release(&cache, (wb_cached *)plan); }
+static void destroy(wb_plan *given) {
+    wb_gpu_plan *plan = (wb_gpu_plan *)given;
+    if (plan->use.watched)
+        wb_note_release(plan);
+    wb_cache_release(&cache, &plan->cached);
+}
 
-static wingbeat_status execute(const wb_plan *plan, const wb_call *call) {
-    return wb_gpu_execute((const wb_gpu_plan *)plan, call);
+static wingbeat_status execute(const wb_plan *given, const wb_call *call) {
+    wb_gpu_plan *plan = (wb_gpu_plan *)given;
+    if (plan->use.watched)
+        wb_note_execution(plan, call->stream);
+    return wb_gpu_execute(plan, call);
 }
 
 static size_t work_size(const wb_plan *plan) {

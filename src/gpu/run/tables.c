@@ -5,6 +5,7 @@
 #include "gpu/run/plan.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define TABLE_ALIGNMENT 128
 
@@ -106,10 +107,13 @@ static wingbeat_status fill(const wb_table *table, void *entries) {
 
 /* The device's memory is claimed first, so that a plan too large for it fails at once. */
 wingbeat_status wb_tables_upload(const wb_tables *tables, wb_device *device, void **memory) {
-    WB_TRY(device->backend->memory->allocate(device, tables->bytes, memory));
-    char *host = wb_allocate(1, tables->bytes);
+    const size_t bytes = wb_tables_size(tables);
+    WB_TRY(device->backend->memory->allocate(device, bytes, memory));
+    char *host = wb_allocate(1, bytes);
     if (!host)
         return no_room();
+    if (tables->bytecode.count)
+        memcpy(host + tables->bytes, tables->bytecode.list, bytes - tables->bytes);
     wingbeat_status status = WINGBEAT_OK;
     size_t offset = 0;
     for (int i = 0; i < tables->count && status == WINGBEAT_OK; i++) {
@@ -117,7 +121,7 @@ wingbeat_status wb_tables_upload(const wb_tables *tables, wb_device *device, voi
         offset += bytes_of(&tables->list[i]);
     }
     if (status == WINGBEAT_OK)
-        status = device->backend->memory->upload(device, *memory, host, tables->bytes);
+        status = device->backend->memory->upload(device, *memory, host, bytes);
     free(host);
     return status;
 }

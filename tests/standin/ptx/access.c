@@ -77,6 +77,48 @@ static void access_parameters(warp *w, const instruction *in, mask active, const
             require_set(w, in, in->operands[i], active, "argument");
 }
 
+/* ---- Local memory ---------------------------------------------------------------------------- */
+
+/* Part 1 of a register is its upper half. */
+static void move_word(const instruction *in, mask active, local_word *word, lanes *v, bool wide,
+                      int part) {
+    if (in->op == OP_STORE)
+        for (int i = 0; i < WARP; i++) {
+            const uint32_t value = wide ? (uint32_t)(v->u64[i] >> 32 * part) : v->u32[i];
+            word->u32[i] = active >> i & 1 ? value : word->u32[i];
+        }
+    else if (wide)
+        for (int i = 0; i < WARP; i++) {
+            const uint64_t value = part ? v->u64[i] | (uint64_t)word->u32[i] << 32 : word->u32[i];
+            v->u64[i] = active >> i & 1 ? value : v->u64[i];
+        }
+    else
+        for (int i = 0; i < WARP; i++)
+            v->u32[i] = active >> i & 1 ? word->u32[i] : v->u32[i];
+}
+
+/* One value, at the same address in every lane. */
+static void access_local(warp *w, const instruction *in, mask active) {
+    const uint32_t at = uniform_value(w, in, in->address, active, "address") + (uint32_t)in->offset;
+    const int bytes = w->block->grid->kernel->local_bytes;
+    if (in->count != 1 || at % in->bytes || (int64_t)at + in->bytes > bytes)
+        fault(w, in, (unsigned)__builtin_ctz(active),
+              "byte %u of %d of local memory is outside it, misaligned or a vector's", at, bytes);
+    const operand o = in->operands[0];
+    validity found = {~0u, 0};
+    for (int part = 0; part < in->bytes / 4; part++) {
+        local_word *word = &w->local[at / 4 + (unsigned)part];
+        validity *v = &word->validity;
+        move_word(in, active, word, value_of(w, o), o.wide, part);
+        if (in->op == OP_STORE)
+            *v = (validity){(v->set & ~active) | (w->validity[o.reg].set & active),
+                            origin_of(w, in, o)};
+        found = (validity){found.set & v->set, v->origin ? v->origin : in->line};
+    }
+    if (in->op == OP_LOAD)
+        note_written(w, o, active, found.set, found.origin);
+}
+
 /* ---- Shared memory --------------------------------------------------------------------------- */
 
 /* One pass serves 128 bytes: 32 lanes of 4 bytes, or fewer wider ones. Lanes of a pass that want
@@ -236,10 +278,40 @@ static void access_global(warp *w, const instruction *in, mask active, const uin
     }
 }
 
+static bool is_broadcast(mask active, const uint64_t *addresses) {
+    mask same = 0;
+    for (int i = 0; i < WARP; i++)
+        same |= (mask)(addresses[i] == addresses[0]) << i;
+    return active & 1 && !(active & ~same);
+}
+
+/* Of read-only data, lane 0 reads for all. An interpreter fetches each instruction so. */
+static void broadcast(warp *w, const instruction *in, mask active, const uint64_t *addresses) {
+    access_global(w, in, 1, addresses);
+    for (const operand *o = in->operands; o < in->operands + in->count; o++) {
+        lanes *v = value_of(w, *o);
+        const uint64_t first = o->wide ? v->u64[0] : v->u32[0];
+        if (o->wide)
+            for (int i = 0; i < WARP; i++)
+                v->u64[i] = active >> i & 1 ? first : v->u64[i];
+        else
+            for (int i = 0; i < WARP; i++)
+                v->u32[i] = active >> i & 1 ? (uint32_t)first : v->u32[i];
+        note_written(w, *o, active, w->validity[o->reg].set & 1 ? active : 0, in->line);
+    }
+}
+
 void access_memory(warp *w, const instruction *in, mask active) {
+    if (in->space == SPACE_LOCAL) {
+        access_local(w, in, active);
+        return;
+    }
     uint64_t addresses[WARP];
     find_addresses(w, in, active, addresses);
-    if (in->space == SPACE_GLOBAL)
+    w->polled |= in->flags & STRONG;
+    if (in->space == SPACE_GLOBAL && in->flags & READ_ONLY && is_broadcast(active, addresses))
+        broadcast(w, in, active, addresses);
+    else if (in->space == SPACE_GLOBAL)
         access_global(w, in, active, addresses);
     else if (in->space == SPACE_SHARED || in->space == SPACE_CLUSTER)
         access_shared(w, in, active, addresses);

@@ -26,6 +26,17 @@ static double widen(uint32_t bits, int fraction) {
     return bits & 0x8000 ? -size : size;
 }
 
+/* Each nibble of the selector picks one of eight bytes, or with its top bit that byte's sign. */
+static inline uint32_t permute(uint32_t low, uint32_t high, uint32_t selector) {
+    uint32_t result = 0;
+    for (int i = 0; i < 4; i++) {
+        const uint32_t nibble = selector >> 4 * i;
+        const uint32_t byte = (nibble & 4 ? high : low) >> 8 * (nibble & 3) & 255;
+        result |= (nibble & 8 ? (byte >> 7) * 255 : byte) << 8 * i;
+    }
+    return result;
+}
+
 enum { F16 = 10, BF16 = 7 };
 enum { BYTES_u32 = 4, BYTES_s32 = 4, BYTES_f32 = 4, BYTES_u64 = 8, BYTES_s64 = 8, BYTES_f64 = 8 };
 
@@ -140,6 +151,7 @@ enum { BYTES_u32 = 4, BYTES_s32 = 4, BYTES_f32 = 4, BYTES_u64 = 8, BYTES_s64 = 8
     UNARY("cvt.u16.u32", u32, u32, x & 0xffff)                                                     \
     BINARY("cvt.f16x2.f32", u32, f32, narrow(x, F16) << 16 | narrow(y, F16))                       \
     BINARY("cvt.bf16x2.f32", u32, f32, narrow(x, BF16) << 16 | narrow(y, BF16))                    \
+    F("prmt.b32", u32, u32, u32, u32, 3, permute(x, y, z))                                         \
     UNARY("sin.approx.f32", f32, f32, sinf(x))                                                     \
     UNARY("cos.approx.f32", f32, f32, cosf(x))                                                     \
     UNARY("cvta.global.u64", u64, u64, x)                                                          \

@@ -25,7 +25,7 @@ static bool try_wait(block *b, const instruction *in) {
     if (b->arrivals == b->waits)
         fault(b->warps, in, 0, "deadlock: a block waits for its cluster before it has arrived");
     const block *peers = b->cluster->blocks;
-    for (unsigned rank = 0; rank < b->grid->kernel->cluster_size; rank++)
+    for (unsigned rank = 0; rank < b->grid->launch->cluster_size; rank++)
         if (peers[rank].number != NOBODY && peers[rank].arrivals < b->arrivals)
             return false;
     merge(b->over, b->cluster->released[b->waits++ % 2]);
@@ -41,9 +41,9 @@ bool pass_cluster_barrier(block *b, const instruction *in) {
 
 block *visit_block(warp *w, const instruction *in, unsigned lane, unsigned rank) {
     block *b = w->block;
-    if (rank >= b->grid->kernel->cluster_size)
+    if (rank >= b->grid->launch->cluster_size)
         fault(w, in, lane, "rank %u is outside a cluster of %u", rank,
-              b->grid->kernel->cluster_size);
+              b->grid->launch->cluster_size);
     if (rank == b->rank)
         return b;
     block *owner = &b->cluster->blocks[rank];
@@ -57,7 +57,7 @@ block *visit_block(warp *w, const instruction *in, unsigned lane, unsigned rank)
 
 void check_exit(const block *b) {
     const kernel *k = b->grid->kernel;
-    for (unsigned rank = 0; rank < k->cluster_size; rank++)
+    for (unsigned rank = 0; rank < b->grid->launch->cluster_size; rank++)
         if (b->visited[rank] > b->over[rank])
             fault(b->warps, &k->code[k->length - 1], 0,
                   "this block may have exited when rank %u touched its shared memory after %u "

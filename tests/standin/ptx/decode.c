@@ -173,8 +173,10 @@ static void decode_qualifiers(parser *p, instruction *in, const char *name) {
         require_clusters(p);
         in->space = SPACE_CLUSTER;
     }
+    if (has(name, "local"))
+        in->space = SPACE_LOCAL;
     in->bytes = (uint8_t)(strtol(strrchr(name, '.') + 2, NULL, 10) / 8);
-    if (in->bytes < 2 || in->bytes > 8 || has(name, "local") || has(name, "const"))
+    if (in->bytes < (in->space == SPACE_LOCAL ? 4 : 2) || in->bytes > 8 || has(name, "const"))
         refuse(p, "the stand-in does not know '%s'", name);
     if (has(name, "acquire") || has(name, "acq_rel"))
         in->flags |= STRONG | ACQUIRE;
@@ -249,9 +251,31 @@ static void decode_call(parser *p, instruction *in) {
     expect(p, ")");
 }
 
-/* Returns false for a hint, which changes no result. */
+/* Its list must be the latest, and becomes a branch for each label. */
+static void decode_switch(parser *p, instruction *in) {
+    in->op = OP_SWITCH;
+    in->operands[0] = take_exact(p, 4);
+    in->target = p->target_count;
+    expect(p, ",");
+    take_label(p);
+    emit(p, in);
+    for (int i = 0; i < p->target_count; i++)
+        emit(p, &(instruction){OP_BRANCH, .line = in->line, .target = p->targets[i]});
+}
+
+/* Returns false for a hint, which changes no result, and for what it has emitted itself. */
 static bool decode_control(parser *p, instruction *in, const char *name) {
-    if (has(name, "bra")) {
+    if (!strcmp(name, "brx.idx.uni") && !in->guard.reg) {
+        decode_switch(p, in);
+        return false;
+    }
+    if (!strcmp(name, "vote.sync.any.pred")) {
+        decode_arithmetic(p, in, "mov.pred");
+        in->op = OP_VOTE;
+        expect(p, ",");
+        expect(p, "0xffffffff");
+    } else if (has(name, "bra")) {
+        in->uniform = has(name, "uni");
         in->op = OP_BRANCH;
         const symbol *label = take_label(p);
         in->target = (int)(label - p->symbols);

@@ -43,6 +43,7 @@ static void make_block(grid *g, cluster *c, unsigned rank) {
         w->block = b;
         w->values = memset(wb_allocate_aligned(1, bytes, 64), 0, bytes);
         w->validity = malloc((size_t)g->kernel->register_count * sizeof *w->validity);
+        w->local = calloc((size_t)g->kernel->local_bytes / 4 + 1, sizeof *w->local);
         w->first_thread = (unsigned)(w - b->warps) * WARP;
     }
 }
@@ -51,6 +52,7 @@ static void free_block(block *b) {
     for (unsigned i = 0; i < b->grid->warp_count; i++) {
         wb_free_aligned(b->warps[i].values);
         free(b->warps[i].validity);
+        free(b->warps[i].local);
     }
     forget_block(b);
     free(b->warps);
@@ -66,10 +68,12 @@ static void start_warp(warp *w) {
     w->may_touch = !g->launch->early;
     memset(w->pc, 0, sizeof w->pc);
     memset(w->validity, 0, (size_t)g->kernel->register_count * sizeof *w->validity);
+    for (int word = 0; word < g->kernel->local_bytes / 4; word++)
+        w->local[word].validity = (validity){0};
     for (int reg = 0; reg < FIRST_DECLARED; reg++)
         w->validity[reg].set = ~0u;
     /* PTX does not say that ranks rise with %ctaid, so here they fall. */
-    const unsigned size = g->kernel->cluster_size;
+    const unsigned size = g->launch->cluster_size;
     const unsigned cluster_index = w->block->index / size, rank = w->block->index % size;
     for (unsigned lane = 0; lane < WARP; lane++) {
         w->values[THREAD_INDEX].u32[lane] = w->first_thread + lane;
@@ -96,7 +100,7 @@ static void start_block(block *b, unsigned index) {
 }
 
 static void start_cluster(const grid *g, cluster *c, unsigned index) {
-    c->running = g->kernel->cluster_size;
+    c->running = g->launch->cluster_size;
     memset(c->released, 0, sizeof c->released);
     for (unsigned rank = 0; rank < c->running; rank++)
         start_block(&c->blocks[rank], index * c->running + rank);
@@ -138,7 +142,7 @@ static bool take_turn(block *b) {
 }
 
 static void run_blocks(grid *g, cluster *resident, unsigned resident_count, unsigned *unstarted) {
-    const unsigned size = g->kernel->cluster_size;
+    const unsigned size = g->launch->cluster_size;
     unsigned left = g->launch->blocks / size;
     for (unsigned i = 0; i < left; i++)
         unstarted[i] = i;
@@ -181,7 +185,7 @@ bool run_launch(const launch *l, standin_counts *counts, char *message, size_t m
               .fault_bytes = message_bytes};
     next_block += l->blocks;
     unsigned resident_count = setting("STANDIN_RESIDENT", DEFAULT_RESIDENT);
-    const unsigned size = l->kernel->cluster_size, clusters = l->blocks / size;
+    const unsigned size = l->cluster_size, clusters = l->blocks / size;
     if (resident_count == 0 || resident_count > clusters)
         resident_count = clusters;
     cluster *resident = calloc(resident_count, sizeof *resident);

@@ -41,7 +41,7 @@ bool can_reach(const struct context *context, const allocation *a);
 typedef struct launch {
     const kernel *kernel;
     const struct context *context;
-    unsigned blocks, threads, shared_bytes;
+    unsigned blocks, threads, shared_bytes, cluster_size;
     bool early;
     unsigned char *parameters;
 } launch;

@@ -25,15 +25,23 @@ typedef struct validity {
 /* For each block of the grid, how many of its phases are known to be over. Null knows nothing. */
 typedef uint32_t *knowledge;
 
+/* One word of local memory, in each lane. */
+typedef struct local_word {
+    uint32_t u32[WARP];
+    validity validity;
+} local_word;
+
 typedef struct warp {
     struct block *block;
     lanes *values;
     validity *validity;
+    local_word *local;
     unsigned first_thread;
     int pc[WARP];
     mask runnable, waiting;
     mask acquired;  /* lanes that need no barrier to rely on the block's `acquired` */
     mask fenced;    /* lanes that have passed a fence since the last barrier */
+    bool polled;    /* it has made a strong access in this turn */
     bool may_touch; /* the launch ahead of this one has ended */
     _Alignas(16) unsigned char slots[WARP][CALL_SLOTS * CALL_SLOT_BYTES];
 } warp;
@@ -113,7 +121,11 @@ _Noreturn void fault(const warp *w, const instruction *in, unsigned lane, const 
 /* Faults unless the `active` lanes of the operand, which is the instruction's `role`, are set. */
 void require_set(const warp *w, const instruction *in, operand o, mask active, const char *role);
 
-/* Runs a warp until all its lanes wait at a barrier or have ended, or until it loops back. */
+/* The same, and faults unless they agree. */
+uint32_t uniform_value(const warp *w, const instruction *in, operand o, mask active,
+                       const char *role);
+
+/* Runs a warp until all its lanes wait at a barrier or have ended, or until it seems to spin. */
 void run_warp(warp *w);
 
 void access_memory(warp *w, const instruction *in, mask active);

@@ -39,7 +39,7 @@ static void release(warp *w, unsigned lane, uint64_t address) {
     if (w->acquired >> lane & 1)
         learn(g, &s->released, b->acquired);
     uint32_t *peers = s->released + b->index - b->rank;
-    for (unsigned rank = 0; rank < g->kernel->cluster_size; rank++)
+    for (unsigned rank = 0; rank < g->launch->cluster_size; rank++)
         peers[rank] = peers[rank] > b->over[rank] ? peers[rank] : b->over[rank];
 }
 
@@ -100,7 +100,7 @@ static inline bool precedes(stamp earlier, const warp *w, unsigned lane) {
     if (earlier.block == b->number && earlier.thread == w->first_thread + lane)
         return true;
     const uint32_t rank = earlier.block - (b->number - b->rank);
-    if (rank < b->grid->kernel->cluster_size && earlier.phase < b->over[rank])
+    if (rank < b->grid->launch->cluster_size && earlier.phase < b->over[rank])
         return true;
     const uint32_t other = earlier.block - b->grid->first_block;
     return (b->known && earlier.phase < b->known[other]) ||

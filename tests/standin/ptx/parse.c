@@ -141,7 +141,7 @@ static symbol *parse_variable(parser *p, symbol_kind kind, int *end) {
     return s;
 }
 
-static void parse_shared(parser *p, symbol_kind kind, int *end) {
+static void parse_array(parser *p, symbol_kind kind, int *end) {
     parse_variable(p, kind, end);
     expect(p, ";");
 }
@@ -194,6 +194,15 @@ static void parse_signature(parser *p, kernel *k) {
     }
 }
 
+static void parse_targets(parser *p) {
+    p->target_count = 0;
+    do {
+        const symbol *label = take_label(p);
+        p->targets[p->target_count++] = (int)(label - p->symbols);
+    } while (p->target_count < MAX_TARGETS && take(p, ","));
+    expect(p, ";");
+}
+
 /* After its opening brace. A label that it names but does not place is one of an outer block. */
 static void parse_block(parser *p, kernel *k) {
     const int outer_symbols = p->symbol_count;
@@ -203,7 +212,11 @@ static void parse_block(parser *p, kernel *k) {
         else if (take(p, ".reg"))
             parse_registers(p);
         else if (take(p, ".shared"))
-            parse_shared(p, SHARED, &k->fixed_shared_bytes);
+            parse_array(p, SHARED, &k->fixed_shared_bytes);
+        else if (take(p, ".local"))
+            parse_array(p, LOCAL, &k->local_bytes);
+        else if (take(p, ".branchtargets"))
+            parse_targets(p);
         else if (take(p, ".param"))
             parse_call_slot(p);
         else if (take(p, ".pragma"))
@@ -238,6 +251,8 @@ static void parse_kernel(parser *p) {
     const int outer_symbols = p->symbol_count;
     parse_signature(p, k);
     parse_block(p, k);
+    if (k->local_bytes > MAX_LOCAL_BYTES)
+        refuse(p, "a thread has more than %d bytes of local memory", MAX_LOCAL_BYTES);
     k->code = grow(k->code, k->length, sizeof *k->code);
     k->code[k->length++] = (instruction){.op = OP_EXIT, .line = p->last_line};
     for (instruction *in = k->code; in < k->code + k->length; in++)
@@ -264,11 +279,11 @@ static void parse_module(parser *p) {
             advance(p);
         } else if (take(p, ".extern")) {
             if (take(p, ".shared"))
-                parse_shared(p, DYNAMIC_SHARED, &dynamic_bytes);
+                parse_array(p, DYNAMIC_SHARED, &dynamic_bytes);
             else
                 skip_past(p, ";");
         } else if (take(p, ".shared"))
-            parse_shared(p, SHARED, &p->fixed_shared_bytes);
+            parse_array(p, SHARED, &p->fixed_shared_bytes);
         else if (take(p, ".func"))
             skip_function(p);
         else {

@@ -7,7 +7,15 @@
 
 #include <setjmp.h>
 
-typedef enum symbol_kind { REGISTERS, SHARED, DYNAMIC_SHARED, PARAMETER, SLOT, LABEL } symbol_kind;
+typedef enum symbol_kind {
+    REGISTERS,
+    SHARED,
+    DYNAMIC_SHARED,
+    LOCAL,
+    PARAMETER,
+    SLOT,
+    LABEL
+} symbol_kind;
 
 typedef struct symbol {
     const char *name;
@@ -19,6 +27,8 @@ typedef struct symbol {
     bool hidden; /* its block has ended */
 } symbol;
 
+enum { MAX_TARGETS = 256 };
+
 typedef struct parser {
     const char *start, *next; /* of the current token, and past it */
     char token[NAME_BYTES];
@@ -28,6 +38,7 @@ typedef struct parser {
     symbol *symbols;
     int version; /* of PTX, times 10 */
     int symbol_count, slots_declared, fixed_shared_bytes;
+    int targets[MAX_TARGETS], target_count; /* the labels of the latest .branchtargets */
     char *log;
     size_t log_bytes;
     jmp_buf failed;

@@ -15,6 +15,9 @@ enum { MAX_CLUSTER = 8, RANK_SHIFT = 24 };
 /* What cvta adds to an address in shared memory. */
 #define SHARED_WINDOW (UINT64_C(1) << 44)
 
+/* A real driver gives a kernel more local memory than this only by reserving it for good. */
+enum { MAX_LOCAL_BYTES = 1024 };
+
 /* The arguments of calls live in this many slots, of 16 bytes for each thread. */
 enum { CALL_SLOTS = 8, CALL_SLOT_BYTES = 16 };
 
@@ -61,6 +64,8 @@ typedef enum opcode {
     OP_CLUSTER_ARRIVE,
     OP_CLUSTER_WAIT,
     OP_BRANCH,
+    OP_SWITCH, /* brx.idx: operand 0 picks one of the `target` branches that follow */
+    OP_VOTE,   /* whether any lane has operand 1 */
     OP_CALL,
     OP_CLOCK,
     OP_AWAIT_GRID,
@@ -68,7 +73,14 @@ typedef enum opcode {
     OP_EXIT
 } opcode;
 
-typedef enum space { SPACE_GLOBAL, SPACE_SHARED, SPACE_CLUSTER, SPACE_PARAMETER, SPACE_CALL } space;
+typedef enum space {
+    SPACE_GLOBAL,
+    SPACE_SHARED,
+    SPACE_CLUSTER,
+    SPACE_LOCAL,
+    SPACE_PARAMETER,
+    SPACE_CALL
+} space;
 
 enum { STRONG = 1, ACQUIRE = 2, RELEASE = 4, READ_ONLY = 8, EXCHANGE = 16, INCREMENT = 32 };
 
@@ -80,6 +92,7 @@ typedef struct instruction {
     uint8_t count; /* of operands, the results first */
     uint8_t bytes; /* of each element in memory */
     bool negated;
+    bool uniform; /* a branch that promises not to part a warp */
     int line;
     operand guard, address, operands[MAX_OPERANDS];
     union {
@@ -98,7 +111,7 @@ typedef struct kernel {
     lanes *constants;
     int length, constant_count, register_count, slot_count;
     int parameter_count, parameter_offset[MAX_PARAMETERS], parameter_size[MAX_PARAMETERS];
-    int parameter_bytes, fixed_shared_bytes;
+    int parameter_bytes, fixed_shared_bytes, local_bytes;
     int max_threads, max_registers; /* 0 where it does not say */
     unsigned cluster_size;          /* in blocks */
     bool narrow_shared;             /* it has 16-bit accesses to shared memory */

@@ -44,6 +44,18 @@ void require_set(const warp *w, const instruction *in, operand o, mask active, c
           role, origin, length, text);
 }
 
+uint32_t uniform_value(const warp *w, const instruction *in, operand o, mask active,
+                       const char *role) {
+    require_set(w, in, o, active, role);
+    const uint32_t *values = value_of(w, o)->u32, first = values[__builtin_ctz(active)];
+    mask others = 0;
+    for (int i = 0; i < WARP; i++)
+        others |= (mask)(values[i] != first) << i;
+    if (o.wide || others & active)
+        fault(w, in, (unsigned)__builtin_ctz(active), "the %s is not one 32-bit value", role);
+    return first;
+}
+
 static mask true_lanes(const lanes *predicate) {
     mask result = 0;
     for (int i = 0; i < WARP; i++)
@@ -94,6 +106,7 @@ static void read_clock(warp *w, const instruction *in, mask active) {
         value_of(w, in->operands[0])->s64[lane] = now.tv_sec * 1000000000 + now.tv_nsec;
     note_written(w, in->operands[0], active, active, 0);
     w->block->grid->idle_turns = 0;
+    w->polled = true;
 }
 
 static void park(warp *w, mask among, int pc) {
@@ -113,12 +126,31 @@ static void arrive(warp *w, const instruction *in, mask active, int pc) {
     park(w, active, pc + 1);
 }
 
-/* Runs `group` from `pc` until it reaches `stop` or parts ways. Returns false if it looped back. */
+static void vote(warp *w, const instruction *in, mask active) {
+    if (active != w->runnable || w->waiting)
+        fault(w, in, (unsigned)__builtin_ctz(active), "only a part of the warp votes");
+    require_set(w, in, in->operands[1], active, "vote");
+    const bool any = active & true_lanes(value_of(w, in->operands[1]));
+    for (int lane = 0; lane < WARP; lane++)
+        value_of(w, in->operands[0])->u32[lane] = any;
+    note_written(w, in->operands[0], active, active, 0);
+}
+
+static int chosen_branch(const warp *w, const instruction *in, mask active) {
+    const uint32_t index = uniform_value(w, in, in->operands[0], active, "index");
+    if (index >= (uint32_t)in->target)
+        fault(w, in, (unsigned)__builtin_ctz(active), "there is no target %u", index);
+    return (int)index;
+}
+
+/* Runs `group` from `pc` until it reaches `stop` or parts ways. Returns false if it seems to spin:
+ * it looped back after it had polled, or very often. */
 static bool run_group(warp *w, mask group, int pc, int stop) {
+    enum { LOOPS_IN_A_TURN = 256 };
     const kernel *k = w->block->grid->kernel;
-    const int start = pc;
+    int executed = 0, loops = 0;
     bool together = true, onward = true;
-    for (; together && pc < stop; pc++) {
+    for (; together && pc < stop; pc++, executed++) {
         const instruction *in = &k->code[pc];
         mask active = group;
         if (in->guard.reg) {
@@ -135,6 +167,8 @@ static bool run_group(warp *w, mask group, int pc, int stop) {
         case OP_FENCE: pass_fence(w, active); continue;
         case OP_CALL: call_back(w, in, active); continue;
         case OP_CLOCK: read_clock(w, in, active); continue;
+        case OP_VOTE: vote(w, in, active); continue;
+        case OP_SWITCH: pc += chosen_branch(w, in, active); continue;
         case OP_AWAIT_GRID: w->may_touch = true; continue;
         case OP_BARRIER:
         case OP_CLUSTER_ARRIVE:
@@ -142,8 +176,15 @@ static bool run_group(warp *w, mask group, int pc, int stop) {
         case OP_TRAP: fault(w, in, (unsigned)__builtin_ctz(active), "the kernel trapped");
         case OP_EXIT: w->runnable &= ~active; break;
         case OP_BRANCH:
+            if (in->uniform && active != group)
+                fault(w, in, (unsigned)__builtin_ctz(active), "a uniform branch parts the warp");
+            onward = in->target > pc ||
+                     (active == w->runnable && !w->polled && ++loops < LOOPS_IN_A_TURN);
+            if (onward && active == w->runnable) {
+                pc = in->target - 1;
+                continue;
+            }
             park(w, active, in->target);
-            onward = in->target > pc;
             break;
         default: access_memory(w, in, active); continue;
         }
@@ -151,11 +192,12 @@ static bool run_group(warp *w, mask group, int pc, int stop) {
         together = false;
     }
     park(w, group, pc);
-    w->block->grid->counts->instructions += pc - start;
+    w->block->grid->counts->instructions += executed;
     return onward;
 }
 
 void run_warp(warp *w) {
+    w->polled = false;
     while (w->runnable) {
         int first = INT_MAX, second = INT_MAX;
         mask group = 0;
