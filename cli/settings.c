@@ -24,7 +24,7 @@ static const struct choice {
     {'n', "no-peer", NULL, "leave the other libraries out"},
     {'c', "drop-in", NULL, "call Wingbeat through its libcufft or libhipfft"},
 #ifndef _WIN32 /* it needs fresh processes */
-    {'p', "planning", NULL, "time planning instead of execution"},
+    {'p', "planning", NULL, "time each plan and its first execution"},
 #endif
     {'R', "rounds", "N", "timed runs of each library, up to 31 (default 9)"},
     {'T', "timeout", "SECONDS", "give up on a case after this long (default 120)"},

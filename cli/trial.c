@@ -230,3 +230,26 @@ void trial_run(trial *t) {
         entry_destroy(&t->entries[i]);
     reference_free(&t->reference);
 }
+
+double time_first_call(const contender *who, const settings *s, const fft_case *c) {
+    trial t = {s, c, .outcome = NULL};
+    entry *e = &t.entries[0];
+    double us = -now();
+    bool right = entry_plan(e, who, s, c);
+    us += now();
+    if (right && case_input(c).bytes >= s->device.memory_bytes)
+        right = case_refuse(&e->why, "its data is larger than the device's memory");
+    if (right) {
+        describe_arrays(&t, true);
+        const buffers b = set_up(&t);
+        require(wingbeat_synchronize(s->device.device, NULL));
+        us -= now();
+        right = entry_run(e, &b);
+        require(wingbeat_synchronize(s->device.device, NULL));
+        us += now();
+    }
+    if (!right)
+        warnx("%s: %s: %s", case_name(c).text, who->title, e->why.text);
+    entry_destroy(e);
+    return right ? us / 1e3 : NAN;
+}

@@ -34,6 +34,10 @@ void trial_prepare(trial *t, const contender *const contenders[CONTENDERS]);
 /* Times and verifies, with nothing else going on in the process. Then frees the trial. */
 void trial_run(trial *t);
 
+/* The milliseconds that a contender takes to plan the case and to run it once, but not to allocate
+ * and fill its arrays. NaN, after a warning, if it cannot. */
+double time_first_call(const contender *who, const settings *s, const fft_case *c);
+
 double median(double *values, int count);
 
 #endif
