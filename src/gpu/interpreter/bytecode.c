@@ -423,9 +423,11 @@ static bool reserve(wb_bytecode *bytecode, int64_t more) {
     if (bytecode->count + more <= bytecode->capacity)
         return true;
     wb_code *list = wb_reallocate(bytecode->list, bytecode->count + more, sizeof *list);
-    if (list)
-        *bytecode = (wb_bytecode){list, bytecode->count, bytecode->count + more};
-    return list;
+    if (!list)
+        return false;
+    bytecode->list = list;
+    bytecode->capacity = bytecode->count + more;
+    return true;
 }
 
 const char *wb_encode(const wb_ir *ir, const wb_signature *signature, uint64_t opcodes,
@@ -435,6 +437,7 @@ const char *wb_encode(const wb_ir *ir, const wb_signature *signature, uint64_t o
     encoder e = {ir, signature, opcodes, .values = wb_allocate(ir->count, sizeof *e.values)};
     if (!e.values || !reserve(bytecode, MOST_FOR_A_NODE * survey(&e) + 2)) {
         free(e.values);
+        bytecode->failed = true;
         return "no room on the host";
     }
     e.list = bytecode->list + bytecode->count;

@@ -105,6 +105,7 @@ typedef struct wb_code {
 typedef struct wb_bytecode {
     wb_code *list;
     int64_t count, capacity;
+    bool failed; /* some kernel was refused for want of memory */
 } wb_bytecode;
 
 /* Appends a swept kernel, with only such opcodes as have their bit in `opcodes`. Returns null, or

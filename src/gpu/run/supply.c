@@ -102,7 +102,9 @@ static wingbeat_status interpret(wb_gpu_plan *plan, wb_needs *needs, wb_tables *
     encode(plan, needs, tables);
     drop_met(needs, true);
     if (!tables->bytecode.count)
-        return WINGBEAT_OK;
+        return tables->bytecode.failed
+                   ? wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a kernel's bytecode")
+                   : WINGBEAT_OK;
     plan->use.interprets = true;
     plan->use.watched = plan->mode == WB_KERNELS_AUTO;
     wingbeat_log(
