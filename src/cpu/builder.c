@@ -3,6 +3,7 @@
 #include "base/arith.h"
 #include "os/os.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,14 +50,23 @@ void wb_memory_free(wb_memory *memory) {
     }
 }
 
-wb_cpu_choice wb_ask(wb_cpu_builder *builder, wb_question question, int64_t n,
-                     wb_cpu_choice (*search)(wb_cpu_builder *builder, int64_t n)) {
-    const int64_t key = WB_QUESTIONS * n + question;
-    const uint64_t hash = (uint64_t)(16 * key + builder->kernels->lanes) * 0x9e3779b97f4a7c15U;
-    struct wb_answer *answer = &builder->answers[(hash >> 48) % WB_COUNT(builder->answers)];
-    if (answer->key != key || answer->kernels != builder->kernels) {
-        const wb_cpu_choice choice = search(builder, n);
-        *answer = (struct wb_answer){builder->kernels, key, choice};
-    }
-    return answer->choice;
+/* Lengths have factors and padded lengths in common, so the answers outlive their plan. A planner
+ * that finds them taken starts with none rather than wait: after a fork that could be for ever. */
+static wb_answer kept_answers[1 << WB_ANSWER_BITS];
+static atomic_bool answers_are_taken;
+
+void wb_builder_start(wb_cpu_builder *builder, bool doubles, bool measuring) {
+    *builder = (wb_cpu_builder){.measuring = measuring};
+    builder->set_count = wb_usable_kernels(doubles, builder->sets);
+    builder->answers = atomic_exchange_explicit(&answers_are_taken, true, memory_order_acquire)
+                           ? wb_allocate(WB_COUNT(kept_answers), sizeof(wb_answer))
+                           : kept_answers;
+    builder->failed = !builder->answers;
+}
+
+void wb_builder_finish(wb_cpu_builder *builder) {
+    if (builder->answers == kept_answers)
+        atomic_store_explicit(&answers_are_taken, false, memory_order_release);
+    else
+        free(builder->answers);
 }

@@ -50,7 +50,15 @@ typedef enum wb_question { WB_ASK_COLUMNS, WB_ASK_ROW, WB_ASK_ODD, WB_QUESTIONS 
 typedef struct wb_memory wb_memory;
 typedef struct wb_table_use wb_table_use;
 
-/* Starts as {0}, but for the sets. It remembers running out of memory: check `failed` once. */
+/* Choices that have been worked out. They depend on nothing but their keys. */
+#define WB_ANSWER_BITS 11
+typedef struct wb_answer {
+    const wb_kernels *kernels;
+    int64_t key;
+    wb_cpu_choice choice;
+} wb_answer;
+
+/* It remembers running out of memory: check `failed` once. */
 typedef struct wb_cpu_builder {
     const wb_kernels *sets[WB_CPU_MAX_SETS];
     int set_count;
@@ -62,19 +70,29 @@ typedef struct wb_cpu_builder {
     char *spare; /* the rest of its latest piece */
     int64_t spare_bytes;
     const wb_table_use *tables;
-    struct wb_answer {
-        const wb_kernels *kernels;
-        int64_t key;
-        wb_cpu_choice choice;
-    } answers[256];
+    wb_answer *answers;
 } wb_cpu_builder;
+
+/* The second frees what only planning needs. */
+void wb_builder_start(wb_cpu_builder *builder, bool doubles, bool measuring);
+void wb_builder_finish(wb_cpu_builder *builder);
 
 /* Zeroed, and freed with the rest. Null without memory. */
 void *wb_plan_bytes(wb_cpu_builder *builder, int64_t bytes);
 void wb_memory_free(wb_memory *memory);
 
 /* search(builder, n), worked out once for the current kernels. */
-wb_cpu_choice wb_ask(wb_cpu_builder *builder, wb_question question, int64_t n,
-                     wb_cpu_choice (*search)(wb_cpu_builder *builder, int64_t n));
+static inline wb_cpu_choice wb_ask(wb_cpu_builder *builder, wb_question question, int64_t n,
+                                   wb_cpu_choice (*search)(wb_cpu_builder *builder, int64_t n)) {
+    const wb_kernels *kernels = builder->kernels;
+    const int64_t key = WB_QUESTIONS * n + question;
+    const uint64_t hash = ((uint64_t)key + (uintptr_t)kernels) * 0x9e3779b97f4a7c15U;
+    wb_answer *answer = &builder->answers[hash >> (64 - WB_ANSWER_BITS)];
+    if (answer->key != key || answer->kernels != kernels) {
+        const wb_cpu_choice choice = search(builder, n);
+        *answer = (wb_answer){kernels, key, choice};
+    }
+    return answer->choice;
+}
 
 #endif

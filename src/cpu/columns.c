@@ -15,6 +15,7 @@
 #include "cpu/tables.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #define LARGEST_GENERATED_PRIME 13
 #define TWIDDLE_COST 3.0
@@ -138,12 +139,28 @@ static void add_twiddles(wb_cpu_builder *builder, wb_cpu_stage *stage) {
         .with_conjugates = true,
     };
     if (wb_table_open(builder, &table)) {
+        wb_pen pen;
+        wb_pen_start(&pen, &table, table.data);
         for (int64_t m = 0; m < stage->count; m++)
             for (int k = 1; k < stage->radix; k++)
-                wb_table_put(&table, m * k);
-        wb_table_close(&table);
+                wb_pen_put(&pen, m * k);
+        wb_pen_finish(&pen);
     }
     wb_use_twiddles(stage, &table);
+}
+
+/* Roots j k, in the order in which the generic butterfly meets them. */
+static inline void arrange_roots(char *to, const char *roots, int p, size_t point) {
+    for (int first = 1; 2 * first < p; first += WB_CPU_PRIME_PAIRS) {
+        int jk[WB_CPU_PRIME_PAIRS] = {0};
+        for (int j = 1; 2 * j < p; j++) {
+            _Pragma("GCC unroll 4") for (int b = 0; b < WB_CPU_PRIME_PAIRS; b++, to += point) {
+                const int sum = jk[b] + first + b;
+                jk[b] = sum >= p ? sum - p : sum;
+                memcpy(to, roots + (size_t)jk[b] * point, point);
+            }
+        }
+    }
 }
 
 static const void *generic_roots(wb_cpu_builder *builder, int p) {
@@ -154,10 +171,16 @@ static const void *generic_roots(wb_cpu_builder *builder, int p) {
         .modulus = p,
     };
     if (wb_table_open(builder, &table)) {
-        for (int first = 1; first <= half; first += WB_CPU_PRIME_PAIRS)
-            for (int j = 1; j <= half; j++)
-                for (int k = first; k < first + WB_CPU_PRIME_PAIRS; k++)
-                    wb_table_put(&table, j * k % p);
+        double roots[2 * (WB_CPU_MAX_PRIME + WB_ROOTS_AT_ONCE)];
+        wb_pen pen;
+        wb_pen_start(&pen, &table, roots);
+        for (int k = 0; k < p; k++)
+            wb_pen_put(&pen, k);
+        wb_pen_lift(&pen);
+        if (table.doubles)
+            arrange_roots(table.data, (char *)roots, p, 2 * sizeof(double));
+        else
+            arrange_roots(table.data, (char *)roots, p, 2 * sizeof(float));
         wb_table_close(&table);
     }
     return table.data;
@@ -179,10 +202,8 @@ static void choose_kernel(wb_cpu_builder *builder, wb_cpu_stage *stage, bool lea
 
 void wb_columns_plan(wb_cpu_builder *builder, wb_columns *columns, int64_t n, int64_t pitch,
                      int64_t in_stride, int64_t out_stride) {
-    *columns = (wb_columns){
-        .kernels = builder->kernels,
-        .ends_in_tile = out_stride == WB_IN_TILE,
-    };
+    columns->kernels = builder->kernels;
+    columns->ends_in_tile = out_stride == WB_IN_TILE;
     int64_t out_dist = columns->ends_in_tile ? 0 : out_stride;
     const ends e = choose_ends(builder, n, in_stride == WB_IN_TILE ? pitch : in_stride, out_dist);
     for (int64_t left = n; left > 1; columns->count++) {

@@ -35,6 +35,7 @@ int64_t wb_columns_pitch(const wb_kernels *kernels, int64_t n, int64_t lines, in
 /* That pitch, narrowed if so many threads write side by side in the same rows. */
 int64_t wb_columns_shared_pitch(int64_t pitch, int64_t row_bytes, int64_t footprint, int threads);
 
+/* `columns` starts as zeros. */
 void wb_columns_plan(wb_cpu_builder *builder, wb_columns *columns, int64_t n, int64_t pitch,
                      int64_t in_stride, int64_t out_stride);
 

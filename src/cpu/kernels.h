@@ -13,6 +13,7 @@
 #define WB_CPU_KERNELS_H
 
 #include "base/status.h"
+#include "cpu/dial.h"
 
 #include <stdbool.h>
 
@@ -162,6 +163,8 @@ typedef struct wb_kernels {
     double slowness; /* the time of an operation, relative to the other sets */
     wb_butterfly butterflies[WB_CPU_MAX_RADIX + 1]; /* null where there is none */
     wb_codelet codelets[WB_CPU_CODELETS];
+    /* Turns so many vectors of twiddles, in place, into a codelet's: forward, then inverse. */
+    void (*spread_twiddles)(char *table, int64_t vectors);
     wb_stage_kernel *generic;
     void (*twiddle_transpose)(const wb_twiddling *twiddling, const char *tile, int64_t first_column,
                               char *out, int64_t width, bool inverse);
@@ -177,6 +180,9 @@ typedef struct wb_kernels {
      * lines: by the fours of results, at any width. Each has terms one by one, then in pairs. */
     wb_stage_kernel *matrix_along[2][WB_CPU_MATRIX_VECTORS],
         *matrix_across[2][WB_CPU_MATRIX_ROWS / 4];
+
+    /* The points with these exponents. `count` is rounded up to WB_ROOTS_AT_ONCE. */
+    void (*roots)(const wb_dial *dial, const double *exponents, int64_t count, char *out);
 
     /* Maps from buffer to buffer. A pitch of one point means a single line. */
     void (*multiply)(const char *in, char *out, const char *table, int64_t count, int64_t pitch,

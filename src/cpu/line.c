@@ -95,16 +95,17 @@ void wb_run_action(const wb_line *line, const wb_ready_action *action, const wb_
 
 static int64_t reduced(int64_t a, int64_t modulus) { return (a % modulus + modulus) % modulus; }
 
-/* Works on a copy of the table, which stays in registers. */
-static void put_phases(const wb_cpu_table *given, const wb_phases *p) {
-    wb_cpu_table table = *given;
+static void put_phases(const wb_cpu_table *table, const wb_phases *p) {
+    wb_pen pen;
+    wb_pen_start(&pen, table, table->data);
     const int64_t m = p->modulus, bend = reduced(2 * p->square, m);
     int64_t exponent = reduced(p->start, m), rise = reduced(p->square + p->slope, m);
     for (int64_t k = 0; k < p->count; k++) {
-        wb_table_put(&table, exponent);
+        wb_pen_put(&pen, exponent);
         exponent += rise - (exponent + rise >= m ? m : 0);
         rise += bend - (rise + bend >= m ? m : 0);
     }
+    wb_pen_lift(&pen);
 }
 
 static const char *phase_table(wb_cpu_builder *builder, const wb_phases *p) {
@@ -142,10 +143,8 @@ static const char *chirp_spectrum(wb_cpu_builder *builder, const wb_line *line,
 
     char *memory = wb_allocate(2 * line->buffer_bytes + line->scratch + WB_CACHE_LINE, 1);
     builder->failed = !memory;
-    if (!memory) {
-        wb_table_abandon(&table);
+    if (!memory)
         return NULL;
-    }
     char *first = memory + -(uintptr_t)memory % WB_CACHE_LINE, *second = first + line->buffer_bytes;
     wb_line_call call = {
         .places = {[WB_AT_FIRST] = first, [WB_AT_SECOND] = second},

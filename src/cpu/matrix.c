@@ -10,6 +10,7 @@
 #include "cpu/matrix.h"
 
 #include "base/arith.h"
+#include "base/roots.h"
 #include "cpu/tables.h"
 #include "problem/problem.h"
 #include "problem/r2r.h"
@@ -177,8 +178,11 @@ static const char *make_table(wb_cpu_builder *builder, wb_transform t, bool sing
     for (int64_t i = 0; i < (order ? t.n / 2 : t.n); i++)
         add_entries(&roots, t, order ? order[2 * i] : (int)i,
                     entries + (single ? (i + signs) * width : i), single ? 1 : width);
-    for (int64_t i = 0; i < rows * width; i += 2)
-        wb_table_append(&table, entries[i], entries[i + 1]);
+    for (int64_t i = 0; i < rows * width; i++)
+        if (table.doubles)
+            ((double *)table.data)[i] = entries[i];
+        else
+            ((float *)table.data)[i] = (float)entries[i];
     wb_table_close(&table);
     return table.data;
 }

@@ -55,6 +55,11 @@ static int64_t vector_start(const wb_odd *odd, int64_t tile, int64_t at) {
                   wb_piece_start(&odd->outer_tiles, tile + 1) - odd->kernels->vector_bytes);
 }
 
+static int64_t directed(const wb_odd *odd, int64_t exponent, int64_t modulus) {
+    exponent = exponent < modulus ? exponent : exponent % modulus;
+    return odd->inverse && exponent ? modulus - exponent : exponent;
+}
+
 /* Bin k of column m + 2 l takes w^(2 k l) from here. */
 static const char *fine_table(wb_cpu_builder *builder, const wb_odd *odd, int64_t bins) {
     const int64_t n = odd->n1 * odd->n2, lanes = odd->kernels->lanes;
@@ -66,10 +71,12 @@ static const char *fine_table(wb_cpu_builder *builder, const wb_odd *odd, int64_
     };
     if (!wb_table_open(builder, &table))
         return table.data;
+    wb_pen pen;
+    wb_pen_start(&pen, &table, table.data);
     for (int64_t k = 0; k < bins; k++)
         for (int64_t l = 0; l < lanes; l++)
-            wb_table_put(&table, (odd->inverse ? n - 2 * k * l : 2 * k * l) % n);
-    wb_table_close(&table);
+            wb_pen_put(&pen, directed(odd, 2 * k * l, n));
+    wb_pen_finish(&pen);
     return table.data;
 }
 
@@ -77,25 +84,24 @@ static const char *fine_table(wb_cpu_builder *builder, const wb_odd *odd, int64_
 static const char *coarse_table(wb_cpu_builder *builder, const wb_odd *odd, int64_t bins) {
     const wb_pieces *tiles = &odd->outer_tiles;
     const int64_t n = odd->n1 * odd->n2, vector = odd->kernels->vector_bytes;
-    const double sign = odd->inverse ? -1 : 1;
     wb_cpu_table table = {
         .key = {WB_TABLE_ODD_COARSE, odd->n1, n, vector, odd->inverse},
         .count = tiles->count * tiles->size / vector * 2 * bins,
-        .modulus = n,
+        .modulus = 4 * n,
     };
     if (!wb_table_open(builder, &table))
         return table.data;
+    wb_pen pen;
+    wb_pen_start(&pen, &table, table.data);
     for (int64_t tile = 0; tile < tiles->count; tile++)
         for (int64_t at = 0; at < tiles->size; at += vector) {
             const int64_t m = vector_start(odd, tile, at) / (odd->kernels->point_bytes / 2);
             for (int64_t k = 0; k < bins; k++) {
-                const wb_point a = wb_circle_at(&table.roots, k * m);
-                const wb_point b = wb_circle_at(&table.roots, k * (m + 1));
-                wb_table_append(&table, a.re, sign * a.im);
-                wb_table_append(&table, b.im, -sign * b.re);
+                wb_pen_put(&pen, directed(odd, 4 * k * m, 4 * n));
+                wb_pen_put(&pen, directed(odd, 4 * k * (m + 1) + n, 4 * n));
             }
         }
-    wb_table_close(&table);
+    wb_pen_finish(&pen);
     return table.data;
 }
 

@@ -21,6 +21,8 @@
 
 /* From this length on, only the widest instruction set is considered. */
 #define FILLS_ANY_VECTOR 1024
+/* Likewise for a lone line of so many vectors, unless they have forced it into a convolution. */
+#define ENOUGH_VECTORS 64
 
 #define TILE_COST 30      /* to start one */
 #define TRANSFER_COST 120 /* to have any in a pass, which then has no shortcut */
@@ -126,6 +128,17 @@ static void write_recipe(wb_cpu_builder *builder, wb_recipe *recipe, const wb_cp
                                                           w.single, group);
 }
 
+/* Whether no other way is worth the time that it takes to weigh it. */
+static bool settles(const wb_cpu_pass *pass, const wb_recipe *recipe) {
+    const int64_t n = pass->transform.n;
+    if (pass->all_lines > 1 || n <= (int64_t)ENOUGH_VECTORS * recipe->builder->kernels->lanes)
+        return false;
+    for (int i = 0; i < recipe->count; i++)
+        if (recipe->actions[i].kind == WB_ACTION_CONVOLVE)
+            return wb_largest_factor(recipe->actions[i].phases.count) > WB_CPU_MAX_PRIME;
+    return true;
+}
+
 static way choose_way(wb_cpu_builder *builder, wb_cpu_pass *pass) {
     const int last = pass->loop_count - 1;
     pass->costs[false] = pass->costs[true] = WB_NEVER;
@@ -146,6 +159,8 @@ static way choose_way(wb_cpu_builder *builder, wb_cpu_pass *pass) {
             if (w.cost < best.cost)
                 best = w;
         }
+        if (i == 1 && best.cost < WB_NEVER && settles(pass, &recipe))
+            break;
     }
     return best;
 }

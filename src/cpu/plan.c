@@ -62,8 +62,8 @@ static int64_t points_of(const wb_problem *problem) {
 /* Without `result`, it only finds the work size. */
 static wingbeat_status build(const wb_request *request, wb_cpu_plan **result, size_t *work_size) {
     const wb_problem *either = request->out_of_place ? request->out_of_place : request->in_place;
-    wb_cpu_builder builder = {.measuring = !result};
-    builder.set_count = wb_usable_kernels(either->precision == WINGBEAT_F64, builder.sets);
+    wb_cpu_builder builder;
+    wb_builder_start(&builder, either->precision == WINGBEAT_F64, !result);
     wb_cpu_plan *plan = wb_plan_bytes(&builder, sizeof *plan);
     if (plan) {
         plan->team = wb_team_for(request->threads, points_of(either));
@@ -72,6 +72,7 @@ static wingbeat_status build(const wb_request *request, wb_cpu_plan **result, si
         plan_placement(&builder, plan, &for_team, request->out_of_place);
         plan_placement(&builder, plan, &for_team, request->in_place);
     }
+    wb_builder_finish(&builder);
     /* With 32 bits, a size_t may not hold the size of the work area. */
     if (!plan || builder.failed || plan->scratch > PTRDIFF_MAX) {
         wb_tables_release(builder.tables);

@@ -1,8 +1,9 @@
 /* Recipes for complex and real transforms, and what their actions cost. These are the algorithms:
  *
- *     Cooley-Tukey   prime factors up to WB_CPU_MAX_PRIME   columns.c across lanes, row.c along a
- * line Bluestein      any length                             add_bluestein the fold       real, of
- * even length                   kernels/maps.h odd columns    real, of odd length, not prime odd.c
+ *     Cooley-Tukey   prime factors up to WB_CPU_MAX_PRIME   columns.c, row.c
+ *     Bluestein      any length                             add_bluestein
+ *     the fold       real, of even length                   kernels/maps.h
+ *     odd columns    real, of odd length, not prime         odd.c
  *     a matrix       real, up to 32 points                  matrix.c
  *
  * Another for complex lines, such as Rader's, would be one more choice in wb_add_complex. */
@@ -117,8 +118,9 @@ static void add_bluestein(wb_recipe *recipe, int64_t n, int64_t padded, wb_sense
 void wb_add_complex(wb_recipe *recipe, int64_t n, wb_sense sense) {
     if (n == 1)
         return;
-    const double direct = dft_cost(recipe, n);
-    if (wb_largest_factor(n) > 13) {
+    const int64_t prime = wb_largest_factor(n);
+    if (prime > 13) {
+        const double direct = prime <= WB_CPU_MAX_PRIME ? dft_cost(recipe, n) : WB_NEVER;
         const wb_cpu_choice padding = choose_padding(recipe, n);
         if (BLUESTEIN_HANDICAP * (padding.cost + 5 * ACTION_COST) < direct) {
             add_bluestein(recipe, n, padding.factor, sense);

@@ -21,12 +21,15 @@
 #define LONGEST_SHORT_BYTES (WB_L2_BYTES / 4)
 #define SPLITS_TO_TRY 6
 #define HALVES_COST 40 /* to start two kernels in place of one */
+#define LONG_COST 200
 
 static double vectors(const wb_kernels *kernels, int64_t lines) {
     return (double)wb_ceil_div(lines, kernels->lanes);
 }
 
-static double transpose_cost(const wb_kernels *kernels) { return log2(kernels->lanes); }
+static double transpose_cost(const wb_kernels *kernels) {
+    return __builtin_ctz((unsigned)kernels->lanes);
+}
 
 /* A short line that would fill the first-level cache takes its second half in strips. */
 static int64_t short_pitch(const wb_kernels *kernels, int64_t n1, int64_t n2) {
@@ -52,13 +55,22 @@ static double short_cost(wb_cpu_builder *builder, int n1, int64_t n2) {
            columns_cost(builder, n2, n1, pitch, n1 * point, far);
 }
 
+static double twiddling_cost(const wb_kernels *kernels) { return 9 + transpose_cost(kernels); }
+
 static double long_cost(wb_cpu_builder *builder, int64_t n1, int64_t n2) {
     const wb_kernels *kernels = builder->kernels;
     const int64_t point = kernels->point_bytes;
     const double lopsided = 1 + 0.02 * fabs(log2((double)n1 / (double)n2));
-    return 200 +
-           lopsided * (columns_cost(builder, n1, n2, n2 * point, 0, 9 + transpose_cost(kernels)) +
+    return LONG_COST +
+           lopsided * (columns_cost(builder, n1, n2, n2 * point, 0, twiddling_cost(kernels)) +
                        columns_cost(builder, n2, n1, n1 * point, n1 * point, 0));
+}
+
+/* A bound for either order of the two, which is quickly known. */
+static double least_long_cost(wb_cpu_builder *builder, int64_t n1, int64_t n2) {
+    const double each = wb_columns_cost(builder, n1) + wb_columns_cost(builder, n2) +
+                        twiddling_cost(builder->kernels);
+    return LONG_COST + each * (double)(n1 * n2) / builder->kernels->lanes;
 }
 
 static const wb_codelet *codelet_of(const wb_kernels *kernels, int64_t n) {
@@ -76,11 +88,7 @@ static wb_cpu_choice search(wb_cpu_builder *builder, int64_t n) {
     const wb_codelet *codelet = codelet_of(kernels, n);
     if (codelet)
         return (wb_cpu_choice){0.7 * short_cost(builder, codelet->n1, codelet->n2), codelet->n1};
-    int64_t rough = n;
-    for (int p = 2; p <= WB_CPU_MAX_PRIME && rough > WB_CPU_MAX_PRIME; p++)
-        while (rough % p == 0)
-            rough /= p;
-    if (rough > WB_CPU_MAX_PRIME)
+    if (wb_largest_factor(n) > WB_CPU_MAX_PRIME)
         return best;
 
     if (n * kernels->point_bytes < LONGEST_SHORT_BYTES)
@@ -92,9 +100,11 @@ static wb_cpu_choice search(wb_cpu_builder *builder, int64_t n) {
     int tried = 0;
     for (int64_t d = (int64_t)sqrt((double)n); d >= least && tried < SPLITS_TO_TRY; d--)
         if (n % d == 0) {
+            tried++;
+            if (least_long_cost(builder, d, n / d) >= best.cost)
+                continue;
             wb_consider(&best, long_cost(builder, d, n / d), -d);
             wb_consider(&best, long_cost(builder, n / d, d), -n / d);
-            tried++;
         }
     return best;
 }
@@ -152,14 +162,14 @@ static void plan_codelet(wb_cpu_builder *builder, wb_row *row) {
         .modulus = n1 * n2,
     };
     if (wb_table_open(builder, &table)) {
-        for (int sign = 1; sign >= -1; sign -= 2)
-            for (int64_t m = 0; m < n2; m += lanes)
-                for (int64_t k = 1; k < n1; k++)
-                    for (int64_t l = 0; l < 2 * lanes; l++) {
-                        const wb_point w = wb_circle_at(&table.roots, (m + l % lanes) * k);
-                        const double part = l < lanes ? w.re : sign * w.im;
-                        wb_table_append(&table, part, part);
-                    }
+        wb_pen pen;
+        wb_pen_start(&pen, &table, table.data);
+        for (int64_t m = 0; m < n2; m += lanes)
+            for (int64_t k = 1; k < n1; k++)
+                for (int64_t l = 0; l < lanes; l++)
+                    wb_pen_put(&pen, (m + l) * k);
+        wb_pen_lift(&pen);
+        row->kernels->spread_twiddles(table.data, n2 / lanes * (n1 - 1));
         wb_table_close(&table);
     }
     table.count /= 2;
@@ -184,11 +194,13 @@ static void plan_short(wb_cpu_builder *builder, wb_row *row) {
         .with_conjugates = true,
     };
     if (wb_table_open(builder, &table)) {
+        wb_pen pen;
+        wb_pen_start(&pen, &table, table.data);
         for (int64_t m = 0; m < n2; m += lanes)
             for (int64_t k = 1; k < n1; k++)
                 for (int64_t l = 0; l < lanes; l++)
-                    wb_table_put(&table, (wb_min(m, n2 - lanes) + l) * k);
-        wb_table_close(&table);
+                    wb_pen_put(&pen, (wb_min(m, n2 - lanes) + l) * k);
+        wb_pen_finish(&pen);
     }
     wb_use_twiddles(&row->transposing, &table);
     const int64_t pitch = short_pitch(row->kernels, n1, n2);
@@ -211,10 +223,12 @@ static void plan_twiddling(wb_cpu_builder *builder, wb_row *row) {
     wb_cpu_table fine = {
         .key = {WB_TABLE_FINE, n1, n, columns}, .count = n1 * columns, .modulus = n};
     if (wb_table_open(builder, &fine)) {
+        wb_pen pen;
+        wb_pen_start(&pen, &fine, fine.data);
         for (int64_t k = 0; k < n1; k++)
             for (int64_t b = 0; b < columns; b++)
-                wb_table_put(&fine, b < row->n2 ? k * b : 0);
-        wb_table_close(&fine);
+                wb_pen_put(&pen, b < row->n2 ? k * b : 0);
+        wb_pen_finish(&pen);
     }
     wb_cpu_table coarse = {
         .key = {WB_TABLE_COARSE, n1, n},
@@ -222,10 +236,12 @@ static void plan_twiddling(wb_cpu_builder *builder, wb_row *row) {
         .modulus = n,
     };
     if (wb_table_open(builder, &coarse)) {
+        wb_pen pen;
+        wb_pen_start(&pen, &coarse, coarse.data);
         for (int64_t m = 0; m < row->n2; m += WB_FINE_PERIOD)
             for (int64_t k = 0; k < n1; k++)
-                wb_table_put(&coarse, k * m);
-        wb_table_close(&coarse);
+                wb_pen_put(&pen, k * m);
+        wb_pen_finish(&pen);
     }
     int64_t *rows = builder->measuring ? NULL : wb_plan_bytes(builder, n1 * (int64_t)sizeof *rows);
     for (int64_t k = 0; rows && k < n1; k++)

@@ -5,6 +5,7 @@
 #include "base/arith.h"
 #include "os/os.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define BUCKETS 1024
@@ -14,7 +15,7 @@ typedef struct wb_kept_table {
     int64_t users, forks;
     int64_t key[8];
     bool doubles;
-    _Alignas(WB_CACHE_LINE) char data[];
+    char *data; /* at the first cache line after this */
 } kept_table;
 
 struct wb_table_use {
@@ -57,13 +58,16 @@ static kept_table *find(const wb_cpu_table *table) {
     return kept;
 }
 
-/* A spare line at the end lets kernels read a little past a table. */
+/* A spare line at the end lets kernels read a little past a table, and a pen write there. The C
+ * library takes several times as long to find aligned memory. */
 static kept_table *make(const wb_cpu_table *table, int64_t bytes) {
     kept_table *kept =
-        wb_allocate_aligned((int64_t)sizeof *kept + bytes + WB_CACHE_LINE, 1, WB_CACHE_LINE);
+        wb_reallocate(NULL, (int64_t)sizeof *kept + bytes + (int64_t)2 * WB_CACHE_LINE, 1);
     if (!kept)
         return NULL;
-    *kept = (kept_table){.users = 1, .doubles = table->doubles};
+    char *end = (char *)(kept + 1);
+    *kept = (kept_table){
+        .users = 1, .doubles = table->doubles, .data = end + -(uintptr_t)end % WB_CACHE_LINE};
     memcpy(kept->key, table->key, sizeof kept->key);
     memset(kept->data + bytes, 0, WB_CACHE_LINE);
     return kept;
@@ -88,27 +92,18 @@ bool wb_table_open(wb_cpu_builder *builder, wb_cpu_table *table) {
     table->data = use->table->data;
     if (!fresh || table->modulus == 0)
         return fresh;
-    const wb_dd size = wb_dd_divide(wb_dd_of(table->size == 0 ? 1 : table->size),
-                                    wb_dd_of(table->divisor == 0 ? 1 : table->divisor));
-    builder->failed = !wb_circle_init(&table->roots, table->modulus, size);
-    return !builder->failed;
+    const wb_dd size = wb_dd_of(table->size == 0 ? 1 : table->size);
+    table->kernels = builder->kernels;
+    table->dial = wb_dial_of(table->modulus,
+                             table->divisor ? wb_dd_divide(size, wb_dd_of(table->divisor)) : size);
+    return true;
 }
 
-void wb_table_abandon(wb_cpu_table *table) { wb_circle_free(&table->roots); }
-
-void wb_table_close(wb_cpu_table *table) {
-    wb_circle_free(&table->roots);
-    const int64_t reals = table->with_conjugates ? 2 * table->count : 0;
-    double *doubles = (double *)table->data;
-    float *floats = (float *)table->data;
-    for (int64_t j = 0; table->doubles && j < reals; j += 2) {
-        doubles[reals + j] = doubles[j];
-        doubles[reals + j + 1] = -doubles[j + 1];
-    }
-    for (int64_t j = 0; !table->doubles && j < reals; j += 2) {
-        floats[reals + j] = floats[j];
-        floats[reals + j + 1] = -floats[j + 1];
-    }
+void wb_table_close(const wb_cpu_table *table) {
+    const int64_t bytes = table->count * (table->doubles ? 16 : 8);
+    if (table->with_conjugates)
+        table->kernels->primitives[WB_CONJUGATE](
+            (wb_rows[3]){{table->data + bytes, 0}, {table->data, 0}}, 1, table->count);
     kept_table *kept = table->kept;
     wb_lock(&mutex);
     kept->forks = forks;
@@ -132,7 +127,7 @@ void wb_tables_release(const wb_table_use *uses) {
             kept->next->link = kept->link;
         wb_unlock(&mutex);
         if (last)
-            wb_free_aligned(kept);
+            free(kept);
     }
 }
 

@@ -20,5 +20,6 @@ target_link_libraries(test_cpu_exceptions PRIVATE wingbeat_support wingbeat ${CM
 wingbeat_test(cpu SOURCES test_cpu.c LIBRARIES wingbeat_support wingbeat
   ENVIRONMENT WINGBEAT_DEVICE=cpu LABELS threads)
 wingbeat_test(cpu_shorts SOURCES test_shorts.c LIBRARIES wingbeat_support wingbeat_internals)
+wingbeat_test(cpu_dial SOURCES test_dial.c LIBRARIES wingbeat_support wingbeat_internals)
 wingbeat_test(cpu_memory SOURCES test_memory.c LIBRARIES wingbeat_support wingbeat
   ENVIRONMENT WINGBEAT_DEVICE=cpu LABELS unsanitized)

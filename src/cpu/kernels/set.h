@@ -6,6 +6,7 @@
 #include "cpu/kernels/odd.h"
 #include "cpu/kernels/primitives.h"
 #include "cpu/kernels/products.h"
+#include "cpu/kernels/roots.h"
 #include "cpu/kernels/runs.h"
 #include "cpu/kernels/stages.h"
 
@@ -31,6 +32,7 @@ const wb_kernels SET_TABLE = {
     .vector_bytes = VECTOR_BYTES,
     .butterflies = {EACH_RADIX(BUTTERFLY)},
     .codelets = {EACH_CODELET(CODELET_LINE)},
+    .spread_twiddles = spread_twiddles,
     .generic = generic,
     .twiddle_transpose = twiddle_transpose,
     .separate = {separate, combine},
@@ -40,6 +42,7 @@ const wb_kernels SET_TABLE = {
                       paired_along_5, paired_along_6}},
     .matrix_across = {{columns_4, columns_8, columns_12, columns_16},
                       {paired_columns_4, paired_columns_8, NULL, paired_columns_16}},
+    .roots = roots,
     .multiply = multiply,
     .fold = fold,
     .cosine_order = {to_order, from_order},

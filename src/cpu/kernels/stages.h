@@ -235,6 +235,18 @@ INLINE void run_codelet(butterfly *first, int n1, butterfly *second, int n2, con
 
 EACH_CODELET(DEFINE_CODELET)
 
+static void spread_twiddles(char *table, int64_t vectors) {
+    for (int64_t i = vectors - 1; i >= 0; i--) {
+        const vec w = load(table + i * VECTOR_BYTES);
+        char *forward = table + 2 * i * VECTOR_BYTES,
+             *inverse = forward + 2 * vectors * VECTOR_BYTES;
+        store(forward, re_twice(w));
+        store(forward + VECTOR_BYTES, im_twice(w));
+        store(inverse, re_twice(w));
+        store(inverse + VECTOR_BYTES, -im_twice(w));
+    }
+}
+
 /* ---- Primes with no butterfly of their own --------------------------------------------------- */
 
 INLINE void put_generic(ports p, int k, vec v) {
