@@ -1,6 +1,6 @@
 # The package, whole in build/python. In a wheel, the libraries and the command lie inside it.
-add_library(wingbeat_python MODULE job.c mirror.c strips.c native.c)
-target_link_libraries(wingbeat_python PRIVATE wingbeat Python::Module)
+add_library(wingbeat_python MODULE batch.c box.c cache.c job.c mirror.c native.c plain.c)
+target_link_libraries(wingbeat_python PRIVATE wingbeat Python::Module m)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/wingbeat)
 set_target_properties(wingbeat_python PROPERTIES
   OUTPUT_NAME _native PREFIX "" SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY ${package})

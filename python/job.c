@@ -3,13 +3,7 @@
 
 #define CAPSULE "wingbeat.job"
 
-/* Lengths, strides or instructions. The library refuses a count that is past its limits. */
-typedef struct integers {
-    int count;
-    int64_t at[3 * WINGBEAT_MAX_INSTRUCTIONS];
-} integers;
-
-static int to_integers(PyObject *list, void *result) {
+int to_integers(PyObject *list, void *result) {
     integers *to = result;
     const Py_ssize_t count = PyList_Size(list);
     if (count > (Py_ssize_t)(sizeof to->at / sizeof *to->at)) {
@@ -56,6 +50,25 @@ static PyObject *wrap(const job *made) {
         PyMem_Free(j);
     }
     return capsule;
+}
+
+static size_t plans_made;
+
+PyObject *count_plans_made(PyObject *module, PyObject *nothing) {
+    (void)module, (void)nothing;
+    return PyLong_FromSize_t(plans_made);
+}
+
+PyObject *job_of_problem(const wingbeat_problem *problem, job *j) {
+    PyThreadState *thread = PyEval_SaveThread();
+    const wingbeat_status status = wingbeat_plan_create(problem, &j->plan);
+    PyEval_RestoreThread(thread);
+    if (status != WINGBEAT_OK)
+        return raise_status(status);
+    plans_made++;
+    j->on_host = problem->device == WINGBEAT_DEVICE_CPU;
+    j->work_bytes = wingbeat_plan_work_size(j->plan);
+    return wrap(j);
 }
 
 /* The arrays that the pointwise part of a problem points to. */
@@ -165,14 +178,7 @@ PyObject *job_of_plan(PyObject *module, PyObject *arguments) {
     pointwise arrays;
     if (!read_pointwise(more, &arrays, &problem, &j))
         return NULL;
-    j.on_host = device == WINGBEAT_DEVICE_CPU;
-    PyThreadState *thread = PyEval_SaveThread();
-    const wingbeat_status status = wingbeat_plan_create(&problem, &j.plan);
-    PyEval_RestoreThread(thread);
-    if (status != WINGBEAT_OK)
-        return raise_status(status);
-    j.work_bytes = wingbeat_plan_work_size(j.plan);
-    return wrap(&j);
+    return job_of_problem(&problem, &j);
 }
 
 PyObject *job_of_convolution(PyObject *module, PyObject *arguments) {

@@ -21,6 +21,21 @@ typedef struct job {
     double scalars[WINGBEAT_MAX_SCALARS];
 } job;
 
+/* Lengths, strides or instructions. The library refuses a count that is past its limits. */
+typedef struct integers {
+    int count;
+    int64_t at[3 * WINGBEAT_MAX_INSTRUCTIONS];
+} integers;
+
+/* Reads a list, for the format O&. */
+int to_integers(PyObject *list, void *result);
+
+/* The capsule of `j`, once that has been given a plan of the problem. */
+PyObject *job_of_problem(const wingbeat_problem *problem, job *j);
+
+/* _native.plans_made */
+PyObject *count_plans_made(PyObject *module, PyObject *nothing);
+
 /* _native.plan and _native.convolution, whose arguments are in _native.pyi. */
 PyObject *job_of_plan(PyObject *module, PyObject *arguments);
 PyObject *job_of_convolution(PyObject *module, PyObject *arguments);

@@ -30,26 +30,22 @@ def xp(request):
     return library
 
 
-def count_calls(monkeypatch, name, *owners):
-    calls, function = [], getattr(wingbeat._native, name)
+@pytest.fixture
+def runs(monkeypatch):
+    """The arguments of each plain transform on the CPU."""
+    calls, function = [], wingbeat._native.transform
 
     def counted(*arguments):
         calls.append(arguments)
         return function(*arguments)
 
-    for owner in (wingbeat._native, *owners):
-        monkeypatch.setattr(owner, name, counted)
+    monkeypatch.setattr(wingbeat._native, "transform", counted)
     return calls
 
 
 @pytest.fixture
-def runs(monkeypatch):
-    """The arguments of each execution on the CPU."""
-    return count_calls(monkeypatch, "run", wingbeat._arrays.HOST)
-
-
-@pytest.fixture
-def plans(monkeypatch):
-    """The arguments of each native plan that is made, from an empty cache."""
+def plans():
+    """Tells how many native plans have been made, from an empty cache."""
     wingbeat.clear_cache()
-    return count_calls(monkeypatch, "plan")
+    before = wingbeat._native.plans_made()
+    return lambda: wingbeat._native.plans_made() - before

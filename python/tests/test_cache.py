@@ -26,7 +26,7 @@ def test_a_new_input_length_does_not_plan(rng, plans, name):
         for part, axis in ((x[:m, 0].copy(), 0), (x[:m], 0), (x[:m].T.copy(), 1)):
             found = getattr(wingbeat, name)(part, n=24, axis=axis)
             assert_same(found, getattr(scipy.fft, name)(part, n=24, axis=axis))
-    assert len(plans) <= 4
+    assert plans() <= 4
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_a_new_batch_does_not_plan(rng, plans, name, view, options):
     for batch in (600, *range(1, 35), 255, 256, 273, 511):
         found = getattr(wingbeat, name)(view(x[:batch]), **options)
         assert_same(found, getattr(scipy.fft, name)(view(x[:batch]), **options))
-    assert len(plans) == 3  # for 1, 16 and 256 items
+    assert plans() == 3  # for 1, 16 and 256 items
 
 
 @pytest.mark.parametrize(
@@ -67,14 +67,14 @@ def test_a_new_count_of_columns_does_not_plan(rng, plans, name, view, options):
         out = np.empty_like(found, order="F")[..., ::-1]
         assert getattr(wingbeat, name)(view(x[..., :m]), out=out, **options) is out
         assert found.flags.c_contiguous and np.array_equal(out, found)
-    assert len(plans) == 1
+    assert plans() == 1
 
 
 def test_long_columns_share_two_plans(rng, plans):
     x = noise(rng, (1000, 40), "f4")
     for m in (5, 7, 9, 31, 33, 40):
         assert_same(wingbeat.rfft(x[:, :m], axis=0), scipy.fft.rfft(x[:, :m], axis=0))
-    assert len(plans) == 2
+    assert plans() == 2
 
 
 def test_short_convolutions_share_a_few_plans(rng):
@@ -91,7 +91,7 @@ def test_the_cache_keeps_to_its_limit(plans, limit):
         wingbeat.fft(np.ones(n, "c16"))
         wingbeat.fft(np.ones(8, "c16"))
         assert 0 < wingbeat.cache_info().nbytes <= 1 << 20
-    assert len(plans) == 41  # the one in constant use has stayed
+    assert plans() == 41  # the one in constant use has stayed
     wingbeat.clear_cache()
     assert wingbeat.cache_info() == (0, 0, 1 << 20)
     limit(0)
@@ -99,6 +99,19 @@ def test_the_cache_keeps_to_its_limit(plans, limit):
     assert wingbeat.cache_info() == (0, 0, 0)
     with pytest.raises(ValueError, match="negative"):
         limit(-1)
+
+
+def test_short_plans_are_kept_once_they_are_used_again(plans):
+    x = np.ones(200)
+    for _ in range(3):
+        wingbeat.rfft(x)
+    for n in range(1, 101):
+        wingbeat.rfft(x[:n])
+    assert plans() == 101 and wingbeat.cache_info().plans < 30
+    for n in [*range(1, 101)] * 3:
+        wingbeat.rfft(x[:n])
+    wingbeat.rfft(x)
+    assert plans() <= 201 and wingbeat.cache_info().plans == 101
 
 
 def test_threads_share_a_cache_that_is_too_small(limit):

@@ -49,7 +49,7 @@ def test_a_plan_runs_in_place(rng, xp, plans, kind):
     x = noise(rng, (6, 20, 48), "c8")
     there = xp.array(x)
     plan = wingbeat.Plan(kind, there, axes=(1, 2), norm="ortho", out=there)
-    assert plan(there, there) is there and len(plans) == 1
+    assert plan(there, there) is there and plans() == 1
     expected = getattr(scipy.fft, kind)(x, axes=(1, 2), norm="ortho")
     assert_same(there, expected)
     assert_same(plan(xp.array(x)), expected)

@@ -67,12 +67,15 @@ def length(n: int) -> tuple[int]:
     return (n,)
 
 
-def scale(norm: str | None, inverse: bool, points: int) -> float:
+def half_powers(norm: str | None, inverse: bool) -> int:
+    """How often the result is divided by the square root of its points."""
     if norm not in (None, "backward", "ortho", "forward"):
         raise ValueError(f"norm must be 'backward', 'ortho' or 'forward', not {norm!r}")
-    if norm == "ortho":
-        return float(points**-0.5)
-    return 1 / points if inverse != (norm == "forward") else 1.0
+    return 1 if norm == "ortho" else 2 * (inverse != (norm == "forward"))
+
+
+def scale(norm: str | None, inverse: bool, points: int) -> float:
+    return (1.0, float(points**-0.5), 1 / points)[half_powers(norm, inverse)]
 
 
 def threads(workers: int | None) -> int:

@@ -11,6 +11,7 @@ from ._arguments import MAX_RANK, NUMBERS
 from ._arrays import Array, is_plain_gpu_array
 
 DOMAIN = "numpy.scipy.fft"
+FEWEST_FOR_THREADS = 1 << 12  # elements: even an irfft of fewer takes one thread
 
 # An array with one of these belongs to a library that may expect its own kind of array back.
 PROTOCOLS = ("__array_namespace__", "__array_function__", "__dlpack__")
@@ -37,7 +38,9 @@ def attempt(
     x = offered(args[0] if args else kwargs.get("x"))
     if x is None:
         return None
-    if kwargs.get("workers") is None:
+    # Asking SciPy for its default takes as long as a short transform.
+    is_short = x.__class__ is np.ndarray and x.size < FEWEST_FOR_THREADS and len(args) < 2
+    if (not is_short or "n" in kwargs or "s" in kwargs) and kwargs.get("workers") is None:
         workers = default_workers()
         if workers > 1:
             at = function.__code__.co_varnames.index("workers")

@@ -1,13 +1,15 @@
 """Convolution, with the conventions of scipy.signal.fftconvolve."""
 
+import numpy as np
+
 from . import _arguments, _native
 from ._arguments import Integers
 from ._arrays import HOST, Array, Host, adopt
 from ._cache import CACHE, plan_bytes
-from ._calls import SMALL_POINTS, fit
 from ._layout import Layout, Operand, Shape, layout_of, packed, round_up, split_axes
 
 MODES = ("full", "same", "valid", "circular")  # in the order of wingbeat_mode
+SMALL_POINTS = 1 << 16  # up to here, a plan costs more than the work
 
 
 def result_shape(a: Shape, b: Shape, mode: str, axes: list[int]) -> list[int]:
@@ -91,14 +93,18 @@ def convolve(
     return run(arrays, a, b, mode, axes, workers)
 
 
+def pad(line: Array) -> Array:
+    padded = np.zeros(round_up(len(line)), line.dtype)
+    padded[: len(line)] = line
+    return padded
+
+
 def convolve_short_lines(
     a: Array, b: Array, mode: str, axes: Integers, workers: int | None
 ) -> Array:
     """Planning would cost more than the work, so lines are padded to lengths that share a plan."""
     n, k = len(a), len(b)
-    full = run(
-        HOST, fit(a, ((0, round_up(n)),)), fit(b, ((0, round_up(k)),)), "full", axes, workers
-    )
+    full = run(HOST, pad(a), pad(b), "full", axes, workers)
     count = {"full": n + k - 1, "same": n, "valid": abs(n - k) + 1}[mode]
     first = (n + k - 1 - count) // 2
     return full[first : first + count].copy()

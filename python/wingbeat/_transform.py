@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from . import _arguments, _native
 from ._arguments import Options
@@ -28,7 +28,8 @@ FAMILIES = {
 }
 
 # For each wingbeat_r2r with ends that `orthogonalize` weights: those of the input, and the output.
-ENDS = {1: ("both", "both"), 2: ("", "first"), 3: ("first", ""), 6: ("", "last"), 7: ("last", "")}
+FIRST, LAST = 1, 2
+ENDS = {1: (FIRST | LAST,) * 2, 2: (0, FIRST), 3: (FIRST, 0), 6: (0, LAST), 7: (LAST, 0)}
 
 
 class Framing(NamedTuple):
@@ -66,6 +67,16 @@ def r2r_kind(family: str, type: int) -> int:
         raise ValueError(f"type must be 1, 2, 3 or 4, not {type!r}")
     inverted = 5 - type if family[0] == "i" and type in (2, 3) else type
     return inverted + 4 * family.endswith("dst")
+
+
+def is_backward(family: str) -> bool:
+    """Whether each exponent has the other sign than is natural for the kind of plan."""
+    kind, inverse = FAMILIES[family]
+    return kind in (C2C, R2C, C2R) and inverse != (kind == C2R)
+
+
+def is_weighted(r2r: int, norm: str | None, orthogonalize: bool | None) -> bool:
+    return r2r in ENDS and bool(norm == "ortho" if orthogonalize is None else orthogonalize)
 
 
 def logical_size(lengths: list[int], r2r: int) -> int:
@@ -144,8 +155,8 @@ class Ends(NamedTuple):
             part *= self.factor
 
 
-def find_ends(which: str, axis: Axis, first: int, count: int, factor: float) -> list[Ends]:
-    points = {"": [], "first": [0], "last": [axis.n - 1], "both": [0, axis.n - 1]}[which]
+def find_ends(which: int, axis: Axis, first: int, count: int, factor: float) -> list[Ends]:
+    points = [point for end, point in ((FIRST, 0), (LAST, axis.n - 1)) if which & end]
     places = [place for point in points if (place := (point - first) % axis.n) < count]
     return [Ends(axis.dim, count, places, factor)] if places else []
 
@@ -185,7 +196,7 @@ class Transform:
         r2r = r2r_kind(family, type) if kind == R2R else 0
         scale = _arguments.scale(norm, inverse, logical_size(lengths, r2r))
         threads = _arguments.threads(workers)
-        backward = kind in (C2C, R2C, C2R) and inverse != (kind == C2R)
+        backward = is_backward(family)
         mapped = map_axes(kind, dims, lengths, fusion)
         graph = Graph(kind, mapped, "", double, backward, scale, *fusion[:3], frames, r2r)
 
@@ -228,7 +239,7 @@ class Transform:
 
         self.weighted: list[Ends] = []
         self.weighed_after: list[Ends] = []
-        if r2r in ENDS and (norm == "ortho" if orthogonalize is None else orthogonalize):
+        if is_weighted(r2r, norm, orthogonalize):
             graph = self._orthogonalize(graph, shapes, len(x.shape), operands, plain)
         self.weights = self._make_weights() if arrays is HOST and self.weighted else []
 
@@ -288,18 +299,13 @@ class Transform:
         out: Array = None,
         operands: Sequence[Array] = (),
         scalars: Sequence[float] = (),
-        pieces: Any = None,
     ) -> Array:
-        """The caller has made sure of the layouts and of the placement.
-
-        With `pieces`, x and out may have any length along their first axis, or for strips also
-        along their last: see _native.run.
-        """
+        """The caller has made sure of the layouts and of the placement."""
         arrays = self.arrays
         if out is None:
             out = arrays.empty(self.shape, self.dtype)
         if self.is_bare:
-            arrays.run(pieces or self.job, x, out, *self.weights)
+            arrays.run(self.job, x, out, *self.weights)
         elif self.job is None:
             if 0 not in self.shape:
                 out[...] = 0 if self.is_empty else x
@@ -308,11 +314,7 @@ class Transform:
             if self.converts is not None:
                 x = arrays.copy(x, self.converts)
             operands = [*operands, *(self.weights or self._make_weights())]
-            if pieces:
-                x = arrays.copy(x, self.fused.copies[0]) if self.fused.copies else x
-                arrays.run(pieces, x, out, *operands)
-            else:
-                self.fused(x, *operands, scalars=scalars, out=out)
+            self.fused(x, *operands, scalars=scalars, out=out)
         if self.mirror:
             _native.mirror(out, *self.mirror)
         for ends in self.weighed_after:
