@@ -129,8 +129,8 @@ static void direct(wb_ir *ir, wb_complex *x, int p) {
 }
 
 /* With g a generator, X[g^k] = x[0] + sum of x[g^-j] w^(g^(k - j)). Two forward transforms do the
- * convolution, and leave it reversed. */
-static void rader(wb_ir *ir, wb_complex *x, int p) {
+ * convolution, and leave it reversed. With Hartley's kernel for w, both transforms are real. */
+static void rader(wb_ir *ir, wb_complex *x, int p, bool hartley) {
     const int n = p - 1, g = (int)wb_primitive_root(p);
     int power[WB_MAX_RADIX];
     wb_dd_complex kernel[WB_MAX_RADIX], roots[WB_MAX_RADIX];
@@ -138,17 +138,19 @@ static void rader(wb_ir *ir, wb_complex *x, int p) {
     for (int j = 0; j < n; j++) {
         power[j] = j ? power[j - 1] * g % p : 1;
         kernel[j] = wb_root_of_unity(power[j], p);
+        if (hartley)
+            kernel[j] = (wb_dd_complex){.re = wb_dd_add(kernel[j].re, wb_dd_negate(kernel[j].im))};
         roots[j] = wb_root_of_unity(j, n);
     }
     for (int j = 0; j < n; j++)
         y[j] = x[power[(n - j) % n]];
-    wb_dft(ir, y, n);
+    (hartley ? wb_dft_of_real : wb_dft)(ir, y, n);
 
     const wb_complex first = x[0];
     x[0] = plus(ir, first, y[0]);
     const wb_dd share = wb_dd_divide(wb_dd_of(1), wb_dd_of(n));
     y[0] = plus(ir, first, times_constant(ir, y[0], (wb_dd_complex){.re = wb_dd_negate(share)}));
-    for (int k = 1; k < n; k++) {
+    for (int k = 1; k < (hartley ? n / 2 + 1 : n); k++) {
         wb_dd_complex bin = {0};
         for (int j = 0; j < n; j++) {
             const wb_dd_complex term = wb_dd_complex_mul(kernel[j], roots[j * k % n]);
@@ -157,7 +159,7 @@ static void rader(wb_ir *ir, wb_complex *x, int p) {
         bin = (wb_dd_complex){wb_dd_mul(bin.re, share), wb_dd_mul(bin.im, share)};
         y[k] = times_constant(ir, y[k], bin);
     }
-    wb_dft(ir, y, n);
+    (hartley ? wb_dft_to_real : wb_dft)(ir, y, n);
     for (int k = 0; k < n; k++)
         x[power[(n - k) % n]] = y[k];
 }
@@ -168,10 +170,57 @@ static void prime(wb_ir *ir, wb_complex *x, int p) {
         x[0] = plus(ir, first, x[1]);
         x[1] = minus(ir, first, x[1]);
     } else if (takes_rader(p)) {
-        rader(ir, x, p);
+        rader(ir, x, p, false);
     } else {
         direct(ir, x, p);
     }
+}
+
+void wb_dht(wb_ir *ir, wb_complex *x, int p) {
+    for (int j = 0; j < p; j++)
+        x[j].im = zero_like(ir, x[j]);
+    if (takes_rader(p)) {
+        rader(ir, x, p, true);
+        return;
+    }
+    direct(ir, x, p);
+    for (int k = 1; k < p; k++)
+        x[k].re = wb_sub(ir, x[k].re, x[k].im);
+}
+
+/* The builder finds the symmetry of real data by itself, except across the twiddles of an odd
+ * radix. Then the way through Hartley's transform is shorter. */
+static bool takes_hartley(int p) {
+    for (int odd = 3; takes_rader(p) && odd * odd < p; odd += 2)
+        if ((p - 1) % (odd * odd) == 0)
+            return true;
+    return false;
+}
+
+static void prime_of_real(wb_ir *ir, wb_complex *x, int p) {
+    for (int j = 0; j < p; j++)
+        x[j].im = zero_like(ir, x[j]);
+    if (!takes_hartley(p)) {
+        prime(ir, x, p);
+        return;
+    }
+    wb_dht(ir, x, p);
+    for (int k = 1; 2 * k < p; k++) {
+        const wb_value h = wb_scale(ir, x[k].re, 0.5), image = wb_scale(ir, x[p - k].re, 0.5);
+        x[k].re = wb_add(ir, image, h);
+        x[k].im = wb_sub(ir, image, h);
+    }
+}
+
+/* From a whole Hermitian sequence. */
+static void prime_to_real(wb_ir *ir, wb_complex *x, int p) {
+    if (!takes_hartley(p)) {
+        prime(ir, x, p);
+        return;
+    }
+    for (int j = 1; j < p; j++)
+        x[j].re = wb_add(ir, x[j].re, x[j].im);
+    wb_dht(ir, x, p);
 }
 
 /* ---- Any length ------------------------------------------------------------------------------ */
@@ -201,9 +250,7 @@ void wb_dft(wb_ir *ir, wb_complex *x, int n) {
 void wb_dft_of_real(wb_ir *ir, wb_complex *x, int n) {
     const split s = split_of(n);
     if (s.inner == 1) {
-        for (int j = 0; j < n; j++)
-            x[j].im = zero_like(ir, x[j]);
-        prime(ir, x, n);
+        prime_of_real(ir, x, n);
         return;
     }
     wb_complex rows[WB_MAX_RADIX], column[WB_MAX_RADIX];
@@ -240,7 +287,7 @@ void wb_dft_to_real(wb_ir *ir, wb_complex *x, int n) {
 
     const split s = split_of(n);
     if (s.inner == 1) {
-        prime(ir, x, n);
+        prime_to_real(ir, x, n);
         return;
     }
     wb_complex rows[WB_MAX_RADIX], column[WB_MAX_RADIX];

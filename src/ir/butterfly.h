@@ -4,7 +4,7 @@
 
 #include "ir/ir.h"
 
-#define WB_MAX_RADIX 128
+#define WB_MAX_RADIX 160
 
 typedef struct wb_complex {
     wb_value re, im;
@@ -25,6 +25,10 @@ void wb_dft_of_real(wb_ir *ir, wb_complex *x, int n);
 /* From the half x[0..n/2] of a Hermitian sequence to the real parts of X[0..n). The imaginary
  * parts of x[0], and of x[n/2] for even n, are ignored. */
 void wb_dft_to_real(wb_ir *ir, wb_complex *x, int n);
+
+/* Hartley's transform of the real parts, for an odd prime: H[k] = sum of x[j] (cos + sin)(2 pi j k
+ * / p). It takes half the operations of wb_dft, and half the registers. */
+void wb_dht(wb_ir *ir, wb_complex *x, int p);
 
 /* About how many operations wb_dft takes, a multiply-add counting as one. */
 int wb_dft_cost(int n);

@@ -191,6 +191,7 @@ static const struct {
     {"r2c f32 9000 1", APART | CUT | FOLD},
     {"c2r f32 9000 1", APART | CUT | FOLD},
     {"r2c f32 256x200 1", APART | CUT_AXIS | FOLD},
+    {"c2c f32 166 200", ONE_PASS | PAIRED},
     {"c2c f32 2003 1", CUT | CHIRP},
     {"c2c f32 50x70 1", SEGMENTS},
     {"c2c f32 4096 12", FUSED | CUT},

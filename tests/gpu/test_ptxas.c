@@ -81,10 +81,11 @@ TEST(every_gpu_takes_the_kernels) {
 
 TEST(typical_kernels_hardly_spill) {
     static const char *const cases[] = {
-        "c2c f32 1024 65536",   "c2c f64 4096 8192",   "c2c f32 16384 4096",
-        "c2c f32 1000 65536",   "c2c f32 1048576 64",  "c2c f32 1009 65536",
-        "c2c f64 2209 8192",    "r2c f32 4096 32768",  "c2r f64 512x512 256",
-        "c2c f32 128x128 4096", "dct2 f32 4096 32768", "rfilter f32 8192 16384"};
+        "c2c f32 1024 65536",    "c2c f64 4096 8192",    "c2c f32 16384 4096",
+        "c2c f32 1000 65536",    "c2c f32 1048576 64",   "c2c f32 1009 65536",
+        "c2c f64 2209 8192",     "c2c f32 1016 65535",   "r2c f32 4096 32768",
+        "c2r f64 512x512 256",   "c2c f32 128x128 4096", "dct2 f32 4096 32768",
+        "rfilter f32 8192 16384"};
     device = WINGBEAT_DEVICE_GPU(0);
     for (size_t i = 0; i < COUNT(cases); i++) {
         const long spilled = spilled_bytes(cases[i]);

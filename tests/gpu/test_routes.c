@@ -153,6 +153,17 @@ ROUTES(rader,
        {"filter f32 101 40 both", RADER | LATE_PRODUCT},
        {"c2r f32 97x89 12 both", FUSED | RING | RADER})
 
+ROUTES(paired_butterflies,
+       {"c2c f32 508 11 both", ONE_PASS | PAIRED},
+       {"c2c f64 47 51 both", ONE_PASS | PAIRED | STAGED},
+       {"c2c f64 122 37 columns", ONE_PASS | PAIRED},
+       {"r2c f32 628 15 both", ONE_PASS | FOLD | PRIME},
+       {"c2r f64 219 21 both", ONE_PASS | FOLD | PRIME},
+       {"c2r f32 83x6 19 both", PAIRED | AXES},
+       {"filter f32 6x83 9 both", ONE_PASS | PAIRED | TURN},
+       {"c2c f64 2491 1 both", APART | CUT | PAIRED},
+       {"c2c f64 1952 9 inplace", FUSED | RING | PAIRED})
+
 ROUTES(real_folds,
        {"r2c f32 1024 5 both", ONE_PASS | FOLD},
        {"c2r f32 1024 5 both", ONE_PASS | FOLD},
@@ -315,6 +326,8 @@ TEST(random_problems_by_random_routes) { sweep(120, 0); }
 
 TEST(random_problems_with_a_cut_axis) { sweep(12, CUT_AXIS); }
 
+TEST(random_problems_with_paired_butterflies) { sweep(6, PAIRED); }
+
 /* As the stand-in's `tiny`. */
 static void pretend_tiny(wb_machine *machine) {
     machine->processors = 2;
@@ -340,6 +353,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(clusters),
         cmocka_unit_test(chirps),
         cmocka_unit_test(rader),
+        cmocka_unit_test(paired_butterflies),
         cmocka_unit_test(real_folds),
         cmocka_unit_test(filters),
         cmocka_unit_test(sixteen_bits),
@@ -349,6 +363,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_timed_route_is_right_and_fits_the_reported_work_area),
         cmocka_unit_test(random_problems_by_random_routes),
         cmocka_unit_test(random_problems_with_a_cut_axis),
+        cmocka_unit_test(random_problems_with_paired_butterflies),
     };
     cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     return cmocka_run_group_tests(tests, NULL, NULL);

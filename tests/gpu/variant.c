@@ -84,7 +84,8 @@ static unsigned pass_traits(const wb_pass *pass) {
         traits |= when(pass->dims[i].links[WB_TARGET].skew, SKEW);
     }
     for (int i = 0; i < pass->tile.digit_count; i++)
-        traits |= when(largest_factor(pass->tile.digits[i].radix) > 13, PRIME);
+        traits |= when(largest_factor(pass->tile.digits[i].radix) > 13, PRIME) |
+                  when(wb_is_paired(pass, &pass->tile, i), PAIRED);
     for (int i = 0; i < pass->tile.stage_count; i++)
         traits |= when(pass->tile.stages[i].digit == WB_COPY, STAGED);
     return traits | when(parts_done > 1, CUT_TWICE);

@@ -37,7 +37,8 @@ enum {
     CLUSTER = 1 << 22,
     RADER = 1 << 23,
     CUT_AXIS = 1 << 24, /* between passes that also take whole axes */
-    SKEW = 1 << 25      /* so that both work in place */
+    SKEW = 1 << 25,     /* so that both work in place */
+    PAIRED = 1 << 26    /* a butterfly in two threads */
 };
 
 /* A function of the driver that the library opens, or null. standin/standin.h has its type. */

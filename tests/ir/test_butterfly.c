@@ -1,6 +1,8 @@
 /* Every butterfly, evaluated in long double, against the definition of the transform. */
 #include "ir/butterfly.h"
 
+#include "base/number.h"
+
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -30,7 +32,7 @@ static int run(butterfly *build, int n, int outputs, long double *results) {
     build(&ir, x, n);
     for (int64_t k = 0; k < outputs; k++) {
         wb_output(&ir, 2 * k, x[k].re);
-        if (build != wb_dft_to_real)
+        if (build != wb_dft_to_real && build != wb_dht)
             wb_output(&ir, 2 * k + 1, x[k].im);
     }
     wb_ir_sweep(&ir);
@@ -101,6 +103,25 @@ static void real_butterflies_are_right(void **state) {
     check_every_length(wb_dft_to_real);
 }
 
+static void hartley_butterflies_are_right_and_take_half(void **state) {
+    (void)state;
+    for (int p = 3; p <= WB_MAX_RADIX; p++) {
+        if (wb_largest_factor(p) < p)
+            continue;
+        long double results[2 * WB_MAX_RADIX] = {0};
+        assert_in_range(run(wb_dht, p, p, results), 1, wb_dft_cost(p) / 2);
+        for (ptrdiff_t k = 0; k < p; k++) {
+            long double error = -results[2 * k];
+            for (int j = 0; j < p; j++) {
+                const long double angle = 2 * acosl(-1) * (j * k % p) / p;
+                error += sample(2 * j) * (cosl(angle) + sinl(angle));
+            }
+            if (!(fabsl(error) < 1e-16L))
+                fail_msg("length %d, bin %td is off by %Lg", p, k, error);
+        }
+    }
+}
+
 static void the_estimate_is_near_the_count(void **state) {
     (void)state;
     long double results[2 * WB_MAX_RADIX];
@@ -116,12 +137,15 @@ static void the_code_is_tight(void **state) {
     assert_in_range(run(wb_dft, 32, 32, results), 1, 376);
     assert_in_range(run(wb_dft_of_real, 32, 17, results), 1, 376 / 2);
     assert_in_range(run(wb_dft_to_real, 32, 32, results), 1, 376 / 2);
+    assert_in_range(run(wb_dft_of_real, 127, 64, results), 1, wb_dft_cost(127) / 2);
+    assert_in_range(run(wb_dft_to_real, 127, 127, results), 1, wb_dft_cost(127) / 2);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(complex_butterflies_are_right),
         cmocka_unit_test(real_butterflies_are_right),
+        cmocka_unit_test(hartley_butterflies_are_right_and_take_half),
         cmocka_unit_test(the_estimate_is_near_the_count),
         cmocka_unit_test(the_code_is_tight),
     };

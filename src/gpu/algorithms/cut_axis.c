@@ -170,7 +170,7 @@ static bool applies(const wb_segment_search *s, const wb_embedding *embedding) {
     bool can = !embedding->algorithm && job->source.of_caller && job->target.of_caller &&
                s->search->problem->rank > 1 && !s->search->problem->axes[0].r2r;
     for (const wb_step *step = job->steps; can && step < job->steps + job->count; step++)
-        can = wb_has_butterflies(s->search, step->n) && (!step->turns || step->flow == WB_ROUND);
+        can = wb_may_have_butterflies(s, step->n) && (!step->turns || step->flow == WB_ROUND);
     return can && !wb_is_settled(s);
 }
 

@@ -27,9 +27,7 @@ static bool embed(const wb_step *step, wb_embedding *embedding) {
 static bool applies(const wb_segment_search *s, const wb_embedding *embedding) {
     wb_embedding own;
     return s->job->count == 1 && !embedding->algorithm && embed(s->job->steps, &own) &&
-           !wb_has_butterflies(s->search, own.n) &&
-           /* Each prime has a kernel of its own, which little data does not pay for. */
-           s->bytes >= s->search->machine->l2_bytes / 8;
+           !wb_has_butterflies(s->search, own.n) && wb_pays_for_prime(s);
 }
 
 /* The turn reaches point 0 of the source and of the target, so all must be one pass. */

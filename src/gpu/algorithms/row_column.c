@@ -39,13 +39,13 @@ static void try_groupings(wb_segment_search *s, wb_method *method, int part, int
         const wb_step *steps = s->job->steps + from;
         bool direct = true;
         for (int i = 0; i < count; i++)
-            direct = direct && wb_has_butterflies(s->search, steps[i].n);
+            direct = direct && wb_may_have_butterflies(s, steps[i].n);
         method->sizes[part] = count;
         method->embeddings[part] = (wb_embedding){0};
         if (direct)
             try_groupings(s, method, part + 1, from + count);
-        for (const wb_algorithm *const *each = s->search->algorithms;
-             !direct && count == 1 && *each; each++)
+        const bool embeds = count == 1 && !wb_has_butterflies(s->search, steps->n);
+        for (const wb_algorithm *const *each = s->search->algorithms; embeds && *each; each++)
             if ((*each)->embed && (*each)->embed(steps, &method->embeddings[part]))
                 try_groupings(s, method, part + 1, from + count);
     }

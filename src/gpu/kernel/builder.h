@@ -123,6 +123,17 @@ wb_complex wb_turn(wb_builder *b, const wb_site *site, wb_complex z);
 wb_complex wb_read_r2r(wb_builder *b, wb_place place, wb_index n);
 void wb_write_r2r(wb_builder *b, wb_place place, wb_index n, wb_complex z);
 
+/* ---- pairs.c: a butterfly in two threads, of which `part` is 0 or 1 ------------------------- */
+
+/* As wb_load, but a line that is not present gives a copy of one that is. */
+wb_complex wb_load_for_pair(wb_builder *b, const wb_site *site);
+
+/* Reduces the p inputs to as many reals, in the real parts of x. */
+void wb_begin_part(wb_ir *ir, wb_complex *x, int p, wb_index part);
+
+/* Turns those into this thread's part of each output. */
+void wb_finish_part(wb_ir *ir, wb_complex *x, int p, wb_flow flow);
+
 /* ---- copies.c and stages.c ------------------------------------------------------------------- */
 
 /* Moves a copy's site so that its threads cross the port in order. Needs wb_copies_in_order. */

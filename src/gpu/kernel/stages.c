@@ -10,6 +10,7 @@
 typedef struct task {
     wb_site site;
     wb_value busy; /* false in the threads that the last round has nothing for */
+    wb_index part; /* of each output, if the thread is one of a pair; else 0 */
     wb_complex x[WB_MAX_RADIX], twiddles[WB_MAX_RADIX];
 } task;
 
@@ -19,7 +20,8 @@ typedef struct stage {
     const wb_digit *digit; /* null for a copy */
     bool first, last;
     bool spans_cluster; /* its butterflies reach across a cluster */
-    int count;          /* of butterflies */
+    bool paired;
+    int count; /* of butterflies */
     int inputs, outputs;
     bool real_inputs, real_outputs;
 } stage;
@@ -37,6 +39,7 @@ static stage stage_of(wb_builder *b, int number) {
     }
     s.digit = &tile->digits[s.plan->digit];
     s.spans_cluster = wb_spans_cluster(tile, s.plan->digit);
+    s.paired = wb_is_paired(pass, tile, s.plan->digit);
     const bool half = pass->real && s.plan->digit == 0;
     s.real_inputs = half && s.plan->flow != WB_BACKWARD;
     s.real_outputs = half && s.plan->flow != WB_FORWARD;
@@ -67,6 +70,8 @@ static void deal(const stage *s, int round, task *t) {
     rest = wb_index_affine(rest, 1, (int64_t)round * tile->threads);
     t->busy = wb_index_below(ir, rest, s->count);
     rest = wb_index_at_most(ir, rest, s->count - 1);
+    t->part = rest;
+    rest = wb_index_divide(ir, &t->part, s->paired ? 2 : 1);
     if (s->spans_cluster)
         rest = wb_index_add(ir, rest, s->count, s->b->block.member);
     for (int i = 0; i < tile->digit_count; i++) {
@@ -123,9 +128,15 @@ static void load_inputs(const stage *s, task *t) {
     for (int j = 0; j < s->inputs; j++) {
         const wb_site *site = element(s, t, j);
         t->x[j] = s->first
-                      ? wb_load(s->b, site)
+                      ? (s->paired ? wb_load_for_pair : wb_load)(s->b, site)
                       : wb_emit_load(s->b->ir, shared_access(s, WB_OP_LOAD, site, s->real_inputs));
     }
+}
+
+static void narrow_to_part(const stage *s, const task *t, wb_node *access) {
+    const wb_index byte = wb_index_affine(t->part, wb_complex_bytes(s->b->pass) / 2, 0);
+    access->arguments[0] = wb_add(s->b->ir, access->arguments[0], wb_index_value(s->b->ir, byte));
+    access->pair = false;
 }
 
 static void drain(const stage *s, task *t) {
@@ -135,6 +146,8 @@ static void drain(const stage *s, task *t) {
             continue;
         }
         wb_node node = shared_access(s, WB_OP_STORE, element(s, t, j), s->real_outputs);
+        if (s->paired)
+            narrow_to_part(s, t, &node);
         node.arguments[2] = t->x[j].re;
         node.arguments[3] = node.pair ? t->x[j].im : 0;
         wb_emit(s->b->ir, node);
@@ -273,7 +286,7 @@ static bool has_early_twiddles(const batch *c, const task *t) {
 /* A round that only some threads take loads from its own block's shared memory inside its branch.
  */
 static bool loads_late(const stage *s, const task *t) {
-    return t->busy && !s->first && !s->spans_cluster;
+    return t->busy && !s->first && !s->spans_cluster && !s->paired;
 }
 
 static void fetch(const batch *c) {
@@ -307,6 +320,10 @@ static void synchronize(const batch *c) {
 static void compute(const batch *c, task *t) {
     const stage *s = c->stage;
     s->b->returning = s->plan->flow == WB_BACKWARD;
+    if (s->paired) {
+        wb_finish_part(s->b->ir, t->x, s->digit->radix, s->plan->flow);
+        return;
+    }
     if (loads_late(s, t))
         load_inputs(s, t);
     if (has_twiddles(s) && !has_early_twiddles(c, t))
@@ -315,9 +332,25 @@ static void compute(const batch *c, task *t) {
         transform(s, t);
 }
 
+/* Each thread of a pair overwrites what the other reads. They wait for each other when they hold
+ * least, which is after the inputs have been reduced. */
+static void begin_pairs(const batch *c) {
+    const stage *s = c->stage;
+    for (task *t = c->tasks; t < c->end; t++) {
+        if (has_twiddles(s) && !has_early_twiddles(c, t))
+            load_twiddles(s, t);
+        twiddle(s, t);
+        wb_begin_part(s->b->ir, t->x, s->digit->radix, t->part);
+    }
+    if (!s->first)
+        wb_barrier(s->b->ir);
+}
+
 static void run_batch(const batch *c) {
     wb_ir *ir = c->stage->b->ir;
     fetch(c);
+    if (c->stage->paired)
+        begin_pairs(c);
     synchronize(c);
     for (task *t = c->tasks; t < c->end; t++) {
         const wb_value opened = t->busy ? wb_if(ir, t->busy) : 0;

@@ -60,8 +60,16 @@ void wb_propose(wb_segment_search *s, wb_method method);
 /* Whether the best so far is so near the speed of memory that the search may end. */
 bool wb_is_settled(const wb_segment_search *s);
 
-/* Whether each prime factor of a length has a butterfly. */
+/* Whether each prime factor of a length has a butterfly that serves in every stage. */
 bool wb_has_butterflies(const wb_search *search, int64_t n);
+
+/* The same, with the paired butterflies that only some stages can have, if they may pay. */
+bool wb_may_have_butterflies(const wb_segment_search *s, int64_t n);
+
+/* Whether the job has enough data to pay for a large kernel that no other length shares. */
+static inline bool wb_pays_for_prime(const wb_segment_search *s) {
+    return s->bytes >= s->search->machine->l2_bytes / 8;
+}
 
 /* Whether butterflies should transform the job's one step as it stands. */
 bool wb_suits_butterflies(const wb_segment_search *s, const wb_embedding *embedding);

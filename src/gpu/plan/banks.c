@@ -30,7 +30,9 @@ static bool is_inner(const wb_tile *tile, int stage) {
 
 static void replay(const layout *l, int stage, int port, pattern *p) {
     const wb_tile *tile = &l->pass->tile;
-    const int count = wb_butterfly_count(l->pass, tile, stage);
+    /* The lanes of a pair meet at one entry. */
+    const int count = wb_butterfly_count(l->pass, tile, stage) >>
+                      wb_is_paired(l->pass, tile, tile->stages[stage].digit);
     const int groups = (int)wb_ceil_div(count, l->banks);
     for (int s = 0; s < SAMPLES; s++) {
         const int first = (s * (groups / SAMPLES | 1)) % groups * l->banks;

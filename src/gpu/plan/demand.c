@@ -163,7 +163,12 @@ static int tile_registers(const wb_pass *pass, const wb_tile *tile) {
     for (int i = 0; i < tile->digit_count; i++) {
         const wb_digit *digit = &tile->digits[i];
         const int twiddles = wb_done_before(pass, digit) > 1 ? (int)wb_min(digit->radix, 12) : 4;
-        most = (int)wb_max(most, digit->radix * (is_half(pass, i) ? 1 : 2) + twiddles);
+        /* A pair's twiddles are still needed when its values have filled the registers. */
+        const bool paired = wb_is_paired(pass, tile, i);
+        const int kept = paired && wb_done_before(pass, digit) > 1
+                             ? 8 * wb_twiddle_split(pass, digit)
+                             : twiddles;
+        most = (int)wb_max(most, digit->radix * (is_half(pass, i) || paired ? 1 : 2) + kept);
     }
     return most * words + 18;
 }
@@ -204,6 +209,11 @@ static work butterfly_work(const wb_machine *machine, const wb_pass *pass, const
         w.arithmetic += (3 * ways + 4) * (digit->radix - 1) - (pass->done > 1 ? 2 : 4) * rows;
         w.other += rows;
         w.wavefronts += rows * wavefronts * (digit->time > 1 ? 0.5 : 1);
+    }
+    if (wb_is_paired(pass, tile,
+                     stage->digit)) { /* all the loads and twiddles, and half the rest */
+        w.arithmetic += 2 * digit->radix - 0.5 * wb_dft_cost(digit->radix);
+        w.wavefronts /= 2;
     }
     if (stage->flow == WB_ROUND) {
         w.arithmetic +=

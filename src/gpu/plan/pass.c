@@ -41,7 +41,7 @@ int wb_digit_range(const wb_pass *pass, const wb_tile *tile, int stage, int digi
 }
 
 int wb_butterfly_count(const wb_pass *pass, const wb_tile *tile, int stage) {
-    int count = 1;
+    int count = wb_is_paired(pass, tile, tile->stages[stage].digit) ? 2 : 1;
     for (int i = 0; i < tile->digit_count; i++)
         count *= wb_digit_range(pass, tile, stage, i);
     return wb_spans_cluster(tile, tile->stages[stage].digit) ? count / tile->cluster : count;

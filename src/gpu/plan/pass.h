@@ -235,7 +235,20 @@ static inline int wb_held_extent(const wb_tile *tile, int digit) {
     return tile->digits[digit].extent / (wb_spans_cluster(tile, digit) ? tile->cluster : 1);
 }
 
-/* How many values a digit takes among the threads of a stage, and the butterflies of one block. */
+/* The largest prime whose butterfly fits in the registers of one thread, or of a pair of them. */
+static inline int wb_largest_prime_radix(bool fp64, bool paired) {
+    return paired ? (fp64 ? 83 : 157) : (fp64 ? 43 : 79);
+}
+
+/* Whether two threads share each butterfly of a digit, or of WB_COPY: see gpu/kernel/pairs.c. A
+ * half digit has no more values than one of them would. */
+static inline bool wb_is_paired(const wb_pass *pass, const wb_tile *tile, int digit) {
+    return digit >= (pass->real ? 1 : 0) &&
+           tile->digits[digit].radix > wb_largest_prime_radix(pass->fp64, false);
+}
+
+/* How many values a digit takes among the threads of a stage, and the butterflies of one block. A
+ * paired one counts twice. */
 int wb_digit_range(const wb_pass *pass, const wb_tile *tile, int stage, int digit);
 int wb_butterfly_count(const wb_pass *pass, const wb_tile *tile, int stage);
 

@@ -24,9 +24,6 @@ typedef struct wb_radices {
 /* A length with no larger prime factor is never embedded, and so is free to turn. */
 #define WB_LARGEST_SMOOTH 13
 
-/* The largest prime that has a butterfly: its values must fit in one thread's registers. */
-static inline int wb_largest_prime_radix(bool fp64) { return fp64 ? 43 : 79; }
-
 /* The fewest radices that multiply to n, as even as they can be, in falling order. Only a prime may
  * exceed `most`. False if there are more than a tile can hold. */
 bool wb_choose_radices(int64_t n, int most, wb_radices *radices);

@@ -136,7 +136,13 @@ void wb_propose(wb_segment_search *s, wb_method method) {
 
 bool wb_has_butterflies(const wb_search *search, int64_t n) {
     return wb_largest_factor(n) <=
-           wb_largest_prime_radix(search->problem->precision == WINGBEAT_F64);
+           wb_largest_prime_radix(search->problem->precision == WINGBEAT_F64, false);
+}
+
+bool wb_may_have_butterflies(const wb_segment_search *s, int64_t n) {
+    return wb_largest_factor(n) <=
+           wb_largest_prime_radix(s->search->problem->precision == WINGBEAT_F64,
+                                  wb_pays_for_prime(s));
 }
 
 /* A long, rough length with little data is left to an embedding, whose kernels many lengths share.
@@ -144,7 +150,7 @@ bool wb_has_butterflies(const wb_search *search, int64_t n) {
 bool wb_suits_butterflies(const wb_segment_search *s, const wb_embedding *embedding) {
     const int64_t n = wb_length_of(s->job->steps, embedding);
     const bool rough = wb_largest_factor(n) > WB_LARGEST_SMOOTH;
-    return s->job->count == 1 && wb_has_butterflies(s->search, n) &&
+    return s->job->count == 1 && wb_may_have_butterflies(s, n) &&
            !(rough && wb_has_little_data(s) && n > 8192);
 }
 

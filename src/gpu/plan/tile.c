@@ -178,6 +178,20 @@ static void try_cluster(tile_search *t, int points) {
         try_all_threads(t, share);
 }
 
+/* Each thread of a pair loads every input, and has only one part of each output. So it can neither
+ * store to a port, nor apply twiddles on the way back; and a callback must not be asked twice. */
+static bool suits_pairs(const wb_pass *pass, const wb_tile *tile) {
+    for (int s = 0; s < tile->stage_count; s++) {
+        const wb_stage *stage = &tile->stages[s];
+        if (wb_is_paired(pass, tile, stage->digit) &&
+            (s == tile->stage_count - 1 || (s == 0 && pass->ports[WB_SOURCE].array.callback) ||
+             (stage->flow != WB_FORWARD && wb_done_before(pass, &tile->digits[stage->digit]) > 1) ||
+             stage->flow == WB_ROUND))
+            return false;
+    }
+    return true;
+}
+
 static void try_stages(tile_search *t, int points) {
     const wb_pass *pass = t->pass;
     wb_tile *tile = &t->tile;
@@ -185,7 +199,8 @@ static void try_stages(tile_search *t, int points) {
     const int count = forward_sequence(t, sequence), turn = sequence[count - 1];
     const int first = pass->flow == WB_BACKWARD ? turn : sequence[0];
     const int last = pass->flow == WB_FORWARD ? turn : sequence[0];
-    const bool copies[2] = {scatters(t, first, WB_SOURCE), scatters(t, last, WB_TARGET)};
+    const bool copies[2] = {scatters(t, first, WB_SOURCE) || wb_is_paired(pass, tile, first),
+                            scatters(t, last, WB_TARGET) || wb_is_paired(pass, tile, last)};
     for (int variant = 0; variant < 4; variant++) {
         const bool copy_in = variant & 1, copy_out = variant & 2;
         if ((copy_in && !copies[0]) || (copy_out && !copies[1]))
@@ -203,6 +218,8 @@ static void try_stages(tile_search *t, int points) {
         tile->stages[0].port = WB_SOURCE;
         if (tile->stage_count > 1)
             tile->stages[tile->stage_count - 1].port = WB_TARGET;
+        if (!suits_pairs(pass, tile))
+            continue;
 
         tile->cluster_digit = pass->real ? turn : sequence[0];
         const bool direct = wb_divided_port(pass) == WB_TARGET ? !copy_in : !copy_out;
