@@ -177,7 +177,10 @@ static bool applies(const wb_segment_search *s, const wb_embedding *embedding) {
 /* Tries the few cuts whose larger tile is smallest, if whole axes would leave a large one. */
 static void propose(wb_segment_search *s, const wb_embedding *none) {
     (void)none;
-    const int rank = s->search->problem->rank, most = wb_has_little_data(s) ? 2 : MOST_CUTS;
+    const int rank = s->search->problem->rank;
+    /* A transform that stays in L2 has less to gain, and more launches to search for each cut. */
+    const bool large = 2 * larger_tile(s, rank, 1) > (double)s->search->machine->l2_bytes;
+    const int most = large ? MOST_CUTS : MOST_CUTS / 2;
     double whole = INFINITY;
     for (int cut = 1; cut < rank; cut++)
         whole = wb_smaller(whole, larger_tile(s, cut, 1));
