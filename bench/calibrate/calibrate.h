@@ -32,6 +32,9 @@ typedef struct samples {
     int count;
 } samples;
 
+/* A sample's seed 0 stands for the best route of its own batch, and not that of an anchor. */
+static inline uint64_t planner_seed(uint64_t seed) { return seed ? seed : WB_UNDISTURBED; }
+
 /* Ends the program, with the library's message, unless all is well. */
 void need(wingbeat_status status);
 

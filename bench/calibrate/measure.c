@@ -58,8 +58,8 @@ static void do_case(const wb_machine *machine, const fft_case *c, int routes,
     for (uint64_t i = 0; i < (uint64_t)routes; i++) {
         const uint64_t seed = i ? (uint64_t)case_points(c) % 997 * 100 + i : 0;
         wb_gpu_plan *plan;
-        need(
-            wb_gpu_plan_build(&lowered.request, (wb_gpu *)device, (uint64_t[]){seed, seed}, &plan));
+        const uint64_t seeds[2] = {planner_seed(seed), planner_seed(seed)};
+        need(wb_gpu_plan_build(&lowered.request, (wb_gpu *)device, seeds, &plan));
         if (buffers) {
             const wb_route *route = &plan->placements[problem->in_place].route;
             const int input = problem->in_place           ? OUTPUT

@@ -100,7 +100,7 @@ samples read_samples(FILE *file) {
         s.seed = strtoull(field(NULL), NULL, 10);
         s.number = number += s.seed == 0;
         s.seconds = 1e-6 * strtod(field(NULL), NULL);
-        need(wb_route_plan(&s.problem, &drawn, wb_algorithms, s.seed, &s.route));
+        need(wb_route_plan(&s.problem, &drawn, wb_algorithms, planner_seed(s.seed), &s.route));
         if (checksum_of(&s) != strtoul(field(NULL), NULL, 16)) {
             wb_route_free(&s.route);
             stale++;

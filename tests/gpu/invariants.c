@@ -71,6 +71,20 @@ static const char *check_layout(const wb_pass *pass) {
     return NULL;
 }
 
+/* The blocks reach every tile, and know of each that overhangs its dim. */
+static const char *check_tiling(const wb_pass *pass) {
+    unsigned dims = (1U << pass->rank) - 1;
+    for (int i = 0; i < pass->dim_count - pass->rank; i++) {
+        const int dim = pass->tiling.order[i];
+        const int64_t n = pass->dims[dim].n, width = wb_tile_width(pass, &pass->tile, dim);
+        REQUIRE(i < pass->tiling.moving || n <= width);
+        REQUIRE(pass->tiling.ragged >> dim & 1 || n % width == 0);
+        dims |= 1U << dim;
+    }
+    REQUIRE(dims == (1U << pass->dim_count) - 1);
+    return NULL;
+}
+
 /* The blocks that a kernel promises its compiler to run side by side must fit too. */
 static const char *check_limits(const wb_machine *machine, const wb_pass *pass, int resident) {
     const wb_tile *tile = &pass->tile;
@@ -94,8 +108,8 @@ static const char *check_schedule(const wb_machine *machine, const wb_route *rou
     for (int i = 0; i < s->count; i++)
         REQUIRE(passes[i].tile.threads == passes->tile.threads && passes[i].tile.cluster == 1);
     REQUIRE(s->lag >= s->slices - 1);
-    const bool reused = s->slots && s->slots < wb_chunk_count(&s->nest);
-    REQUIRE(!reused || (s->slots - 1) * s->slices >= (s->count - 1) * s->lag);
+    REQUIRE(!s->scratch_bytes || s->slots == s->ring || s->slots == wb_chunk_count(&s->nest));
+    REQUIRE(!s->ring || (s->ring - 1) * s->slices >= (s->count - 1) * s->lag);
     REQUIRE(wb_fused_blocks(route, s, WB_MAX_GROUPS) <= INT32_MAX);
     return NULL;
 }
@@ -122,7 +136,10 @@ static const char *check_segment(const wb_problem *problem, const wb_machine *ma
     for (int i = 0; i < s->count && !broken; i++) {
         const wb_pass *pass = &route->passes[s->first + i];
         const char *const findings[] = {check_flow(problem, route, s->first + i),
-                                        check_digits(pass), check_stages(pass), check_layout(pass),
+                                        check_digits(pass),
+                                        check_stages(pass),
+                                        check_layout(pass),
+                                        check_tiling(pass),
                                         check_limits(machine, pass, s->blocks_per_processor[i])};
         for (size_t k = 0; k < sizeof findings / sizeof *findings && !broken; k++)
             broken = findings[k];

@@ -263,6 +263,36 @@ TEST(batches_that_outgrow_the_work_area) {
     check_chunks("c2c f64 8192", "inplace", TEMP_CHUNKS | RAGGED);
 }
 
+/* The search is made at the anchor of each batch's range, and its route then refitted. */
+TEST(routes_refitted_to_other_batches) {
+    static const struct {
+        const char *shape, *options;
+        unsigned traits;
+        int batches[4];
+    } rows[] = {
+        {"c2c f32 12", "both", ONE_PASS, {2, 19, 255, 1001}},
+        {"r2c f32 36x64", "both", APART | SEGMENTS, {2, 3, 4, 5}},
+        {"c2r f32 40x64", "", HOME, {2, 3, 4}},
+        {"c2c f32 1536", "", ONE_PASS | CLUSTER, {2, 3, 5, 11}},
+        {"c2c f32 1147", "inplace", APART | CUT, {2, 3, 4, 5}},
+        {"c2c f32 40x48", "", APART | CUT_AXIS, {2, 3}},
+        {"c2c f32 2048", "inplace", FUSED | CUT, {4, 5, 9, 17}},
+        {"c2c f64 1000", "inplace", FUSED | RING, {15, 23}},
+        {"c2r f32 14x20", "", FUSED | RAGGED, {47, 53}},
+        {"c2r f32 14x20", "", FUSED | RING | RAGGED, {211}},
+        {"c2c f16 300", "", FUSED | CUT, {21, 22, 23, 101}},
+        {"c2c f32 1009", "", PHASES | CHIRP, {7, 8, 9, 13}},
+        {"rfilter f32 4000", "in_count=1100 out_count=3900", FUSED | TURN, {9, 10, 11, 13}},
+    };
+    for (size_t i = 0; i < COUNT(rows); i++)
+        for (size_t j = 0; j < COUNT(rows->batches) && rows[i].batches[j]; j++) {
+            const trial t =
+                gpu_trial("%s %d %s", rows[i].shape, rows[i].batches[j], rows[i].options);
+            const wingbeat_problem problem = trial_problem(&t);
+            expect_variant_right(&t, seed_from(WB_ANCHORED, &problem, rows[i].traits));
+        }
+}
+
 /* With a still smaller GPU, since this takes thousands of groups. */
 TEST(more_groups_than_a_launch_has_counters_for) {
     wb_machine *machine = machine_of(WINGBEAT_DEVICE_CUDA);
@@ -314,9 +344,10 @@ static void sweep(long count, unsigned traits) {
     for (uint64_t seed = 1, last = 0; count > 0; seed++) {
         assert_true(seed < last + 10000);
         const trial t = trial_of_seed(seed);
-        if (traits && (trial_traits(&t, seed) & traits) != traits)
+        const uint64_t route = seed % 5 < 2 ? WB_ANCHORED + seed : seed;
+        if (traits && (trial_traits(&t, route) & traits) != traits)
             continue;
-        expect_variant_right(&t, seed);
+        expect_variant_right(&t, route);
         last = seed;
         count--;
     }
@@ -359,6 +390,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(sixteen_bits),
         cmocka_unit_test(cosine_maps),
         cmocka_unit_test(batches_that_outgrow_the_work_area),
+        cmocka_unit_test(routes_refitted_to_other_batches),
         cmocka_unit_test(more_groups_than_a_launch_has_counters_for),
         cmocka_unit_test(a_timed_route_is_right_and_fits_the_reported_work_area),
         cmocka_unit_test(random_problems_by_random_routes),

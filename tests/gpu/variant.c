@@ -114,10 +114,10 @@ int launch_count(const wb_route *route) {
 }
 
 unsigned traits_of(const wb_route *route) {
-    unsigned traits = when(route->pass_count == 1, ONE_PASS) |
-                      when(launch_count(route) == 1, ONE_LAUNCH) |
-                      when(route->segment_count > 1, SEGMENTS) | when(route->between_bytes, HOME) |
-                      when(route->nest.count, HOME_CHUNKS) | nest_traits(&route->nest);
+    unsigned traits =
+        when(route->pass_count == 1, ONE_PASS) | when(launch_count(route) == 1, ONE_LAUNCH) |
+        when(route->segment_count > 1, SEGMENTS) | when(route->between_bytes, HOME) |
+        when(wb_chunk_count(&route->nest) > 1, HOME_CHUNKS) | nest_traits(&route->nest);
     for (const wb_segment *s = route->segments; s < route->segments + route->segment_count; s++) {
         unsigned own = segment_traits(s) | nest_traits(&s->nest);
         for (int i = 0; i < s->count; i++)
@@ -139,8 +139,8 @@ unsigned trial_traits(const trial *t, uint64_t seed) {
     return problem_traits(&problem, seed);
 }
 
-uint64_t seed_with(const wingbeat_problem *problem, unsigned traits) {
-    for (uint64_t seed = 0; seed < MOST_SEEDS; seed++)
+uint64_t seed_from(uint64_t first, const wingbeat_problem *problem, unsigned traits) {
+    for (uint64_t seed = first; seed < first + MOST_SEEDS; seed++)
         if ((problem_traits(problem, seed) & traits) == traits)
             return seed;
     wb_lowered lowered;

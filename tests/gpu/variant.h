@@ -69,7 +69,11 @@ unsigned trial_traits(const trial *t, uint64_t seed);
 int launch_count(const wb_route *route); /* for each chunk */
 
 /* The first seed whose route has all these traits. The test fails if none has. */
-uint64_t seed_with(const wingbeat_problem *problem, unsigned traits);
+uint64_t seed_from(uint64_t first, const wingbeat_problem *problem, unsigned traits);
+
+static inline uint64_t seed_with(const wingbeat_problem *problem, unsigned traits) {
+    return seed_from(0, problem, traits);
+}
 
 /* A plan that the cache does not know, for the public calls to execute and destroy. */
 wingbeat_plan *variant_plan(const wingbeat_problem *problem, uint64_t seed);

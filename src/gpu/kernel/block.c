@@ -3,18 +3,16 @@
 
 #include "base/arith.h"
 
-/* Elements in a row, from which DRAM no longer cares what is read beside them. */
-#define LONG_RUN 511
-
 wb_value wb_take_digit(wb_builder *b, wb_value *rest, int name, int64_t radix, bool last) {
     wb_ir *ir = b->ir;
     const wb_value whole = *rest;
     if (last)
         return whole;
-    const wb_reciprocal r = wb_reciprocal_of(radix);
+    /* The radix may be 1, which has no reciprocal in 32 bits. So both sides are doubled. */
+    const wb_reciprocal r = wb_reciprocal_of(radix > 1 ? radix : 2);
     const wb_value multiplier = wb_constant(b, WB_I32, -1, name + WB_NAME_NEXT, r.multiplier);
-    *rest = wb_quotient(ir, whole, multiplier,
-                        wb_constant(b, WB_I32, -1, name + 2 * WB_NAME_NEXT, r.shift));
+    *rest = wb_quotient(ir, wb_add(ir, whole, whole), multiplier,
+                        wb_constant(b, WB_I32, -1, name + 2 * WB_NAME_NEXT, r.shift + (radix > 1)));
     return wb_sub(ir, whole, wb_mul(ir, *rest, wb_constant(b, WB_I32, -1, name, radix)));
 }
 
@@ -37,44 +35,12 @@ void wb_begin_pass(wb_builder *b, int number) {
 
 /* ---- Tiles ----------------------------------------------------------------------------------- */
 
-static int64_t tiles_along(const wb_pass *pass, int dim) {
-    return wb_ceil_div(pass->dims[dim].n, wb_tile_width(pass, &pass->tile, dim));
-}
-
-/* Blocks that run together should lie together, in the port that goes to DRAM if only one does. */
-static uint64_t distance_along(const wb_pass *pass, int dim) {
-    uint64_t distance = UINT64_MAX;
-    for (int port = WB_SOURCE; port <= WB_TARGET; port++) {
-        const uint64_t rank = wb_stride_rank(wb_digit_step(pass, &(wb_digit){.dim = dim}, port));
-        const bool matters = !pass->ports[port].cached || pass->ports[!port].cached;
-        distance = matters && rank < distance ? rank : distance;
-    }
-    /* Blocks that read the same part of a large operand should run while L2 has it. */
-    for (int array = WB_FIRST_OPERAND; pass->large >> array; array++)
-        if (pass->large >> array & 1 && pass->dims[dim].strides[array] == 0 && distance > LONG_RUN)
-            return LONG_RUN;
-    return distance;
-}
-
-/* Lists the dims that have several tiles, fastest first, and then the others. */
-static int order_dims(const wb_pass *pass, int8_t *order) {
-    uint64_t keys[WB_MAX_DIMS];
-    int count = 0;
-    for (int dim = pass->rank; dim < pass->dim_count; dim++)
-        if (tiles_along(pass, dim) > 1)
-            wb_insert_sorted(order, keys, count++, dim, distance_along(pass, dim));
-    for (int dim = pass->rank, at = count; dim < pass->dim_count; dim++)
-        if (tiles_along(pass, dim) == 1)
-            order[at++] = (int8_t)dim;
-    return count;
-}
-
 /* Notes how much of a dim is left from `origin` on, and returns whether anything is. */
 static wb_value bound_dim(wb_builder *b, int dim, wb_value origin, const wb_chunk_origins chunk) {
     wb_ir *ir = b->ir;
     const wb_dim *d = &b->pass->dims[dim];
     const int64_t width = wb_tile_width(b->pass, &b->pass->tile, dim);
-    if (d->variable < 0 && d->n % width == 0)
+    if (d->variable < 0 && !(b->pass->tiling.ragged >> dim & 1))
         return 0;
     wb_value end = wb_wide_constant(b, -1, WB_NAME_EXTENT + dim, d->n);
     if (d->variable >= 0) {
@@ -90,11 +56,11 @@ static wb_value bound_dim(wb_builder *b, int dim, wb_value origin, const wb_chun
 void wb_do_tile(wb_builder *b, wb_value tile, const wb_chunk_origins chunk, wb_value inside) {
     wb_ir *ir = b->ir;
     const wb_pass *pass = b->pass;
-    int8_t order[WB_MAX_DIMS] = {0};
-    const int moving = order_dims(pass, order);
+    const int moving = pass->tiling.moving;
     for (int i = 0; i < pass->dim_count - pass->rank; i++) {
-        const int dim = order[i];
-        const int64_t tiles = tiles_along(pass, dim), width = wb_tile_width(pass, &pass->tile, dim);
+        const int dim = pass->tiling.order[i];
+        const int64_t width = wb_tile_width(pass, &pass->tile, dim);
+        const int64_t tiles = wb_ceil_div(pass->dims[dim].n, width);
         const wb_value at =
             i < moving ? wb_take_digit(b, &tile, WB_NAME_TILES + dim, tiles, i == moving - 1)
                        : wb_integer(ir, WB_I32, 0);

@@ -58,8 +58,8 @@ static wb_value enter_group(wb_builder *b, wb_index group, wb_chunk_origins chun
                               wb_variable_stride(b->spec->problem, b->pass, array, loop->variable) *
                                   loop->chunk);
     }
-    if (segment->slots)
-        wb_index_divide(ir, &group, segment->slots);
+    if (segment->ring)
+        wb_index_divide(ir, &group, segment->ring);
     for (int port = WB_SOURCE; port <= WB_TARGET; port++)
         if (wb_is_scratch(b->pass, port)) {
             const wb_value slot = wb_convert(ir, WB_I64, wb_index_value(ir, group));
@@ -74,7 +74,7 @@ static void do_phase(wb_builder *b, int phase, wb_index group, wb_value tile) {
     const wb_route *route = b->spec->route;
     const wb_segment *segment = b->spec->segment;
     const int last = segment->count - 1;
-    const bool ring = segment->slots && segment->slots < wb_chunk_count(&segment->nest);
+    const bool ring = segment->ring > 0;
     const wb_value number = wb_index_value(ir, group);
     wb_begin_pass(b, segment->first + phase);
     b->block.spaces[WB_SOURCE] = phase > 0 ? WB_SPACE_EXCHANGE : WB_SPACE_STREAM;
@@ -86,9 +86,9 @@ static void do_phase(wb_builder *b, int phase, wb_index group, wb_value tile) {
                           .arguments = {counter_of(b, number, 0, phase - 1), is_leader(ir), all}});
         wb_barrier(ir);
     } else if (ring) {
-        b->block.slot_free = counter_of(b, number, segment->slots, last);
+        b->block.slot_free = counter_of(b, number, segment->ring, last);
         b->block.slot_waiter =
-            wb_both(ir, is_leader(ir), wb_not(ir, wb_index_below(ir, group, segment->slots)));
+            wb_both(ir, is_leader(ir), wb_not(ir, wb_index_below(ir, group, segment->ring)));
         b->block.slot_readers = wb_integer(ir, WB_I32, tiles_of(route, segment, last));
     }
     wb_chunk_origins chunk = {0};

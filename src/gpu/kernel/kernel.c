@@ -23,16 +23,17 @@ static void build_single(wb_builder *b) {
  * half-written sectors in flight than L2 can hold back.
  *
  * Launches of one wave all take the same carve-out instead. One that starts early with another
- * carve-out can only use idle multiprocessors, and would pile all its blocks on those few. */
+ * carve-out can only use idle multiprocessors, and would pile all its blocks on those few. A kernel
+ * has one carve-out, so that goes by its anchor. The blocks are held back launch by launch. */
 static void set_residency(const wb_kernel_spec *spec, wb_kernel_code *code) {
     const wb_machine *machine = spec->machine;
     const wb_pass *pass = &spec->route->passes[spec->pass];
     wb_signature *signature = &code->signature;
     const int blocks = signature->blocks_per_processor;
-    const bool one_wave = !spec->segment->fused &&
-                          wb_tile_count(pass, &pass->tile) <= (int64_t)blocks * machine->processors;
-    signature->carveout = one_wave ? machine->shared_per_processor
-                                   : wb_carveout(machine, blocks, signature->shared_bytes);
+    const bool one_wave = wb_is_one_wave(machine, spec->segment, pass, blocks);
+    signature->carveout = pass->tiling.one_wave
+                              ? machine->shared_per_processor
+                              : wb_carveout(machine, blocks, signature->shared_bytes);
     code->least_shared_bytes =
         one_wave ? 0 : wb_crowding_bytes(machine, signature->carveout, blocks + 1);
 }

@@ -36,6 +36,13 @@ typedef struct wb_method {
     int64_t chunk_bytes; /* about how much data a chunk should hold */
 } wb_method;
 
+struct wb_draft {
+    double seconds;
+    wb_method method;
+    wb_segment segment;
+    wb_pass passes[WB_MAX_PHASES];
+};
+
 typedef struct wb_algorithm {
     const char *name;
     /* Unless the embedding's algorithm is null, its convolution stands for the job's one step. */

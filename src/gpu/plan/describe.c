@@ -69,7 +69,7 @@ void wb_route_print(const wb_problem *problem, const wb_route *route, wb_text *t
              route->pass_count == 1 ? "" : "es", route->seconds * 1e6);
     print_bytes(text, wb_route_work_bytes(route));
     wb_print(text, " of work area\n");
-    if (route->nest.count)
+    if (wb_chunk_count(&route->nest) > 1)
         wb_print(text, "  the batch runs in %" PRId64 " chunks, to bound the work area\n",
                  wb_chunk_count(&route->nest));
     for (int s = 0; s < route->segment_count; s++) {

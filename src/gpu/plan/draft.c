@@ -174,7 +174,7 @@ void wb_add_looped_dims(const wb_drafting *d, wb_pass *pass, unsigned axes, cons
 /* Padded inputs come in all lengths, so a kernel serves every count between two powers of two. It
  * still leaves out the points beyond those, and tests none below. The counts that programs choose
  * on purpose are compiled in. */
-static void set_window(wb_link *link, int64_t first, int64_t count, int64_t length) {
+void wb_set_window(wb_link *link, int64_t first, int64_t count, int64_t length) {
     if (first == 0 && count == length)
         return;
     link->first = first;
@@ -190,10 +190,11 @@ void wb_map_end(const wb_drafting *d, wb_pass *pass, int dim, int port, const wb
     const wb_axis *axis = &d->problem->axes[step->axis];
     wb_link *link = &pass->dims[dim].links[port];
     if (port == WB_SOURCE && step->first)
-        set_window(link, axis->in_first, axis->in_count, wb_input_length(d->problem, step->axis));
+        wb_set_window(link, axis->in_first, axis->in_count,
+                      wb_input_length(d->problem, step->axis));
     if (port == WB_TARGET && step->last)
-        set_window(link, axis->out_first, axis->out_count,
-                   wb_output_length(d->problem, step->axis));
+        wb_set_window(link, axis->out_first, axis->out_count,
+                      wb_output_length(d->problem, step->axis));
     if (dim > 0)
         return;
     wb_map *map = &pass->ports[port].map;
@@ -254,6 +255,7 @@ bool wb_draft_passes(const wb_search *search, const wb_job *job, const wb_method
                      draft,
                      wb_axes_of(job->steps, job->count),
                      {0}};
+    draft->method = *method;
     draft->segment = (wb_segment){.fused = method->fused};
     return wb_is_safe(&d, d.axes) && method->draft(&d);
 }

@@ -40,6 +40,9 @@ wb_dim *wb_add_dim(const wb_drafting *d, wb_pass *pass, int variable, int64_t n,
 /* Adds the variables outside `axes`, which the pass only loops over. */
 void wb_add_looped_dims(const wb_drafting *d, wb_pass *pass, unsigned axes, const wb_state *state);
 
+/* Gives a link a window on `length` points, unless it has them all. */
+void wb_set_window(wb_link *link, int64_t first, int64_t count, int64_t length);
+
 /* Connects a dim to the data on which a step begins or ends. */
 void wb_map_end(const wb_drafting *d, wb_pass *pass, int dim, int port, const wb_step *step);
 

@@ -153,6 +153,14 @@ typedef struct wb_tile {
     int shared_bytes;
 } wb_tile;
 
+/* How the blocks of a launch find their tiles. It holds for every batch that shares the kernel. */
+typedef struct wb_tiling {
+    int8_t order[WB_MAX_DIMS]; /* the looped dims, fastest first */
+    int moving;                /* the first so many of them may have several tiles */
+    unsigned ragged;           /* as bits: the dims whose last tile may reach past the end */
+    bool one_wave;             /* the kernel is set up for a launch whose blocks all run at once */
+} wb_tiling;
+
 typedef struct wb_pass {
     wb_flow flow;
     bool fp64;              /* else it is computed in fp32 */
@@ -169,6 +177,7 @@ typedef struct wb_pass {
     unsigned large;            /* as bits: the operands that L2 will not keep */
     wb_dim dims[WB_MAX_DIMS];
     wb_tile tile;
+    wb_tiling tiling;
 } wb_pass;
 
 static inline int wb_complex_bytes(const wb_pass *pass) { return pass->fp64 ? 16 : 8; }

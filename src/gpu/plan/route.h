@@ -32,14 +32,14 @@ typedef struct wb_nest {
  * into `slices`. A block takes its number from an atomic counter when it starts, as the virtual
  * blocks of Merrill and Garland's scan (2016) do, and successive numbers go to slice s of the first
  * phase, then slice s - lag of the second, and so on. A block thus waits only for blocks that have
- * started, and finds its input in L2. The scratch of such a launch is a ring of `slots`, each of
- * which holds a group. */
+ * started, and finds its input in L2. The scratch of such a launch has `slots`, each of which holds
+ * a group. Unless `ring` is 0, a group takes the slot of the one that came so many before it. */
 typedef struct wb_segment {
     int first, count; /* its passes */
     wb_nest nest;
     int64_t scratch_bytes; /* for one chunk */
     bool fused;
-    int slices, lag, slots;
+    int slices, lag, slots, ring;
     int blocks_per_processor[WB_MAX_PHASES]; /* what each pass's registers must leave room for */
 } wb_segment;
 
@@ -53,9 +53,14 @@ typedef struct wb_route {
     double seconds;                                      /* by the cost model */
 } wb_route;
 
-/* `algorithms` ends with a null. `seed` is 0 for the best route. Any other value disturbs the
- * costs, and so gives one of the many routes that are right but probably slower: for calibrating
- * the model, and for tests. */
+/* Seed 0 names the default route: the best for the problem's anchor, whose kernels it then shares
+ * with others (see anchor.c). Any other seed searches for the problem itself and disturbs the
+ * costs, and so names one of the many routes that are right but probably slower: for calibrating
+ * the model, for patient plans, and for tests. */
+#define WB_UNDISTURBED (UINT64_C(1) << 62) /* the seed of the best route for the problem itself */
+#define WB_ANCHORED (UINT64_C(1) << 63)    /* added to a seed, has it search at the anchor */
+
+/* `algorithms` ends with a null. */
 wingbeat_status wb_route_plan(const wb_problem *problem, const wb_machine *machine,
                               const struct wb_algorithm *const *algorithms, uint64_t seed,
                               wb_route *route);
@@ -70,6 +75,13 @@ static inline int64_t wb_chunk_count(const wb_nest *nest) {
     for (int i = 0; i < nest->count; i++)
         count *= (nest->loops[i].n + nest->loops[i].chunk - 1) / nest->loops[i].chunk;
     return count;
+}
+
+/* Whether all the blocks of a pass's launch run at once, if `resident` share a processor. */
+static inline bool wb_is_one_wave(const wb_machine *machine, const wb_segment *segment,
+                                  const wb_pass *pass, int resident) {
+    return !segment->fused &&
+           wb_tile_count(pass, &pass->tile) <= (int64_t)resident * machine->processors;
 }
 
 void wb_route_print(const wb_problem *problem, const wb_route *route, wb_text *text);

@@ -3,6 +3,13 @@
 #include "base/arith.h"
 #include "gpu/plan/search.h"
 
+wb_state wb_first_state(const wb_problem *problem) {
+    wb_state state = {.real = !wb_input_is_complex(problem->kind)};
+    for (int i = 0; i < wb_variable_count(problem); i++)
+        state.extents[i] = wb_variable(problem, i)->in_count;
+    return state;
+}
+
 int64_t wb_state_bytes(const wb_problem *problem, const wb_state *state) {
     int64_t bytes = (int64_t)wb_real_bytes(problem->precision) * (state->real ? 1 : 2);
     for (int i = 0; i < wb_variable_count(problem); i++)
@@ -48,6 +55,22 @@ static bool is_innermost(const wb_problem *problem, const wb_array *array, unsig
     return inside;
 }
 
+static int64_t evened_out(int64_t n, int64_t most) { return wb_ceil_div(n, wb_ceil_div(n, most)); }
+
+/* A kernel knows whether the batch is cut, and a fused one into what. So both go by the largest
+ * batch that shares the kernel. */
+static void cut_shared_batch(const wb_problem *problem, int64_t n, int64_t bytes, bool fused,
+                             wb_state *state, wb_nest *nest) {
+    const int batch = wb_batch_variable(problem);
+    const int64_t largest = state->most_batch;
+    const int64_t most = wb_min(largest, wb_max(bytes / wb_state_bytes(problem, state), 1));
+    const int64_t chunk = fused ? most : evened_out(n, most);
+    state->extents[batch] = chunk;
+    state->most_batch = most;
+    if (most < largest || (fused && largest > 1))
+        nest->loops[nest->count++] = (struct wb_chunked){batch, n, chunk};
+}
+
 void wb_cut_into_chunks(const wb_problem *problem, const wb_array *source, const wb_array *target,
                         unsigned whole, int64_t bytes, int64_t least_run, wb_state *state,
                         wb_nest *nest) {
@@ -56,16 +79,21 @@ void wb_cut_into_chunks(const wb_problem *problem, const wb_array *source, const
     const wb_state all = *state;
     for (int i = 0; i < wb_variable_count(problem); i++)
         state->extents[i] = whole >> i & 1 ? all.extents[i] : 1;
+    const bool fused = least_run > 1;
     nest->count = 0;
     for (int i = 0; i < wb_variable_count(problem); i++) {
         const int variable = order[i];
         if (whole >> variable & 1)
             continue;
         const int64_t n = all.extents[variable];
+        if (all.most_batch && variable == wb_batch_variable(problem)) {
+            cut_shared_batch(problem, n, bytes, fused, state, nest);
+            continue;
+        }
         const bool inner = is_innermost(problem, source, whole, variable) ||
                            is_innermost(problem, target, whole, variable);
         const int64_t most = wb_max(bytes / wb_state_bytes(problem, state), inner ? least_run : 1);
-        int64_t chunk = wb_ceil_div(n, wb_ceil_div(n, most));
+        int64_t chunk = evened_out(n, most);
         if (inner && chunk < n) /* so that every chunk starts on a line of cache */
             for (chunk = 1; 2 * chunk <= most;)
                 chunk *= 2;

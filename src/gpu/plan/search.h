@@ -66,6 +66,7 @@ typedef struct wb_step {
 typedef struct wb_state {
     bool real;
     int64_t extents[WB_MAX_VARIABLES];
+    int64_t most_batch; /* if not 0, the kernels must serve any extent of the batch up to this */
 } wb_state;
 
 /* Steps that are to become one segment. `states` has one entry more than `steps`. */
@@ -79,16 +80,46 @@ typedef struct wb_job {
     int64_t most_scratch_bytes;
 } wb_job;
 
-typedef struct wb_draft {
-    double seconds;
-    wb_segment segment;
-    wb_pass passes[WB_MAX_PHASES];
-} wb_draft;
+typedef struct wb_draft wb_draft; /* see algorithm.h */
+struct wb_method;
 
 /* `trial` is scratch. The result's seconds are infinite if the job cannot be one segment. */
 void wb_choose_segment(wb_search *search, const wb_job *job, wb_draft *best, wb_draft *trial);
 
+/* Redoes a segment that `method` made at an anchor, and its passes, for the same job at another
+ * size. Tiles and launches stay. Returns its seconds, which are infinite if it does not fit. */
+double wb_refit_segment(const wb_search *search, const wb_job *job, const struct wb_method *method,
+                        wb_segment *segment, wb_pass *passes, wb_draft *trial);
+
+/* ---- Anchors (anchor.c, tiling.c) ------------------------------------------------------------ */
+
+/* Up to this batch, kernels are shared even where that takes a test of bounds. */
+#define WB_MOST_SHARING_BATCH 256
+
+/* The batch is the outermost loop. */
+static inline int wb_batch_variable(const wb_problem *problem) { return problem->rank; }
+
+/* The problem whose route is searched in place of `problem`, and the largest batch that it stands
+ * for: 0 if only its own. False if the problem has no anchor. */
+bool wb_find_anchor(const wb_problem *problem, const wb_machine *machine, wb_problem *anchor,
+                    int64_t *most_batch);
+
+/* Gives a pass that has its tile a tiling. If `shared`, other batches will take the same. */
+void wb_choose_tiling(const wb_search *search, const wb_segment *segment, int phase, bool shared,
+                      wb_pass *pass);
+
+/* Fits the anchor's tiling, which the pass has, to the pass's own extents. False if it cannot. */
+bool wb_refit_tiling(const wb_problem *problem, bool shared, wb_pass *pass);
+
 /* ---- Scratch arrays (scratch.c) -------------------------------------------------------------- */
+
+/* The data that L2 keeps from one launch to the next. */
+static inline double wb_cached_bytes(const wb_machine *machine) {
+    return machine->model.l2_fits * (double)machine->l2_bytes;
+}
+
+/* That of the input. */
+wb_state wb_first_state(const wb_problem *problem);
 
 /* The bytes of a state in the precision in which it is computed. */
 int64_t wb_state_bytes(const wb_problem *problem, const wb_state *state);
@@ -101,7 +132,8 @@ bool wb_can_rest(const wb_problem *problem, const wb_state *state, const wb_arra
                  const wb_state *held);
 
 /* Cuts the variables outside the bit mask `whole` into chunks, until `state` takes about `bytes`.
- * A variable along which the arrays are contiguous keeps `least_run` points together. */
+ * A variable along which the arrays are contiguous keeps `least_run` points together. That is more
+ * than 1 only for the groups of a fused launch. */
 void wb_cut_into_chunks(const wb_problem *problem, const wb_array *source, const wb_array *target,
                         unsigned whole, int64_t bytes, int64_t least_run, wb_state *state,
                         wb_nest *nest);

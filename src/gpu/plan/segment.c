@@ -45,6 +45,20 @@ static void try_launches(wb_segment_search *s) {
     submit(s);
 }
 
+/* At the largest batch that is to share the launch's kernel. */
+static int64_t most_groups(const wb_segment_search *s) {
+    wb_nest nest = s->trial->segment.nest;
+    for (int l = 0; s->job->states->most_batch && l < nest.count; l++)
+        if (nest.loops[l].variable == wb_batch_variable(s->search->problem))
+            nest.loops[l].n = s->job->states->most_batch;
+    return wb_chunk_count(&nest);
+}
+
+static void count_slots(wb_segment *segment) {
+    const int64_t groups = segment->scratch_bytes ? wb_chunk_count(&segment->nest) : 0;
+    segment->slots = (int)(segment->ring ? wb_min(segment->ring, groups) : groups);
+}
+
 /* A phase trails the one before by a group, and by the slices that are running meanwhile. A slot of
  * the ring is taken again half as long after its last reader has started: reading comes first. */
 static bool schedule(wb_segment_search *s, double running_blocks) {
@@ -70,9 +84,10 @@ static bool schedule(wb_segment_search *s, double running_blocks) {
     const int64_t slots = wb_ceil_div((slices + slack) * segment->count - slack / 2, slices);
     segment->slices = (int)slices;
     segment->lag = (int)(slices + slack);
-    segment->slots =
-        segment->scratch_bytes ? (int)wb_min(slots, wb_chunk_count(&segment->nest)) : 0;
-    return segment->slots * segment->scratch_bytes <= s->job->most_scratch_bytes &&
+    const int64_t groups = most_groups(s);
+    segment->ring = segment->scratch_bytes && slots < groups ? (int)slots : 0;
+    count_slots(segment);
+    return wb_min(slots, groups) * segment->scratch_bytes <= s->job->most_scratch_bytes &&
            blocks * slices < INT32_MAX / 2 / WB_MAX_GROUPS;
 }
 
@@ -164,4 +179,37 @@ void wb_choose_segment(wb_search *search, const wb_job *job, wb_draft *best, wb_
     wb_segment_search s = {search, job, wb_state_bytes(search->problem, job->states), best, trial};
     best->seconds = INFINITY;
     wb_try_algorithms(&s, &(wb_embedding){0});
+}
+
+/* ---- Refitting ------------------------------------------------------------------------------- */
+
+/* Whether one pass's tile can serve the other. Strides that happen to continue one another at one
+ * size only would merge dims there, and so break this. */
+static bool have_same_dims(const wb_pass *a, const wb_pass *b) {
+    bool same = a->rank == b->rank && a->dim_count == b->dim_count;
+    for (int i = 0; same && i < a->dim_count; i++)
+        same = a->dims[i].variable == b->dims[i].variable && a->dims[i].done == b->dims[i].done &&
+               (i >= a->rank || a->dims[i].n == b->dims[i].n);
+    return same;
+}
+
+double wb_refit_segment(const wb_search *search, const wb_job *job, const wb_method *method,
+                        wb_segment *segment, wb_pass *passes, wb_draft *trial) {
+    if (!wb_draft_passes(search, job, method, trial) || trial->segment.count != segment->count ||
+        !trial->segment.scratch_bytes != !segment->scratch_bytes)
+        return INFINITY;
+    for (int i = 0; i < segment->count; i++) {
+        wb_pass *pass = &trial->passes[i];
+        pass->tile = passes[i].tile;
+        pass->tiling = passes[i].tiling;
+        if (!have_same_dims(pass, &passes[i]) ||
+            !wb_refit_tiling(search->problem, job->states->most_batch > 1, pass))
+            return INFINITY;
+        passes[i] = *pass;
+    }
+    segment->nest = trial->segment.nest;
+    segment->scratch_bytes = trial->segment.scratch_bytes;
+    if (segment->fused)
+        count_slots(segment);
+    return wb_segment_seconds(search->machine, segment, passes);
 }

@@ -28,7 +28,8 @@ typedef struct candidate {
 static int list_candidates(const wb_problem *problem, const wb_machine *machine, int64_t work_bytes,
                            candidate list[RIVALS + 2]) {
     int count = 0;
-    for (uint64_t seed = 0; seed <= SEARCHES; seed++) {
+    for (uint64_t search = 0; search <= SEARCHES; search++) {
+        const uint64_t seed = search < SEARCHES ? search : WB_UNDISTURBED;
         wb_route route;
         if (wb_route_plan(problem, machine, wb_algorithms, seed, &route) != WINGBEAT_OK)
             break;
