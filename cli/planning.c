@@ -1,10 +1,10 @@
 /* `wingbeat bench --planning`. A plan is timed with its first execution, so that nothing that it
  * puts off is missed.
  *
- * Each stage has a process of its own and plans on one thread. The driver keeps what it compiles on
- * disk, so a cold stage gives it an empty folder for that. The one-off stage is cold too, and runs
- * each plan once under the default settings, which soon has it interpret. The others compile every
- * plan, as happens in a program that reuses them. */
+ * Each stage has a process of its own and makes one plan at a time. The driver keeps what it
+ * compiles on disk, so a cold stage gives it an empty folder for that. The one-off stage is cold
+ * too, and runs each plan once under the default settings, which soon has it interpret. The others
+ * compile every plan, as happens in a program that reuses them. */
 #include "planning.h"
 
 #include "commands.h"

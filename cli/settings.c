@@ -196,5 +196,7 @@ wingbeat_problem settings_for(const settings *s, const fft_case *c) {
         flags |= WINGBEAT_ONLY_IN_PLACE;
     else if (!s->planning)
         flags |= WINGBEAT_ONLY_OUT_OF_PLACE;
-    return (wingbeat_problem){.device = s->device.device, .flags = flags, .threads = s->threads};
+    /* A GPU's plan is made on as many threads as a program's would be. */
+    const int threads = s->planning && s->rig && s->rig->gpu ? 0 : s->threads;
+    return (wingbeat_problem){.device = s->device.device, .flags = flags, .threads = threads};
 }

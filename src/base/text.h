@@ -17,4 +17,8 @@ void wb_print(wb_text *text, const char *format, ...) WB_PRINTF(2, 3);
 void wb_print_list(wb_text *text, const char *format, va_list arguments) WB_PRINTF(2, 0);
 void wb_text_free(wb_text *text);
 
+/* Writes it in decimal, with a zero byte after it, and returns where that is. */
+#define WB_INTEGER_BYTES 21
+char *wb_put_integer(char *at, int64_t number);
+
 #endif

@@ -9,6 +9,8 @@
 #include "base/number.h"
 #include "base/roots.h"
 
+#include <stdatomic.h>
+
 static wb_complex plus(wb_ir *ir, wb_complex a, wb_complex b) {
     const wb_value re = wb_add(ir, a.re, b.re);
     return (wb_complex){re, wb_add(ir, a.im, b.im)};
@@ -96,12 +98,23 @@ static int rader_cost(int p) { return 2 * wb_dft_cost(p - 1) + 3 * p; }
 /* Below 29, Rader saves too little to pay for its larger error. */
 static bool takes_rader(int p) { return p >= 29 && rader_cost(p) < direct_cost(p); }
 
-int wb_dft_cost(int n) {
+static int count_operations(int n) {
     const split s = split_of(n);
     if (s.inner == 1)
         return takes_rader(n) ? rader_cost(n) : direct_cost(n);
     const int twiddles = s.coprime || n == 4 ? 0 : 2 * (s.outer - 1) * (s.inner - 1);
     return s.outer * wb_dft_cost(s.inner) + s.inner * wb_dft_cost(s.outer) + twiddles;
+}
+
+/* A search asks for each radix thousands of times. */
+int wb_dft_cost(int n) {
+    static atomic_int known[WB_MAX_RADIX + 1];
+    if (n > WB_MAX_RADIX)
+        return count_operations(n);
+    int cost = atomic_load_explicit(&known[n], memory_order_relaxed);
+    if (!cost)
+        atomic_store_explicit(&known[n], cost = count_operations(n), memory_order_relaxed);
+    return cost;
 }
 
 static void direct(wb_ir *ir, wb_complex *x, int p) {

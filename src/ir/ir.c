@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BUCKETS 4096
+#define BUCKETS 16384
 
 static bool is_pure(wb_op op) { return op < WB_OP_LOAD || op == WB_OP_SECOND; }
 static bool has_effect(wb_op op) { return op >= WB_OP_OUTPUT; }
@@ -31,7 +31,7 @@ static bool make_room(wb_ir *ir) {
         return false;
     if (ir->count < ir->capacity)
         return true;
-    const int32_t capacity = ir->capacity ? 2 * ir->capacity : 1024;
+    const int32_t capacity = ir->capacity ? 2 * ir->capacity : 4096;
     wb_node *nodes = wb_reallocate(ir->nodes, capacity, sizeof *nodes);
     if (!nodes)
         return false;

@@ -59,9 +59,10 @@ static int64_t bound(const wb_embedding *embedding, const wb_step *step, int por
 
 /* ---- Tables ---------------------------------------------------------------------------------- */
 
-/* From j^2 to (j + 1)^2, modulo 2 n. */
+/* From j^2 to (j + 1)^2, modulo 2 n, for j < n. */
 static int64_t next_square(int64_t square, int64_t j, int64_t n) {
-    return (square + 2 * j + 1) % (2 * n);
+    const int64_t next = square + 2 * j + 1;
+    return next < 2 * n ? next : next - 2 * n;
 }
 
 static void fill_chirp(const wb_table *table, const wb_circle *roots, double *values) {

@@ -32,6 +32,8 @@ static void add_tiles(const wb_machine *machine, load *total, const wb_demand *d
     total->latency += tiles * (demand->latency + missed * model->table_latency);
 }
 
+static double fourth(double x) { return x * x * (x * x); }
+
 static double load_seconds(const wb_machine *machine, const load *total, int resident) {
     const wb_model *model = &machine->model;
     const double each = ceil(total->tiles / machine->processors), share = each / total->tiles;
@@ -39,11 +41,12 @@ static double load_seconds(const wb_machine *machine, const load *total, int res
         total->dram * machine->clock / (machine->bandwidth * model->copy_efficiency);
     const double serial = model->serial_share * (total->l2 + total->l1 + total->issue);
     const double life = (total->latency + serial) / total->tiles;
-    const double busy = share * wb_norm4(total->l2, wb_norm4(total->l1, total->issue));
+    const double busy =
+        fourth(share) * (fourth(total->l2) + fourth(total->l1) + fourth(total->issue));
     const double dispatch = model->dispatch_cycles * total->tiles;
     /* The last blocks run alone, with nothing to hide their latency. */
-    const double steady = wb_norm4(wb_norm4(dram, wb_norm4(busy, dispatch)),
-                                   life * wb_larger(0, each / resident - 1));
+    const double steady = sqrt(sqrt(fourth(dram) + busy + fourth(dispatch) +
+                                    fourth(life * wb_larger(0, each / resident - 1))));
     return (steady + life) / machine->clock;
 }
 

@@ -2,23 +2,32 @@
 #include "gpu/run/kernels.h"
 
 #include "base/arith.h"
+#include "gpu/run/parallel.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define MOST_IDLE_KERNELS 128
-#define MOST_THREADS 6
 
+static uint64_t two_values(const wb_value *values) {
+    return (uint64_t)(uint32_t)values[1] << 32 | (uint32_t)values[0];
+}
+
+/* Most of a node is zeros. Those words are left out, and the first says which they are. */
 static void digest_node(wb_digest *digest, int32_t number, const wb_node *node) {
-    const double real = (double)node->real;
-    uint64_t bits;
-    memcpy(&bits, &real, sizeof bits);
-    wb_digest_word(digest, (uint64_t)number << 32 | node->op << 16 | node->type << 8 |
-                               node->space << 1 | node->pair);
-    wb_digest_word(digest, bits);
-    wb_digest_word(digest, (uint64_t)node->integer);
-    wb_digest_bytes(digest, node->arguments, sizeof node->arguments);
+    const wb_value *arguments = node->arguments;
+    uint64_t words[] = {two_values(arguments),     two_values(arguments + 2),
+                        two_values(arguments + 4), (uint32_t)arguments[6],
+                        (uint64_t)node->integer,   0};
+    memcpy(&words[5], &node->real, sizeof *words);
+    uint64_t first =
+        (uint64_t)number << 32 | node->op << 16 | node->type << 8 | node->space << 1 | node->pair;
+    for (int i = 0; i < WB_COUNT(words); i++)
+        first |= (uint64_t)(words[i] != 0) << (24 + i);
+    wb_digest_word(digest, first);
+    for (int i = 0; i < WB_COUNT(words); i++)
+        if (words[i])
+            wb_digest_word(digest, words[i]);
 }
 
 static void digest_callback(wb_digest *digest, const wingbeat_callback *callback) {
@@ -96,14 +105,10 @@ void wb_kernel_release(wb_kernel *kernel) {
 
 /* ---- Compiling side by side ------------------------------------------------------------------ */
 
-typedef struct compiler_pool {
+typedef struct compiler_job {
     wb_gpu *gpu;
     const wb_compilation *list;
-    int count;
-    atomic_int next;
-    _Atomic wingbeat_status status;
-    char message[1024]; /* of the first failure, since each thread has its own last error */
-} compiler_pool;
+} compiler_job;
 
 /* The two placements of a plan often ask for the same kernel. */
 static bool needs_compiling(const wb_compilation *list, int i) {
@@ -113,34 +118,18 @@ static bool needs_compiling(const wb_compilation *list, int i) {
     return !*list[i].kernel;
 }
 
-static void work(void *argument) {
-    compiler_pool *pool = argument;
-    for (int i; pool->status == WINGBEAT_OK && (i = pool->next++) < pool->count;) {
-        wingbeat_status none = WINGBEAT_OK;
-        const wingbeat_status status =
-            needs_compiling(pool->list, i) ? compile(pool->gpu, &pool->list[i]) : WINGBEAT_OK;
-        if (status != WINGBEAT_OK && atomic_compare_exchange_strong(&pool->status, &none, status))
-            snprintf(pool->message, sizeof pool->message, "%s", wingbeat_last_error());
-    }
+static wingbeat_status compile_one(void *argument, int i) {
+    const compiler_job *job = argument;
+    return needs_compiling(job->list, i) ? compile(job->gpu, &job->list[i]) : WINGBEAT_OK;
 }
 
 wingbeat_status wb_kernels_compile(wb_gpu *gpu, const wb_compilation *list, int count,
                                    int threads) {
-    int missing = 0, started = 0;
+    int missing = 0;
     for (int i = 0; i < count; i++)
         missing += needs_compiling(list, i);
-
-    /* A thread that cannot start is not missed. */
-    compiler_pool pool = {gpu, list, count, .status = WINGBEAT_OK};
-    wb_host_thread others[MOST_THREADS];
-    while (started + 1 < wb_min(wb_min(missing, threads), MOST_THREADS) &&
-           wb_thread_start(&others[started], work, &pool))
-        started++;
-    work(&pool);
-    while (started > 0)
-        wb_thread_join(&others[--started]);
-    if (pool.status != WINGBEAT_OK)
-        return wb_fail(pool.status, "%s", pool.message);
+    WB_TRY(wb_in_parallel(compile_one, &(compiler_job){gpu, list}, count,
+                          (int)wb_min(missing, threads)));
 
     /* The first of its like holds each of these in the cache. */
     for (int i = 0; i < count; i++)

@@ -1,6 +1,7 @@
 /* Builds a plan: a route for each placement, a kernel for each launch, and the tables. */
 #include "gpu/run/plan.h"
 #include "gpu/algorithms/list.h"
+#include "gpu/run/parallel.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -56,26 +57,24 @@ wingbeat_status wb_print_kernels(const wb_backend *backend, const wb_request *re
 
 /* ---- Plans ----------------------------------------------------------------------------------- */
 
+/* The placements are searched side by side, and then their kernels are generated so. */
 typedef struct plan_builder {
     const wb_request *request;
+    const uint64_t *seeds;
     wb_gpu_plan *plan;
     wb_tables tables;
-    wb_kernel_code code;
     wb_needs needs;
+    wb_kernel_spec specs[WB_MOST_LAUNCHES]; /* these two are by need, as first listed */
+    wb_kernel_code *codes;
 } plan_builder;
 
 static void free_builder(plan_builder *w) {
     for (int i = 0; i < w->needs.count; i++)
         wb_ir_free(&w->needs.list[i].source.ir);
+    free(w->codes);
     free(w->tables.list);
     free(w->tables.bytecode.list);
     free(w);
-}
-
-static wingbeat_status add_need(plan_builder *w, const wb_kernel_spec *spec, wb_launch *launch) {
-    wb_compilation *need = &w->needs.list[w->needs.count++];
-    need->kernel = &launch->kernel;
-    return generate(w->request, spec, &w->code, &need->source);
 }
 
 static wingbeat_status check_size(const wb_backend *backend, const wb_pass *pass) {
@@ -88,12 +87,47 @@ static wingbeat_status check_size(const wb_backend *backend, const wb_pass *pass
     return WINGBEAT_OK;
 }
 
-static wingbeat_status build_launch(plan_builder *w, const wb_kernel_spec *spec,
-                                    wb_launch *launch) {
-    WB_TRY(check_size(w->plan->gpu->device.backend, &spec->route->passes[spec->pass]));
-    const wb_kernel_code *code = &w->code;
-    WB_TRY(add_need(w, spec, launch));
+static wingbeat_status find_route(void *builder, int number) {
+    const plan_builder *w = builder;
+    const wb_problem *problem = number ? w->request->in_place : w->request->out_of_place;
+    wb_placement *placement = &w->plan->placements[number];
+    wb_route *route = &placement->route;
+    if (!problem)
+        return WINGBEAT_OK;
+    memcpy(&placement->problem, problem, sizeof *problem);
+    WB_TRY(wb_route_plan(problem, &w->plan->gpu->machine, wb_algorithms, w->seeds[number], route));
+    placement->launches = wb_allocate(route->pass_count, sizeof(wb_launch));
+    return placement->launches ? WINGBEAT_OK : no_room();
+}
 
+static wingbeat_status generate_need(void *builder, int number) {
+    plan_builder *w = builder;
+    wb_compilation *need = &w->needs.list[number];
+    WB_TRY(generate(w->request, &w->specs[number], &w->codes[number], &need->source));
+    wb_kernel_identify(need);
+    return WINGBEAT_OK;
+}
+
+/* For every launch, or only for those that have bytecode. */
+static wingbeat_status generate_needs(plan_builder *w, bool all) {
+    wb_gpu_plan *plan = w->plan;
+    for (wb_placement *p = plan->placements; p < plan->placements + 2; p++) {
+        wb_kernel_spec spec = {&p->problem, &plan->gpu->machine, .route = &p->route};
+        while (p->launches && next_launch(&spec)) {
+            WB_TRY(check_size(plan->gpu->device.backend, &p->route.passes[spec.pass]));
+            if (all || p->launches[spec.pass].has_bytecode) {
+                w->specs[w->needs.count] = spec;
+                w->needs.list[w->needs.count++].kernel = &p->launches[spec.pass].kernel;
+            }
+        }
+    }
+    if (!(w->codes = wb_reallocate(NULL, w->needs.count, sizeof *w->codes)))
+        return no_room();
+    return wb_in_parallel(generate_need, w, w->needs.count, plan->threads);
+}
+
+static wingbeat_status build_launch(wb_tables *tables, const wb_kernel_code *code,
+                                    wb_launch *launch) {
     launch->threads = code->signature.threads;
     launch->cluster = code->signature.cluster;
     launch->shared_bytes = code->signature.shared_bytes;
@@ -105,39 +139,26 @@ static wingbeat_status build_launch(plan_builder *w, const wb_kernel_spec *spec,
         wb_argument *argument = &launch->arguments[i];
         *argument = code->arguments[i];
         if (argument->kind == WB_ARGUMENT_TABLE)
-            WB_TRY(wb_tables_add(&w->tables, &code->tables[argument->value], &argument->value));
+            WB_TRY(wb_tables_add(tables, &code->tables[argument->value], &argument->value));
     }
     return WINGBEAT_OK;
 }
 
-static wingbeat_status build_placement(plan_builder *w, const wb_problem *problem, uint64_t seed,
-                                       wb_placement *placement) {
-    if (!problem)
-        return WINGBEAT_OK;
-    memcpy(&placement->problem, problem, sizeof *problem);
-    const wb_machine *machine = &w->plan->gpu->machine;
-    wb_route *route = &placement->route;
-    WB_TRY(wb_route_plan(problem, machine, wb_algorithms, seed, route));
-    if (!(placement->launches = wb_allocate(route->pass_count, sizeof(wb_launch))))
-        return no_room();
-    wb_kernel_spec spec = {.problem = &placement->problem, .machine = machine, .route = route};
-    while (next_launch(&spec))
-        WB_TRY(build_launch(w, &spec, &placement->launches[spec.pass]));
-    return WINGBEAT_OK;
-}
-
-static wingbeat_status build(plan_builder *w, const uint64_t seeds[2]) {
+static wingbeat_status build(plan_builder *w) {
     const wb_request *request = w->request;
     wb_gpu_plan *plan = w->plan;
     plan->infos[WB_SOURCE] = request->load ? request->load->info : NULL;
     plan->infos[WB_TARGET] = request->store ? request->store->info : NULL;
-    WB_TRY(build_placement(w, request->out_of_place, seeds[0], &plan->placements[0]));
-    WB_TRY(build_placement(w, request->in_place, seeds[1], &plan->placements[1]));
+    WB_TRY(wb_in_parallel(find_route, w, 2,
+                          request->out_of_place && request->in_place ? plan->threads : 1));
+    WB_TRY(generate_needs(w, true));
+    for (int i = 0; i < w->needs.count; i++)
+        WB_TRY(build_launch(&w->tables, &w->codes[i], wb_launch_of(&w->needs.list[i])));
     WB_TRY(wb_supply_kernels(plan, plan->mode, &w->needs, &w->tables));
     plan->cached.bytes = wb_tables_size(&w->tables);
-    return plan->cached.bytes
-               ? wb_tables_upload(&w->tables, &plan->gpu->device, (void **)&plan->tables)
-               : WINGBEAT_OK;
+    return plan->cached.bytes ? wb_tables_upload(&w->tables, &plan->gpu->device, plan->threads,
+                                                 (void **)&plan->tables)
+                              : WINGBEAT_OK;
 }
 
 wingbeat_status wb_gpu_plan_build_as(wb_kernel_mode mode, const wb_request *request, wb_gpu *gpu,
@@ -152,7 +173,8 @@ wingbeat_status wb_gpu_plan_build_as(wb_kernel_mode mode, const wb_request *requ
         (*plan)->threads = request->threads;
         w->request = request;
         w->plan = *plan;
-        status = build(w, seeds);
+        w->seeds = seeds;
+        status = build(w);
     }
     if (w)
         free_builder(w);
@@ -169,13 +191,8 @@ wingbeat_status wb_gpu_plan_compile(wb_gpu_plan *plan) {
     if (!w)
         return no_room();
     w->request = &(const wb_request){0};
-    wingbeat_status status = WINGBEAT_OK;
-    for (wb_placement *p = plan->placements; p < plan->placements + 2; p++) {
-        wb_kernel_spec spec = {&p->problem, &plan->gpu->machine, .route = &p->route};
-        while (status == WINGBEAT_OK && p->launches && next_launch(&spec))
-            if (p->launches[spec.pass].has_bytecode)
-                status = add_need(w, &spec, &p->launches[spec.pass]);
-    }
+    w->plan = plan;
+    wingbeat_status status = generate_needs(w, false);
     if (status == WINGBEAT_OK)
         status = wb_supply_kernels(plan, WB_KERNELS_COMPILED, &w->needs, NULL);
     free_builder(w);

@@ -47,7 +47,7 @@ typedef struct wb_gpu_plan {
     void *infos[2];             /* the callbacks', by port */
     bool patient;
     wb_kernel_mode mode;
-    int threads;            /* for compiling */
+    int threads;            /* for planning and compiling */
     char *tables;           /* on the device */
     wb_kernel *interpreter; /* null unless it has bytecode */
     wb_plan_use use;
@@ -100,15 +100,22 @@ static inline size_t wb_tables_size(const wb_tables *tables) {
 wingbeat_status wb_tables_add(wb_tables *tables, const wb_table *table, int64_t *offset);
 
 /* Computes the tables and puts them in a new allocation on the device. */
-wingbeat_status wb_tables_upload(const wb_tables *tables, wb_device *device, void **memory);
+wingbeat_status wb_tables_upload(const wb_tables *tables, wb_device *device, int threads,
+                                 void **memory);
 
 /* ---- supply.c -------------------------------------------------------------------------------- */
 
-/* The kernels that a plan's launches need, as they were generated. */
+#define WB_MOST_LAUNCHES (2 * WB_MAX_SEGMENTS * WB_MAX_PHASES)
+
+/* The kernels that a plan's launches need, generated and identified. */
 typedef struct wb_needs {
     int count;
-    wb_compilation list[2 * WB_MAX_SEGMENTS * WB_MAX_PHASES];
+    wb_compilation list[WB_MOST_LAUNCHES];
 } wb_needs;
+
+static inline wb_launch *wb_launch_of(const wb_compilation *need) {
+    return (wb_launch *)((char *)need->kernel - offsetof(wb_launch, kernel));
+}
 
 /* Gives each launch a kernel or, as `mode` and the process's churn allow, bytecode in `tables`,
  * which are otherwise complete. It leaves some of the needs, for the caller to free. */

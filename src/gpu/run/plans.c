@@ -3,6 +3,7 @@
 #include "base/arith.h"
 #include "base/environment.h"
 #include "gpu/algorithms/list.h"
+#include "gpu/run/parallel.h"
 #include "gpu/run/plan.h"
 
 #include <string.h>
@@ -61,18 +62,29 @@ static wingbeat_status check_callbacks(const wb_backend *backend, const wb_reque
     return check_callback(backend, request->store, "store");
 }
 
+typedef struct measurement {
+    const wb_machine *machine;
+    const wb_problem *problems[2];
+    int64_t bytes[2];
+} measurement;
+
+static wingbeat_status measure_placement(void *job, int i) {
+    measurement *m = job;
+    wb_route route = {0};
+    if (m->problems[i])
+        WB_TRY(wb_route_plan(m->problems[i], m->machine, wb_algorithms, 0, &route));
+    m->bytes[i] = wb_route_work_bytes(&route);
+    wb_route_free(&route);
+    return WINGBEAT_OK;
+}
+
 static wingbeat_status measure(wb_device *device, const wb_request *request, size_t *bytes) {
     WB_TRY(check_callbacks(device->backend, request));
-    const wb_machine *machine = &((wb_gpu *)device)->machine;
-    const wb_problem *problems[] = {request->out_of_place, request->in_place};
-    *bytes = 0;
-    for (int i = 0; i < 2; i++) {
-        wb_route route = {0};
-        if (problems[i])
-            WB_TRY(wb_route_plan(problems[i], machine, wb_algorithms, 0, &route));
-        *bytes = (size_t)wb_max((int64_t)*bytes, wb_route_work_bytes(&route));
-        wb_route_free(&route);
-    }
+    measurement m = {&((wb_gpu *)device)->machine,
+                     .problems = {request->out_of_place, request->in_place}};
+    WB_TRY(wb_in_parallel(measure_placement, &m, 2,
+                          m.problems[0] && m.problems[1] ? request->threads : 1));
+    *bytes = (size_t)wb_max(m.bytes[0], m.bytes[1]);
     return WINGBEAT_OK;
 }
 

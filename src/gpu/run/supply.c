@@ -6,8 +6,6 @@
 #include "gpu/plan/cost.h"
 #include "gpu/run/plan.h"
 
-#include <stddef.h>
-
 #define INTERPRETED_RUNS 2
 #define SLOWDOWN 50 /* of the interpreter */
 
@@ -26,15 +24,10 @@ static uint64_t size_of(const wb_gpu_plan *plan) {
 
 /* ---- Planning -------------------------------------------------------------------------------- */
 
-static wb_launch *launch_of(const wb_compilation *need) {
-    _Static_assert(offsetof(wb_launch, kernel) == 0, "a launch begins with its kernel");
-    return (wb_launch *)need->kernel;
-}
-
 static void drop_met(wb_needs *needs, bool by_bytecode) {
     int kept = 0;
     for (wb_compilation *need = needs->list; need < needs->list + needs->count; need++)
-        if (*need->kernel || (by_bytecode && launch_of(need)->has_bytecode))
+        if (*need->kernel || (by_bytecode && wb_launch_of(need)->has_bytecode))
             wb_ir_free(&need->source.ir);
         else
             needs->list[kept++] = *need;
@@ -79,8 +72,8 @@ static void encode(const wb_gpu_plan *plan, const wb_needs *needs, wb_tables *ta
     const wb_gpu *gpu = plan->gpu;
     const uint64_t opcodes = wb_kernels_of(gpu->device.backend)->opcodes(&gpu->machine);
     for (const wb_compilation *need = needs->list; need < needs->list + needs->count; need++) {
-        wb_launch *launch = launch_of(need);
-        const wb_launch *like = launch_of(first_like(needs, need));
+        wb_launch *launch = wb_launch_of(need);
+        const wb_launch *like = wb_launch_of(first_like(needs, need));
         if (like != launch) {
             launch->has_bytecode = like->has_bytecode;
             launch->bytecode = like->bytecode;
@@ -115,8 +108,6 @@ static wingbeat_status interpret(wb_gpu_plan *plan, wb_needs *needs, wb_tables *
 
 wingbeat_status wb_supply_kernels(wb_gpu_plan *plan, wb_kernel_mode mode, wb_needs *needs,
                                   wb_tables *tables) {
-    for (int i = 0; i < needs->count; i++)
-        wb_kernel_identify(&needs->list[i]);
     if (mode == WB_KERNELS_INTERPRETED)
         WB_TRY(interpret(plan, needs, tables));
     for (int i = 0; i < needs->count; i++)

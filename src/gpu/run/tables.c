@@ -2,12 +2,14 @@
 #include "base/arith.h"
 #include "base/roots.h"
 #include "cpu/cpu.h"
+#include "gpu/run/parallel.h"
 #include "gpu/run/plan.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define TABLE_ALIGNMENT 128
+#define BYTES_FOR_A_THREAD (1 << 17) /* take several times as long to fill as one to start */
 
 static wingbeat_status no_room(void) {
     return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for the plan's tables");
@@ -35,7 +37,7 @@ wingbeat_status wb_tables_add(wb_tables *tables, const wb_table *table, int64_t 
     return WINGBEAT_OK;
 }
 
-static void put(const wb_table *table, void *entries, int64_t i, double re, double im) {
+static inline void put(const wb_table *table, void *entries, int64_t i, double re, double im) {
     if (table->indices) {
         ((uint32_t *)entries)[i] = (uint32_t)re;
     } else if (table->fp64) {
@@ -81,24 +83,51 @@ static wingbeat_status transform_on_cpu(double *data, int64_t n) {
     return status;
 }
 
+static void put_row(const wb_table *table, void *entries, const double *values, double divisor) {
+    const int64_t count = table->count;
+    if (table->indices || table->fp64) {
+        for (int64_t i = 0; i < count; i++)
+            put(table, entries, i, values[2 * i] / divisor, values[2 * i + 1] / divisor);
+        return;
+    }
+    /* The product is off by a double's rounding at most, which a float does not see. */
+    float *reals = entries;
+    const double factor = 1 / divisor;
+    for (int64_t i = 0; i < count; i++) {
+        reals[2 * i] = (float)(values[2 * i] * factor);
+        reals[2 * i + 1] = (float)(values[2 * i + 1] * factor);
+    }
+}
+
 static wingbeat_status fill_row(const wb_table *table, void *entries) {
-    double *values = wb_allocate(table->count, 2 * sizeof *values);
+    double *values = wb_allocate_aligned(table->count, 2 * sizeof *values, WB_WORK_ALIGNMENT);
     wb_circle roots;
     if (!values || !wb_circle_init(&roots, table->n, wb_dd_of(1))) {
-        free(values);
+        wb_free_aligned(values);
         return no_room();
     }
+    memset(values, 0, (size_t)table->count * 2 * sizeof *values);
     table->fill(table, &roots, values);
     wb_circle_free(&roots);
     const int64_t n = table->transformed ? table->embedding.padded : 1;
     const wingbeat_status status = n > 1 ? transform_on_cpu(values, n) : WINGBEAT_OK;
-    for (int64_t i = 0; i < table->count; i++)
-        put(table, entries, i, values[2 * i] / (double)n, values[2 * i + 1] / (double)n);
-    free(values);
+    put_row(table, entries, values, (double)n);
+    wb_free_aligned(values);
     return status;
 }
 
-static wingbeat_status fill(const wb_table *table, void *entries) {
+typedef struct filling {
+    const wb_tables *tables;
+    char *host;
+} filling;
+
+static wingbeat_status fill(void *job, int number) {
+    const filling *f = job;
+    const wb_table *table = &f->tables->list[number];
+    char *entries = f->host;
+    for (const wb_table *earlier = f->tables->list; earlier < table; earlier++)
+        entries += bytes_of(earlier);
+    memset(entries + bytes_of(table) - TABLE_ALIGNMENT, 0, TABLE_ALIGNMENT); /* any padding */
     if (table->fill)
         return fill_row(table, entries);
     fill_roots(table, entries);
@@ -106,20 +135,18 @@ static wingbeat_status fill(const wb_table *table, void *entries) {
 }
 
 /* The device's memory is claimed first, so that a plan too large for it fails at once. */
-wingbeat_status wb_tables_upload(const wb_tables *tables, wb_device *device, void **memory) {
+wingbeat_status wb_tables_upload(const wb_tables *tables, wb_device *device, int threads,
+                                 void **memory) {
     const size_t bytes = wb_tables_size(tables);
     WB_TRY(device->backend->memory->allocate(device, bytes, memory));
-    char *host = wb_allocate(1, bytes);
+    char *host = wb_reallocate(NULL, 1, bytes);
     if (!host)
         return no_room();
     if (tables->bytecode.count)
         memcpy(host + tables->bytes, tables->bytecode.list, bytes - tables->bytes);
-    wingbeat_status status = WINGBEAT_OK;
-    size_t offset = 0;
-    for (int i = 0; i < tables->count && status == WINGBEAT_OK; i++) {
-        status = fill(&tables->list[i], host + offset);
-        offset += bytes_of(&tables->list[i]);
-    }
+    wingbeat_status status =
+        wb_in_parallel(fill, &(filling){tables, host}, tables->count,
+                       (int)wb_min(threads, 1 + (int64_t)tables->bytes / BYTES_FOR_A_THREAD));
     if (status == WINGBEAT_OK)
         status = device->backend->memory->upload(device, *memory, host, bytes);
     free(host);
