@@ -17,6 +17,10 @@ endfunction()
 on_any_gpu(routes heap)
 on_any_gpu(streams)
 on_any_gpu(printer)
+on_any_gpu(interpreter)
+on_any_gpu(churn heap)
+target_link_options(test_gpu_churn PRIVATE LINKER:--wrap=wb_seconds)
+set_property(TEST gpu_churn_standin PROPERTY LABELS threads)
 
 # Registers gpu_NAME for these GPUs of the stand-in.
 function(on_standin name gpus)

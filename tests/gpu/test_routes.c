@@ -326,16 +326,6 @@ TEST(a_timed_route_is_right_and_fits_the_reported_work_area) {
     }
 }
 
-static trial trial_of_seed(uint64_t seed) {
-    rng r = {seed};
-    const wingbeat_kind kind = (wingbeat_kind)rng_range(&r, 0, WINGBEAT_FILTER_REAL);
-    const int64_t precision = rng_range(&r, 0, kind <= WINGBEAT_C2R ? WINGBEAT_BF16 : WINGBEAT_F64);
-    trial t = seed % 3 ? random_trial(&r, kind, (wingbeat_precision)precision, 1 << 15, seed % 2)
-                       : random_fused_trial(&r, kind, (wingbeat_precision)precision, 1 << 15);
-    t.device = WINGBEAT_DEVICE_CUDA;
-    return t;
-}
-
 /* Checks so many random problems whose random routes have these traits. TRIALS in the environment
  * makes this a long sweep. */
 static void sweep(long count, unsigned traits) {
@@ -343,7 +333,7 @@ static void sweep(long count, unsigned traits) {
     count = asked ? strtol(asked, NULL, 10) : count;
     for (uint64_t seed = 1, last = 0; count > 0; seed++) {
         assert_true(seed < last + 10000);
-        const trial t = trial_of_seed(seed);
+        const trial t = random_gpu_trial(seed, 1 << 15);
         const uint64_t route = seed % 5 < 2 ? WB_ANCHORED + seed : seed;
         if (traits && (trial_traits(&t, route) & traits) != traits)
             continue;
@@ -358,16 +348,6 @@ TEST(random_problems_by_random_routes) { sweep(120, 0); }
 TEST(random_problems_with_a_cut_axis) { sweep(12, CUT_AXIS); }
 
 TEST(random_problems_with_paired_butterflies) { sweep(6, PAIRED); }
-
-/* As the stand-in's `tiny`. */
-static void pretend_tiny(wb_machine *machine) {
-    machine->processors = 2;
-    machine->shared_per_processor = 36 << 10;
-    machine->shared_per_block = 8 << 10;
-    machine->l2_bytes = 128 << 10;
-    machine->bandwidth = 1e10;
-    machine->largest_cluster = machine->largest_cluster > 1 ? 2 : 1;
-}
 
 /* An argument picks tests by a pattern, as in 'random*'. */
 int main(int argc, char **argv) {

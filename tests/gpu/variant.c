@@ -28,6 +28,16 @@ trial gpu_trial(const char *format, ...) {
     return t;
 }
 
+trial random_gpu_trial(uint64_t seed, int64_t points) {
+    rng r = {seed};
+    const wingbeat_kind kind = (wingbeat_kind)rng_range(&r, 0, WINGBEAT_FILTER_REAL);
+    const int64_t precision = rng_range(&r, 0, kind <= WINGBEAT_C2R ? WINGBEAT_BF16 : WINGBEAT_F64);
+    trial t = seed % 3 ? random_trial(&r, kind, (wingbeat_precision)precision, points, seed % 2)
+                       : random_fused_trial(&r, kind, (wingbeat_precision)precision, points);
+    t.device = WINGBEAT_DEVICE_CUDA;
+    return t;
+}
+
 static wb_gpu *gpu_of(wingbeat_device given) {
     wb_device *device;
     succeed(wb_find_device(given, &device));
@@ -41,6 +51,15 @@ void keep_a_share(wb_machine *machine, int parts) {
     machine->l2_bytes = machine->l2_bytes * kept / machine->processors;
     machine->bandwidth *= (double)kept / machine->processors;
     machine->processors = kept;
+}
+
+void pretend_tiny(wb_machine *machine) {
+    machine->processors = 2;
+    machine->shared_per_processor = 36 << 10;
+    machine->shared_per_block = 8 << 10;
+    machine->l2_bytes = 128 << 10;
+    machine->bandwidth = 1e10;
+    machine->largest_cluster = machine->largest_cluster > 1 ? 2 : 1;
 }
 
 static const wb_problem *first_placement(const wb_lowered *lowered) {
@@ -155,7 +174,8 @@ uint64_t seed_from(uint64_t first, const wingbeat_problem *problem, unsigned tra
 
 /* ---- Plans ----------------------------------------------------------------------------------- */
 
-wingbeat_plan *variant_plan(const wingbeat_problem *problem, uint64_t seed) {
+wingbeat_plan *variant_plan_as(wb_kernel_mode mode, const wingbeat_problem *problem,
+                               uint64_t seed) {
     wb_route checked = route_of(problem, seed);
     wb_route_free(&checked);
     wb_lowered lowered;
@@ -163,7 +183,7 @@ wingbeat_plan *variant_plan(const wingbeat_problem *problem, uint64_t seed) {
     wb_gpu_plan *own;
     wingbeat_plan *plan;
     succeed(wb_lower(problem, &lowered));
-    succeed(wb_gpu_plan_build(&lowered.request, gpu, (uint64_t[]){seed, seed}, &own));
+    succeed(wb_gpu_plan_build_as(mode, &lowered.request, gpu, (uint64_t[]){seed, seed}, &own));
     succeed(wb_plan_adopt(&lowered, &gpu->device, (wb_plan *)own, &plan));
     return plan;
 }

@@ -50,6 +50,9 @@ static inline bool on_real_gpu(void) { return !DRIVER(standin_live); }
 /* A trial on the current GPU, for its own placements only. support/trial.h describes the text. */
 trial gpu_trial(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Of any kind and precision, with at most so many points. One in three has programs. */
+trial random_gpu_trial(uint64_t seed, int64_t points);
+
 static inline const wb_gpu_plan *inside_of(const wingbeat_plan *plan) {
     return (const wb_gpu_plan *)plan->own;
 }
@@ -59,6 +62,9 @@ wb_machine *machine_of(wingbeat_device device);
 
 /* Keeps one part in so many of a GPU's processors, cache and bandwidth. */
 void keep_a_share(wb_machine *machine, int parts);
+
+/* Makes it like the stand-in's `tiny`. */
+void pretend_tiny(wb_machine *machine);
 
 /* A problem's first placement, and its route, whose invariants are checked. Nothing is compiled. */
 wb_problem lowered_problem(const wingbeat_problem *problem);
@@ -76,7 +82,11 @@ static inline uint64_t seed_with(const wingbeat_problem *problem, unsigned trait
 }
 
 /* A plan that the cache does not know, for the public calls to execute and destroy. */
-wingbeat_plan *variant_plan(const wingbeat_problem *problem, uint64_t seed);
+wingbeat_plan *variant_plan_as(wb_kernel_mode mode, const wingbeat_problem *problem, uint64_t seed);
+
+static inline wingbeat_plan *variant_plan(const wingbeat_problem *problem, uint64_t seed) {
+    return variant_plan_as(WB_KERNELS_COMPILED, problem, seed);
+}
 
 /* Fails the test, with all that is needed to repeat it, unless `good`. */
 void expect_of(const trial *t, const wingbeat_plan *plan, bool good, const char *format, ...)
