@@ -5,6 +5,7 @@
 #include "gpu/interpreter/bytecode.h"
 
 #include "base/arith.h"
+#include "gpu/interpreter/order.h"
 #include "os/os.h"
 
 #include <stdlib.h>
@@ -16,6 +17,8 @@
 _Static_assert(sizeof(wb_code) == 16 && WB_OPCODES <= 64, "as the interpreter reads them");
 /* The compiler warns here when a node gets another field, which `survey` must then know. */
 _Static_assert(sizeof((wb_node){0, 0, 0, false, false, {0}, 0, 0, 0, 0}), "");
+
+static const char crowded[] = "too many values at once", no_room[] = "no room on the host";
 
 typedef struct value_state {
     int32_t last_use;
@@ -80,7 +83,7 @@ static uint8_t take_register(encoder *e, wb_type type) {
             return (uint8_t)home;
         }
     }
-    e->refusal = "too many values at once";
+    e->refusal = crowded;
     return 0;
 }
 
@@ -430,15 +433,12 @@ static bool reserve(wb_bytecode *bytecode, int64_t more) {
     return true;
 }
 
-const char *wb_encode(const wb_ir *ir, const wb_signature *signature, uint64_t opcodes,
-                      wb_bytecode *bytecode) {
-    if (signature->argument_count > WB_BYTECODE_ARGUMENT)
-        return "too many arguments";
+static const char *encode(const wb_ir *ir, const wb_signature *signature, uint64_t opcodes,
+                          wb_bytecode *bytecode) {
     encoder e = {ir, signature, opcodes, .values = wb_allocate(ir->count, sizeof *e.values)};
     if (!e.values || !reserve(bytecode, MOST_FOR_A_NODE * survey(&e) + 2)) {
         free(e.values);
-        bytecode->failed = true;
-        return "no room on the host";
+        return no_room;
     }
     e.list = bytecode->list + bytecode->count;
     for (e.at = 1; e.at < ir->count && !e.refusal; e.at++)
@@ -449,4 +449,19 @@ const char *wb_encode(const wb_ir *ir, const wb_signature *signature, uint64_t o
     bytecode->count += e.refusal ? 0 : e.count;
     free(e.values);
     return e.refusal;
+}
+
+const char *wb_encode(const wb_ir *ir, const wb_signature *signature, uint64_t opcodes,
+                      wb_bytecode *bytecode) {
+    if (signature->argument_count > WB_BYTECODE_ARGUMENT)
+        return "too many arguments";
+    const char *refusal = encode(ir, signature, opcodes, bytecode);
+    if (refusal == crowded) {
+        wb_ir copy;
+        refusal =
+            wb_order_by_need(ir, &copy) ? encode(&copy, signature, opcodes, bytecode) : no_room;
+        wb_ir_free(&copy);
+    }
+    bytecode->failed = bytecode->failed || refusal == no_room;
+    return refusal;
 }
