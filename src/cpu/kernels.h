@@ -24,6 +24,7 @@
 #define WB_CPU_MATRIX_ROWS 16
 
 #define WB_CPU_MAX_RADIX 32  /* of a generated butterfly */
+#define WB_CPU_MAX_REAL 16   /* of one in real arithmetic */
 #define WB_CPU_MAX_PRIME 127 /* of the butterfly for any prime, which sums from a table */
 #define WB_CPU_PRIME_PAIRS 4 /* how many pairs of results that butterfly sums at once */
 
@@ -46,7 +47,7 @@ struct wb_cpu_stage {
     int64_t in_ahead, out_ahead; /* if not 0, how far ahead to prefetch */
     const void *twiddles[2];     /* forward and inverse: radix - 1 for each butterfly */
     const int64_t *terms;        /* a matrix's: where in the input each lies */
-    const void *roots;           /* for the generic butterfly, or a matrix */
+    const void *roots; /* for the generic butterfly; or a matrix, or a wb_real_butterfly */
 };
 
 typedef struct wb_butterfly {
@@ -59,8 +60,16 @@ typedef struct wb_butterfly {
     wb_stage_kernel *transposing;
     /* The whole of some contiguous lines, called likewise. It transposes them into the lanes. */
     wb_stage_kernel *across;
+    wb_stage_kernel *lone; /* if not null, the same for just one line, with nothing to set up */
     int operations;
 } wb_butterfly;
+
+/* All of an R2C or of a C2R, called as a transposing stage is. */
+typedef struct wb_real_butterfly {
+    wb_stage_kernel *one;     /* one line, with any strides */
+    wb_stage_kernel *crossed; /* contiguous lines, 2 `lanes` at a time; null if they are shorter */
+    int operations;
+} wb_real_butterfly;
 
 /* All of a line of n1 n2 points in straight-line code, called as a transposing stage is. Its
  * twiddles hold each part twice, so that they need no shuffle. */
@@ -161,7 +170,8 @@ typedef struct wb_kernels {
     int lanes, registers;
     int point_bytes, vector_bytes;
     double slowness; /* the time of an operation, relative to the other sets */
-    wb_butterfly butterflies[WB_CPU_MAX_RADIX + 1]; /* null where there is none */
+    wb_butterfly butterflies[WB_CPU_MAX_RADIX + 1];             /* null where there is none */
+    wb_real_butterfly real_butterflies[WB_CPU_MAX_REAL + 1][2]; /* forward, then back */
     wb_codelet codelets[WB_CPU_CODELETS];
     /* Turns so many vectors of twiddles, in place, into a codelet's: forward, then inverse. */
     void (*spread_twiddles)(char *table, int64_t vectors);

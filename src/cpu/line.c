@@ -2,6 +2,7 @@
 
 #include "cpu/copy.h"
 #include "cpu/matrix.h"
+#include "cpu/real.h"
 #include "cpu/sweep.h"
 #include "cpu/tables.h"
 #include "os/os.h"
@@ -43,6 +44,7 @@ static inline void run_part(const wb_line *line, const wb_ready_action *action,
     const int mode = what->mode[call->inverse];
     switch (what->kind) {
     case WB_ACTION_DFT:
+    case WB_ACTION_REAL_BUTTERFLY:
     case WB_ACTION_MATRIX:
     case WB_ACTION_TURN: break; /* which take a whole group at once */
     case WB_ACTION_ODD: wb_odd_run(action->odd, in, out, call->scratch); break;
@@ -256,17 +258,20 @@ static void prepare_odd(wb_cpu_builder *builder, wb_line *line, wb_ready_action 
     line->scratch = wb_max(line->scratch, odd->middle_bytes + wb_total_scratch(odd->sharing));
 }
 
-static void prepare_matrix(wb_cpu_builder *builder, const wb_line *line, wb_ready_action *action,
-                           const wb_ends *ends, bool single) {
-    wb_cpu_stage *stage = action->matrix = wb_plan_bytes(builder, sizeof *stage);
+static void prepare_whole(wb_cpu_builder *builder, const wb_line *line, wb_ready_action *action,
+                          const wb_ends *ends, bool single) {
+    wb_cpu_stage *stage = action->whole = wb_plan_bytes(builder, sizeof *stage);
     if (!stage)
         return;
     const wb_transform t = action->what.transform;
     const int64_t point = line->kernels->point_bytes;
-    *stage = wb_matrix_plan(
-        builder, t, single,
-        action->from == WB_AT_SOURCE ? ends->source_stride : point >> (t.kind != WINGBEAT_C2R),
-        action->to == WB_AT_TARGET ? ends->target_stride : point >> (t.kind != WINGBEAT_R2C));
+    const int64_t in_stride =
+        action->from == WB_AT_SOURCE ? ends->source_stride : point >> (t.kind != WINGBEAT_C2R);
+    const int64_t out_stride =
+        action->to == WB_AT_TARGET ? ends->target_stride : point >> (t.kind != WINGBEAT_R2C);
+    *stage = action->what.kind == WB_ACTION_MATRIX
+                 ? wb_matrix_plan(builder, t, single, in_stride, out_stride)
+                 : wb_real_plan(line->kernels, t, line->group, in_stride, out_stride);
     stage->in_dist = line->dists[action->from];
     stage->out_dist = line->dists[action->to];
 }
@@ -306,8 +311,8 @@ void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int thre
             prepare_dft(builder, line, action, &ends, recipe->single, threads);
         else if (what->kind == WB_ACTION_ODD)
             prepare_odd(builder, line, action, threads);
-        else if (what->kind == WB_ACTION_MATRIX)
-            prepare_matrix(builder, line, action, &ends, recipe->single);
+        else if (wb_does_all(what))
+            prepare_whole(builder, line, action, &ends, recipe->single);
         else if (recipe->single)
             action->threads = wb_threads_for(threads, what->n, extent(what) / PIECE);
         if (what->kind == WB_ACTION_FOLD || what->kind == WB_ACTION_MULTIPLY)
@@ -324,9 +329,8 @@ void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int thre
 
 void wb_line_describe(const wb_line *line, wb_text *text) {
     static const char *const names[] = {
-        "transform",        "real fold",   "real transform", "phases",
-        "chirp's spectrum", "turn",        "reorder",        "zeros",
-        "cosine order",     "cosine fold", "matrix"};
+        "transform", "real fold", "real transform", "phases",      "chirp's spectrum", "turn",
+        "reorder",   "zeros",     "cosine order",   "cosine fold", "real butterfly",   "matrix"};
     for (const wb_ready_action *a = line->actions; a < line->actions + line->count; a++) {
         wb_print(text, "%s%s", a == line->actions ? "" : ", ", names[a->what.kind]);
         if (a->what.kind != WB_ACTION_DFT && !a->odd)

@@ -34,7 +34,7 @@ typedef struct wb_ready_action {
     wb_row *row;
     wb_columns *columns;
     wb_odd *odd;
-    wb_cpu_stage *matrix;
+    wb_cpu_stage *whole;
     wb_runs *runs;
     wb_cosine *cosine;
     int threads;
@@ -81,8 +81,8 @@ static inline void wb_line_run(const wb_line *line, const wb_line_call *call) {
             const bool direct = a->from == WB_AT_SOURCE || a->to == WB_AT_TARGET;
             const int64_t spare = direct ? 0 : -call->width & (line->kernels->vector_bytes - 1);
             wb_columns_run(a->columns, in, out, call->width + spare, call->scratch, inverse);
-        } else if (a->matrix) {
-            a->matrix->run(a->matrix, in, out, line->single ? call->group : call->width, inverse);
+        } else if (a->whole) {
+            a->whole->run(a->whole, in, out, line->single ? call->group : call->width, inverse);
         } else if (a->what.kind == WB_ACTION_FOLD && call->group == 1 && a->threads == 1) {
             line->kernels->fold(in, out, a->table, a->what.n, 0, a->what.n / 2, line->pitch,
                                 inverse);

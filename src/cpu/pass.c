@@ -32,7 +32,7 @@
 typedef struct way {
     double cost;
     const wb_kernels *kernels;
-    bool single, matrix;
+    bool single, whole;
     int loop;
 } way;
 
@@ -57,9 +57,10 @@ static void merge_loops(wb_cpu_pass *pass) {
 static int64_t group_size(const wb_cpu_pass *pass, const wb_kernels *kernels,
                           const wb_loop *lines) {
     const int64_t size = GROUP_BYTES / (pass->transform.n * kernels->point_bytes);
-    return wb_min(pass->transform.n <= 2 * WB_CPU_MAX_RADIX ? wb_round_up(size, kernels->lanes)
-                                                            : wb_max(size, 1),
-                  lines->n);
+    const int64_t n = pass->transform.n;
+    const bool is_real = wb_has_real_axis(pass->transform.kind) && n <= WB_CPU_MAX_REAL;
+    const int64_t crossed = n <= 2 * WB_CPU_MAX_RADIX ? kernels->lanes << is_real : 1;
+    return wb_min(wb_round_up(wb_max(size, 1), crossed), lines->n);
 }
 
 /* Real lines side by side, a number of each in every row. */
@@ -79,9 +80,9 @@ static double access_unpaired(wb_cpu_pass *pass, const wb_recipe *recipe, const 
     return (recipe->cost * (double)vectors + TILE_COST) / (double)lines->n;
 }
 
-/* A matrix meets the elements of a line one by one anyway. */
+/* A matrix meets the elements of a line one by one anyway, and a real butterfly can. */
 static bool needs_no_gathering(const wb_recipe *recipe, const wb_side *side) {
-    return recipe->actions[0].kind == WB_ACTION_MATRIX && side->access == WB_ACCESS_SCALAR &&
+    return wb_does_all(recipe->actions) && side->access == WB_ACCESS_SCALAR &&
            !side->format.split && side->first == 0 && side->count == side->length;
 }
 
@@ -124,8 +125,8 @@ static void write_recipe(wb_cpu_builder *builder, wb_recipe *recipe, const wb_cp
                          way w) {
     builder->kernels = w.kernels;
     const int64_t group = group_size(pass, w.kernels, &pass->loops[w.loop]);
-    (w.matrix ? wb_recipe_write_matrix : wb_recipe_write)(builder, recipe, pass->transform,
-                                                          w.single, group);
+    (w.whole ? wb_recipe_write_whole : wb_recipe_write)(builder, recipe, pass->transform, w.single,
+                                                        group);
 }
 
 /* Whether no other way is worth the time that it takes to weigh it. */
@@ -146,7 +147,7 @@ static way choose_way(wb_cpu_builder *builder, wb_cpu_pass *pass) {
     const int sets = pass->transform.n < FILLS_ANY_VECTOR ? builder->set_count : 1;
     for (int i = 0; i < 4 * sets; i++) {
         way w = {
-            .kernels = builder->sets[i / 4], .single = !(i & 2), .matrix = !(i & 1), .loop = last};
+            .kernels = builder->sets[i / 4], .single = !(i & 2), .whole = !(i & 1), .loop = last};
         /* One line in a vector's lanes needs two transfers, so a short one is planned sooner. */
         if (!w.single && pass->all_lines == 1 && w.kernels->lanes > 1 &&
             best.cost < 2 * TRANSFER_COST)
@@ -227,7 +228,7 @@ void wb_pass_plan(wb_cpu_builder *builder, wb_cpu_pass *pass, int threads) {
         .in_place = pass->in_place,
     };
     const bool needs_vector =
-        !pass->single && !best.matrix && (ends.direct_source || ends.direct_target);
+        !pass->single && !best.whole && (ends.direct_source || ends.direct_target);
     pass->lane_bytes = is_unpaired(&recipe) ? kernels->point_bytes / 2 : kernels->point_bytes;
     pass->tiles = wb_cut(pass->lines.n, recipe.group * ends.pitch / pass->lane_bytes,
                          needs_vector ? kernels->lanes : 1);

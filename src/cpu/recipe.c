@@ -4,6 +4,7 @@
  *     Bluestein      any length                             add_bluestein
  *     the fold       real, of even length                   kernels/maps.h
  *     odd columns    real, of odd length, not prime         odd.c
+ *     a butterfly    real, up to 16 points                  real.c
  *     a matrix       real, up to 32 points                  matrix.c
  *
  * Another for complex lines, such as Rader's, would be one more choice in wb_add_complex. */
@@ -13,8 +14,10 @@
 #include "base/ladder.h"
 #include "cpu/matrix.h"
 #include "cpu/odd.h"
+#include "cpu/real.h"
 #include "cpu/row.h"
 
+#include <math.h>
 #include <string.h>
 
 #define ACTION_COST 40 /* to start one */
@@ -220,12 +223,15 @@ static void start(wb_cpu_builder *builder, wb_recipe *recipe, bool single, int64
     recipe->cost = 0;
 }
 
-void wb_recipe_write_matrix(wb_cpu_builder *builder, wb_recipe *recipe, wb_transform transform,
-                            bool single, int64_t group) {
+void wb_recipe_write_whole(wb_cpu_builder *builder, wb_recipe *recipe, wb_transform transform,
+                           bool single, int64_t group) {
     start(builder, recipe, single, group);
     transform.alone = recipe->group == 1;
-    add(recipe, WB_ACTION_MATRIX, transform.n / 2 + 1, 0)->transform = transform;
-    recipe->cost = wb_matrix_cost(builder->kernels, transform, single);
+    const double matrix = wb_matrix_cost(builder->kernels, transform, single);
+    const double butterfly = single ? wb_real_cost(builder->kernels, transform, group) : WB_NEVER;
+    const wb_action_kind kind = butterfly < matrix ? WB_ACTION_REAL_BUTTERFLY : WB_ACTION_MATRIX;
+    add(recipe, kind, transform.n / 2 + 1, 0)->transform = transform;
+    recipe->cost = fmin(butterfly, matrix);
 }
 
 void wb_recipe_write(wb_cpu_builder *builder, wb_recipe *recipe, wb_transform transform,

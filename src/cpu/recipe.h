@@ -19,16 +19,17 @@ typedef struct wb_transform {
 } wb_transform;
 
 typedef enum wb_action_kind {
-    WB_ACTION_DFT,          /* of n points; `mode` says whether it is inverse */
-    WB_ACTION_FOLD,         /* the kernels' fold, with half = n; `mode` as above */
-    WB_ACTION_ODD,          /* between 2 n - 1 reals and n bins; `mode` as above */
-    WB_ACTION_MULTIPLY,     /* n points by `phases`; `mode` holds WB_CONJUGATE flags */
-    WB_ACTION_CONVOLVE,     /* the same, by the spectrum of the conjugate of `phases`, mirrored */
-    WB_ACTION_TURN,         /* n points through a filter's turn program */
-    WB_ACTION_REORDER,      /* `runs`, from one buffer to another */
-    WB_ACTION_CLEAR,        /* runs of zeros, within a buffer */
-    WB_ACTION_COSINE_ORDER, /* the kernels' cosine_order, with half = n; `mode` as for a DFT */
-    WB_ACTION_COSINE_FOLD,  /* their cosine_fold, likewise */
+    WB_ACTION_DFT,            /* of n points; `mode` says whether it is inverse */
+    WB_ACTION_FOLD,           /* the kernels' fold, with half = n; `mode` as above */
+    WB_ACTION_ODD,            /* between 2 n - 1 reals and n bins; `mode` as above */
+    WB_ACTION_MULTIPLY,       /* n points by `phases`; `mode` holds WB_CONJUGATE flags */
+    WB_ACTION_CONVOLVE,       /* the same, by the spectrum of the conjugate of `phases`, mirrored */
+    WB_ACTION_TURN,           /* n points through a filter's turn program */
+    WB_ACTION_REORDER,        /* `runs`, from one buffer to another */
+    WB_ACTION_CLEAR,          /* runs of zeros, within a buffer */
+    WB_ACTION_COSINE_ORDER,   /* the kernels' cosine_order, with half = n; `mode` as for a DFT */
+    WB_ACTION_COSINE_FOLD,    /* their cosine_fold, likewise */
+    WB_ACTION_REAL_BUTTERFLY, /* all of `transform`, for single lines */
     WB_ACTION_MATRIX /* all of `transform` at once. Side by side, its lines are not held in pairs */
 } wb_action_kind;
 
@@ -53,6 +54,10 @@ typedef struct wb_action {
     };
 } wb_action;
 
+static inline bool wb_does_all(const wb_action *action) {
+    return action->kind == WB_ACTION_MATRIX || action->kind == WB_ACTION_REAL_BUTTERFLY;
+}
+
 typedef struct wb_recipe {
     wb_cpu_builder *builder;
     bool single;    /* for one line at a time, rather than one in each lane */
@@ -66,9 +71,9 @@ typedef struct wb_recipe {
 void wb_recipe_write(wb_cpu_builder *builder, wb_recipe *recipe, wb_transform transform,
                      bool single, int64_t group);
 
-/* The other recipe for a short line, whose only action is the product with a matrix. */
-void wb_recipe_write_matrix(wb_cpu_builder *builder, wb_recipe *recipe, wb_transform transform,
-                            bool single, int64_t group);
+/* The other recipe for a short line, whose only action is a matrix or a real butterfly. */
+void wb_recipe_write_whole(wb_cpu_builder *builder, wb_recipe *recipe, wb_transform transform,
+                           bool single, int64_t group);
 
 /* The parts of recipes. */
 void wb_add_complex(wb_recipe *recipe, int64_t n, wb_sense sense);

@@ -153,6 +153,11 @@ static void plan_one_kernel(wb_row *row, wb_stage_kernel *kernel) {
     row->sharing = (wb_sharing){1, 0};
 }
 
+static void plan_across(wb_row *row, const wb_butterfly *butterfly) {
+    plan_one_kernel(row,
+                    row->group.lines == 1 && butterfly->lone ? butterfly->lone : butterfly->across);
+}
+
 static void plan_codelet(wb_cpu_builder *builder, wb_row *row) {
     const int64_t n1 = row->n1, n2 = row->n2, lanes = row->kernels->lanes;
     plan_one_kernel(row, codelet_of(row->kernels, n1 * n2)->run);
@@ -306,7 +311,7 @@ void wb_row_plan(wb_cpu_builder *builder, wb_row *row, int64_t n, wb_group group
                 : codelet_of(row->kernels, n) ? WB_ROW_CODELET
                                               : WB_ROW_SHORT;
     switch (row->form) {
-    case WB_ROW_ACROSS: plan_one_kernel(row, row->kernels->butterflies[n].across); break;
+    case WB_ROW_ACROSS: plan_across(row, &row->kernels->butterflies[n]); break;
     case WB_ROW_CODELET: plan_codelet(builder, row); break;
     case WB_ROW_SHORT: plan_short(builder, row); break;
     case WB_ROW_LONG: plan_long(builder, row, threads); break;

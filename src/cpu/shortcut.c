@@ -12,7 +12,7 @@ static const wb_cpu_stage *lone_stage(const wb_cpu_pass *pass) {
         return only->columns->count == 1 && wb_is_whole(only->columns, width_of(pass))
                    ? only->columns->stages
                    : NULL;
-    return only->matrix;
+    return only->whole;
 }
 
 wb_shortcut wb_shortcut_of(const wb_schedule *schedule) {

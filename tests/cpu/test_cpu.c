@@ -40,7 +40,8 @@ TEST(any_number_of_threads_gives_the_same_bits) {
         "c2c f32 300x250 1", "r2c f64 40x50x60 1", "c2c f32 210 333 columns",
         "dct2 f32 8x8 1001", "c2c f16 64x48 30",   "c2c f64 50000 2 inplace",
         "c2c f32 78125 1",   "c2c f32 117649 1",   "r2c f32 98415 1",
-        "c2r f32 131072 1",  "c2r f32 300x500 1",  "c2r f64 250x301 1 inplace"};
+        "c2r f32 131072 1",  "c2r f32 300x500 1",  "c2r f64 250x301 1 inplace",
+        "r2c f64 12 9001",   "c2r f32 15x9 701"};
     for (size_t i = 0; i < COUNT(cases); i++)
         expect_same_bits(cases[i], 2 + (int)i % 3 * 3);
 }

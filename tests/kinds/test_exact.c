@@ -59,6 +59,15 @@ TEST(silence_has_phase_0_in_long_lines) {
             expect_silence_of(kinds[k], shapes[i]);
 }
 
+TEST(silence_has_phase_0_in_the_shortest_real_lines) {
+    static const int lengths[] = {5, 6, 9, 12, 15, 16};
+    for (size_t i = 0; i < 2 * COUNT(lengths); i++) {
+        char shape[32];
+        (void)snprintf(shape, sizeof shape, "f64 %d 9", lengths[i / 2]);
+        expect_silence_of(kinds[1 + i % 2], shape);
+    }
+}
+
 /* Of lengths that are powers of two, whose sums are exact. */
 static void expect_one_coefficient(const char *kind, const char *shape, double value) {
     char text[TRIAL_TEXT_BYTES];
@@ -93,6 +102,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(silence_has_phase_0_in_every_kind),
         cmocka_unit_test(silence_has_phase_0_in_long_lines),
+        cmocka_unit_test(silence_has_phase_0_in_the_shortest_real_lines),
         cmocka_unit_test(a_constant_has_one_coefficient),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,6 +7,7 @@
  * and are printed once. */
 #include "base/arith.h"
 #include "cpu/kernels.h"
+#include "cpu/kernels/generate_real.h"
 #include "ir/butterfly.h"
 #include "os/os.h"
 
@@ -178,6 +179,6 @@ int main(int argc, char **argv) {
     printf("#define EACH_RADIX(X)");
     for (int r = 0; r < WB_COUNT(radices); r++)
         printf(" X(%d, %d)", radices[r], costs[r]);
-    printf("\n");
-    return fclose(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
+    printf("\n\n");
+    return !wb_print_real_butterflies() || fclose(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

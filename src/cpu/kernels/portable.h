@@ -1,6 +1,7 @@
 /* Whatever the compiler makes of 16-byte vectors: SSE2 on any x86-64. See vector.h. */
 #include <math.h>
 
+#define IS_FALLBACK 1
 #define REGISTERS 16
 #define SLOWNESS 1.2 /* it has no multiply-add */
 

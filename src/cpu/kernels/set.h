@@ -6,18 +6,40 @@
 #include "cpu/kernels/odd.h"
 #include "cpu/kernels/primitives.h"
 #include "cpu/kernels/products.h"
+#include "cpu/kernels/reals.h"
 #include "cpu/kernels/roots.h"
 #include "cpu/kernels/runs.h"
 #include "cpu/kernels/stages.h"
+
+#ifndef IS_FALLBACK
+#define IS_FALLBACK 0
+#endif
 
 /* Past 16 points, a butterfly spills much unless there are 32 registers. With wide vectors, that of
  * 32 points still pays where it saves a stage. */
 #define OFFERED(r) ((r) <= REGISTERS || ((r) == 32 && VECTOR_BYTES > 16))
 
+/* A short line that no codelet takes. A set of two lanes is the one that the planner gives it. */
+#define HAS_LONE(r) (LANES == 2 && (r) < 16 && (r) % 4 != 0 && !IS_FALLBACK)
+
 #define BUTTERFLY(r, operations)                                                                   \
-    [r] = {OFFERED(r) ? leaf_##r : NULL, OFFERED(r) ? twiddled_##r : NULL,                         \
+    [r] = {OFFERED(r) ? leaf_##r : NULL,                                                           \
+           OFFERED(r) ? twiddled_##r : NULL,                                                       \
            OFFERED(r) && (r) >= LANES ? transposing_##r : NULL,                                    \
-           OFFERED(r) && (r) >= LANES ? across_##r : NULL, operations},
+           OFFERED(r) && (r) >= LANES ? across_##r : NULL,                                         \
+           HAS_LONE(r) ? lone_##r : NULL,                                                          \
+           operations},
+
+/* They take 40 KB of code, which is spent only on sets that some recent processor runs fastest. */
+#if IS_FALLBACK
+#define ONE_WAY(name, n, operations)                                                               \
+    { 0 }
+#else
+#define ONE_WAY(name, n, operations)                                                               \
+    { one_##name##_##n, (n) >= REALS ? crossed_##name##_##n : NULL, operations }
+#endif
+#define REAL_BUTTERFLY(n, forward, back)                                                           \
+    [n] = {ONE_WAY(from_real, n, forward), ONE_WAY(to_real, n, back)},
 
 #define CODELET_LINE(n1, n2) {n1, n2, FILLS_VECTORS(n1, n2) ? codelet_##n1##_##n2 : NULL},
 
@@ -31,6 +53,7 @@ const wb_kernels SET_TABLE = {
     .point_bytes = POINT_BYTES,
     .vector_bytes = VECTOR_BYTES,
     .butterflies = {EACH_RADIX(BUTTERFLY)},
+    .real_butterflies = {EACH_REAL_LENGTH(REAL_BUTTERFLY)},
     .codelets = {EACH_CODELET(CODELET_LINE)},
     .spread_twiddles = spread_twiddles,
     .generic = generic,

@@ -131,6 +131,17 @@ INLINE void transposing_stage(butterfly *dft, int radix, wb_cpu_stage s, const c
     }
 }
 
+INLINE ports between_vectors(int radix, const vec *points, vec *results) {
+    return (ports){
+        .kind = LEAF,
+        .radix = radix,
+        .in = (const char *)points,
+        .out = (char *)results,
+        .in_stride = VECTOR_BYTES,
+        .out_stride = VECTOR_BYTES,
+    };
+}
+
 /* Lanes beyond the last line repeat it. */
 INLINE void cross(butterfly *dft, int radix, const char *in, int64_t in_dist, char *out,
                   int64_t out_dist, int64_t lines, vec i) {
@@ -142,15 +153,7 @@ INLINE void cross(butterfly *dft, int radix, const char *in, int64_t in_dist, ch
             load(in + wb_min(l, lines - 1) * in_dist + (v - points) * POINT_BYTES);
         transpose(v);
     }
-    const ports p = {
-        .kind = LEAF,
-        .radix = radix,
-        .in = (const char *)points,
-        .out = (char *)results,
-        .in_stride = VECTOR_BYTES,
-        .out_stride = VECTOR_BYTES,
-    };
-    dft(p, i);
+    dft(between_vectors(radix, points, results), i);
     UNROLLED for (int k = 0; k < radix; k += LANES) {
         const int64_t first = wb_min(k, last);
         vec v[LANES];
@@ -159,6 +162,16 @@ INLINE void cross(butterfly *dft, int radix, const char *in, int64_t in_dist, ch
         UNROLLED for (int l = 0; l < LANES; l++)
             store(out + wb_min(l, lines - 1) * out_dist + first * POINT_BYTES, v[l]);
     }
+}
+
+/* In the first lane, with zeros in the others. */
+INLINE void lone_line(butterfly *dft, int radix, const char *in, char *out, vec i) {
+    vec points[WB_CPU_MAX_RADIX], results[WB_CPU_MAX_RADIX];
+    UNROLLED for (int j = 0; j < radix; j++, in += POINT_BYTES) points[j] =
+        (vec){((const real *)in)[0], ((const real *)in)[1]};
+    dft(between_vectors(radix, points, results), i);
+    UNROLLED for (int k = 0; k < radix; k++, out += POINT_BYTES)
+        memcpy(out, &results[k], POINT_BYTES);
 }
 
 #define STAGE(name, r)                                                                             \
@@ -172,6 +185,10 @@ INLINE void cross(butterfly *dft, int radix, const char *in, int64_t in_dist, ch
         const wb_cpu_stage copy = *s;                                                              \
         for (; width > 0; width--, in += copy.in_dist, out += copy.out_dist)                       \
             transposing_stage(dft_##r, r, copy, s->twiddles[inverse], in, out, unit(inverse));     \
+    }                                                                                              \
+    STAGE(lone, r) {                                                                               \
+        (void)s, (void)width;                                                                      \
+        lone_line(dft_##r, r, in, out, unit(inverse));                                             \
     }                                                                                              \
     STAGE(across, r) {                                                                             \
         const int64_t in_dist = s->in_dist, out_dist = s->out_dist;                                \
