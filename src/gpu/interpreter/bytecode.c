@@ -1,11 +1,10 @@
 /* From the IR to bytecode, in one scan: a value takes the lowest free register, and gives it back
- * at its last use. The IR only jumps forward, so that is all that allocation takes.
- *
- * Whatever is not listed here is refused, down to an argument too many. */
+ * at its last use. The IR only jumps forward, so that is all that allocation takes. */
 #include "gpu/interpreter/bytecode.h"
 
 #include "base/arith.h"
 #include "gpu/interpreter/order.h"
+#include "gpu/interpreter/shapes.h"
 #include "os/os.h"
 
 #include <stdlib.h>
@@ -15,8 +14,6 @@
 #define EVEN_BITS UINT64_C(0x5555555555555555)
 
 _Static_assert(sizeof(wb_code) == 16 && WB_OPCODES <= 64, "as the interpreter reads them");
-/* The compiler warns here when a node gets another field, which `survey` must then know. */
-_Static_assert(sizeof((wb_node){0, 0, 0, false, false, {0}, 0, 0, 0, 0}), "");
 
 static const char crowded[] = "too many values at once", no_room[] = "no room on the host";
 
@@ -319,46 +316,6 @@ static void encode_store(encoder *e, const wb_node *node) {
 
 /* ---- Nodes ----------------------------------------------------------------------------------- */
 
-enum { A = 1, B = 2, C = 4, D = 8, E = 16, INTEGER = 128, PAIR = 256, SPACE = 512, KNOWN = 1024 };
-
-/* The arguments and other fields that each op may have. */
-static const uint16_t shapes[] = {
-    [WB_OP_CONSTANT] = KNOWN | INTEGER,
-    [WB_OP_INPUT] = KNOWN | INTEGER,
-    [WB_OP_THREAD] = KNOWN,
-    [WB_OP_BLOCK] = KNOWN,
-    [WB_OP_ADD] = KNOWN | A | B,
-    [WB_OP_SUB] = KNOWN | A | B,
-    [WB_OP_MUL] = KNOWN | A | B,
-    [WB_OP_FMA] = KNOWN | A | B | C,
-    [WB_OP_DIVIDE] = KNOWN | A | B,
-    [WB_OP_SQUARE_ROOT] = KNOWN | A,
-    [WB_OP_ABSOLUTE] = KNOWN | A,
-    [WB_OP_MUL_HIGH] = KNOWN | A | B,
-    [WB_OP_SHIFT] = KNOWN | A | B,
-    [WB_OP_AND] = KNOWN | A | B,
-    [WB_OP_OR] = KNOWN | A | B,
-    [WB_OP_MIN] = KNOWN | A | B,
-    [WB_OP_LESS] = KNOWN | A | B,
-    [WB_OP_EQUAL] = KNOWN | A | B,
-    [WB_OP_NOT] = KNOWN | A,
-    [WB_OP_SELECT] = KNOWN | A | B | C,
-    [WB_OP_CONVERT] = KNOWN | A,
-    [WB_OP_LOAD] = KNOWN | A | B | E | INTEGER | PAIR | SPACE,
-    [WB_OP_SECOND] = KNOWN | A,
-    [WB_OP_STORE] = KNOWN | A | B | C | D | E | INTEGER | PAIR | SPACE,
-    [WB_OP_BARRIER] = KNOWN,
-    [WB_OP_ARRIVE] = KNOWN | INTEGER,
-    [WB_OP_DEPART] = KNOWN,
-    [WB_OP_INCREMENT] = KNOWN | A | B,
-    [WB_OP_SIGNAL] = KNOWN | A | B,
-    [WB_OP_AWAIT] = KNOWN | A | B | C,
-    [WB_OP_IF] = KNOWN | A,
-    [WB_OP_END] = KNOWN | INTEGER,
-    [WB_OP_LET_NEXT_START] = KNOWN | B,
-    [WB_OP_AWAIT_PREVIOUS] = KNOWN,
-};
-
 /* Checks each node's shape, and finds each value's last use. Returns how many nodes are live. */
 static int64_t survey(encoder *e) {
     int64_t live = 0;
@@ -367,17 +324,11 @@ static int64_t survey(encoder *e) {
         if (!node->live)
             continue;
         live++;
-        unsigned shape = KNOWN | (node->integer ? INTEGER : 0) | (node->pair ? PAIR : 0) |
-                         (node->space ? SPACE : 0);
+        require(e, wb_can_encode(node));
         const bool reads = node->op != WB_OP_SECOND && node->op != WB_OP_LET_NEXT_START;
-        for (int a = 0; a < WB_MAX_NODE_ARGUMENTS; a++)
-            if (node->arguments[a]) {
-                shape |= A << a;
-                if (reads)
-                    e->values[abs(node->arguments[a])].last_use = i;
-            }
-        require(e, (int)node->op < WB_COUNT(shapes) && !(shape & ~shapes[node->op]) &&
-                       node->type <= WB_BF16);
+        for (int a = 0; reads && a < WB_MAX_NODE_ARGUMENTS; a++)
+            if (node->arguments[a])
+                e->values[abs(node->arguments[a])].last_use = i;
         if (node->op == WB_OP_SECOND) {
             value_state *load = &e->values[abs(node->arguments[0])];
             require(e, node->arguments[0] > 0 && wb_node_of(e->ir, node->arguments[0])->pair &&
