@@ -340,7 +340,9 @@ typedef struct wingbeat_problem {
     const int64_t *batch_input_strides;
     const int64_t *batch_output_strides;
 
-    int64_t threads; /* CPU only, and at most WINGBEAT_THREADS; 0 means as many as we may use */
+    /* At most WINGBEAT_THREADS; 0 means as many as we may use. For a GPU they only make the plan.
+     */
+    int64_t threads;
     const wingbeat_callback *load;
     const wingbeat_callback *store;
 
@@ -437,7 +439,9 @@ typedef struct wingbeat_call {
 } wingbeat_call;
 
 /* On a GPU this only queues work: it never allocates, compiles or waits, so it can be captured in
- * a CUDA graph. On the CPU it returns with the result. */
+ * a CUDA graph. The exception is a process that keeps making plans of new sizes and hardly runs
+ * them. Its next plans start out interpreted, and compile in their third execution or when they are
+ * captured, unless WINGBEAT_KERNELS is `compiled`. On the CPU it returns with the result. */
 WINGBEAT_API wingbeat_status wingbeat_execute(const wingbeat_plan *plan, const wingbeat_call *call);
 
 /* ---- Work areas that the library keeps ------------------------------------------------------- */

@@ -12,7 +12,7 @@
 static atomic_int now, compile_seconds;
 
 double __wrap_wb_seconds(void); // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-double __wrap_wb_seconds(void) { return now += compile_seconds; }
+double __wrap_wb_seconds(void) { return atomic_fetch_add(&now, compile_seconds); }
 
 /* ---- Plans ----------------------------------------------------------------------------------- */
 

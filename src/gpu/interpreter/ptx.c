@@ -16,68 +16,70 @@
 #define HALF "cvt.u32.u16 %w, %h;\n" WORD
 #define DONE "bra.uni $next;\n"
 
-static const struct {
-    const char *text;
-    int least_architecture;
-} handlers[WB_OPCODES] = {
-    [WB_CODE_FMA_32] = {"trap;\n"}, /* it never comes this far */
-    [WB_CODE_FMA_64] = {"mov.b64 %r, {%zero, %head};\nand.b64 %s, %r, 0x8000000000000000;\n"
-                        "xor.b64 %x, %x, %s;\nshl.b64 %r, %r, 1;\n"
-                        "and.b64 %s, %r, 0x8000000000000000;\nxor.b64 %z, %z, %s;\n"
-                        "fma.rn.f64 %r, %x, %y, %z;\n" RESULT},
-    [WB_CODE_MOVE] = {"mov.b64 %r, %y;\n" RESULT},
-    [WB_CODE_ADD] = {"add.u64 %r, %x, %y;\n" RESULT},
-    [WB_CODE_SUB] = {"sub.u64 %r, %x, %y;\n" RESULT},
-    [WB_CODE_MUL] = {"mul.lo.u64 %r, %x, %y;\n" RESULT},
-    [WB_CODE_MUL_HIGH] = {"mul.hi.u32 %w, %a, %b;\n" WORD},
-    [WB_CODE_SHIFT] = {"shr.u64 %r, %x, %b;\n" RESULT},
-    [WB_CODE_AND] = {"and.b64 %r, %x, %y;\n" RESULT},
-    [WB_CODE_OR] = {"or.b64 %r, %x, %y;\n" RESULT},
-    [WB_CODE_XOR] = {"xor.b64 %r, %x, %y;\n" RESULT},
-    [WB_CODE_MIN] = {"min.u64 %r, %x, %y;\n" RESULT},
-    [WB_CODE_LESS] = {"setp.lt.u64 %p, %x, %y;\n" TRUTH},
-    [WB_CODE_EQUAL] = {"setp.eq.u64 %p, %x, %y;\n" TRUTH},
-    [WB_CODE_SELECT] = {"setp.ne.u32 %p, %a, 0;\nselp.b64 %r, %y, %z, %p;\n" RESULT},
-    [WB_CODE_LESS_32] = {"setp.lt.f32 %p, %a, %b;\n" TRUTH},
-    [WB_CODE_LESS_64] = {"setp.lt.f64 %p, %x, %y;\n" TRUTH},
-    [WB_CODE_DIVIDE_32] = {"div.rn.f32 %w, %a, %b;\n" WORD},
-    [WB_CODE_DIVIDE_64] = {"div.rn.f64 %r, %x, %y;\n" RESULT},
-    [WB_CODE_ROOT_32] = {"sqrt.rn.f32 %w, %a;\n" WORD},
-    [WB_CODE_ROOT_64] = {"sqrt.rn.f64 %r, %x;\n" RESULT},
-    [WB_CODE_FROM_F64] = {"cvt.rn.f32.f64 %w, %x;\n" WORD},
-    [WB_CODE_FROM_F16] = {"cvt.u16.u32 %h, %a;\ncvt.f32.f16 %w, %h;\n" WORD},
-    [WB_CODE_TO_F64] = {"cvt.f64.f32 %r, %a;\n" RESULT},
-    [WB_CODE_TO_F16] = {"cvt.rn.f16.f32 %h, %a;\n" HALF},
-    [WB_CODE_TO_BF16] = {"cvt.rn.bf16.f32 %h, %a;\n" HALF, 80},
-    [WB_CODE_ARGUMENT] = {"mov.u64 %r, $arguments;\nadd.u64 %r, %r, %y;\n"
-                          "ld.param.b64 %r, [%r];\n" RESULT},
-    [WB_CODE_THREAD] = {"mov.u32 %w, %tid.x;\n" WORD},
-    [WB_CODE_BLOCK] = {"mov.u32 %w, %ctaid.x;\n" WORD},
-    [WB_CODE_CLUSTERED_BLOCK] = {"mov.u32 %a, %clusterid.x;\nmov.u32 %w, %cluster_ctarank;\n"
-                                 "mad.lo.u32 %w, %a, %b, %w;\n" WORD,
-                                 90},
-    [WB_CODE_BARRIER] = {"bar.sync 0;\n" DONE},
-    [WB_CODE_ARRIVE] = {"barrier.cluster.arrive;\n" DONE, 90},
-    [WB_CODE_DEPART] = {"barrier.cluster.wait;\n" DONE, 90},
+static const char *const handlers[WB_OPCODES] = {
+    [WB_CODE_FMA_32] = "trap;\n", /* it never comes this far */
+    [WB_CODE_FMA_64] = "mov.b64 %r, {%zero, %head};\nand.b64 %s, %r, 0x8000000000000000;\n"
+                       "xor.b64 %x, %x, %s;\nshl.b64 %r, %r, 1;\n"
+                       "and.b64 %s, %r, 0x8000000000000000;\nxor.b64 %z, %z, %s;\n"
+                       "fma.rn.f64 %r, %x, %y, %z;\n" RESULT,
+    [WB_CODE_MOVE] = "mov.b64 %r, %y;\n" RESULT,
+    [WB_CODE_ADD] = "add.u64 %r, %x, %y;\n" RESULT,
+    [WB_CODE_SUB] = "sub.u64 %r, %x, %y;\n" RESULT,
+    [WB_CODE_MUL] = "mul.lo.u64 %r, %x, %y;\n" RESULT,
+    [WB_CODE_MUL_HIGH] = "mul.hi.u32 %w, %a, %b;\n" WORD,
+    [WB_CODE_SHIFT] = "shr.u64 %r, %x, %b;\n" RESULT,
+    [WB_CODE_AND] = "and.b64 %r, %x, %y;\n" RESULT,
+    [WB_CODE_OR] = "or.b64 %r, %x, %y;\n" RESULT,
+    [WB_CODE_XOR] = "xor.b64 %r, %x, %y;\n" RESULT,
+    [WB_CODE_MIN] = "min.u64 %r, %x, %y;\n" RESULT,
+    [WB_CODE_LESS] = "setp.lt.u64 %p, %x, %y;\n" TRUTH,
+    [WB_CODE_EQUAL] = "setp.eq.u64 %p, %x, %y;\n" TRUTH,
+    [WB_CODE_SELECT] = "setp.ne.u32 %p, %a, 0;\nselp.b64 %r, %y, %z, %p;\n" RESULT,
+    [WB_CODE_LESS_32] = "setp.lt.f32 %p, %a, %b;\n" TRUTH,
+    [WB_CODE_LESS_64] = "setp.lt.f64 %p, %x, %y;\n" TRUTH,
+    [WB_CODE_DIVIDE_32] = "div.rn.f32 %w, %a, %b;\n" WORD,
+    [WB_CODE_DIVIDE_64] = "div.rn.f64 %r, %x, %y;\n" RESULT,
+    [WB_CODE_ROOT_32] = "sqrt.rn.f32 %w, %a;\n" WORD,
+    [WB_CODE_ROOT_64] = "sqrt.rn.f64 %r, %x;\n" RESULT,
+    [WB_CODE_FROM_F64] = "cvt.rn.f32.f64 %w, %x;\n" WORD,
+    [WB_CODE_FROM_F16] = "cvt.u16.u32 %h, %a;\ncvt.f32.f16 %w, %h;\n" WORD,
+    [WB_CODE_TO_F64] = "cvt.f64.f32 %r, %a;\n" RESULT,
+    [WB_CODE_TO_F16] = "cvt.rn.f16.f32 %h, %a;\n" HALF,
+    [WB_CODE_TO_BF16] = "cvt.rn.bf16.f32 %h, %a;\n" HALF,
+    [WB_CODE_ARGUMENT] = "mov.u64 %r, $arguments;\nadd.u64 %r, %r, %y;\n"
+                         "ld.param.b64 %r, [%r];\n" RESULT,
+    [WB_CODE_THREAD] = "mov.u32 %w, %tid.x;\n" WORD,
+    [WB_CODE_BLOCK] = "mov.u32 %w, %ctaid.x;\n" WORD,
+    [WB_CODE_CLUSTERED_BLOCK] = "mov.u32 %a, %clusterid.x;\nmov.u32 %w, %cluster_ctarank;\n"
+                                "mad.lo.u32 %w, %a, %b, %w;\n" WORD,
+    [WB_CODE_BARRIER] = "bar.sync 0;\n" DONE,
+    [WB_CODE_ARRIVE] = "barrier.cluster.arrive;\n" DONE,
+    [WB_CODE_DEPART] = "barrier.cluster.wait;\n" DONE,
     /* %off counts the regions that a lane has entered since it was turned off. */
-    [WB_CODE_IF] = {"setp.eq.u32 %p, %off, 0;\nsetp.ne.u32 %q, %a, 0;\nand.pred %p, %p, %q;\n"
-                    "@!%p add.u32 %off, %off, 1;\nvote.sync.any.pred %q, %p, 0xffffffff;\n"
-                    "@%q bra.uni $next;\nadd.u64 %at, %at, %y;\nbra.uni $jump;\n"},
-    [WB_CODE_END] = {"max.u32 %off, %off, 1;\nsub.u32 %off, %off, 1;\n" DONE},
-    [WB_CODE_EXIT] = {"ret;\n"},
-    [WB_CODE_INCREMENT] = {"mov.b32 %w, 0;\n@%global atom.global.add.u32 %w, [%x], 1;\n" WORD},
-    [WB_CODE_SIGNAL] = {"@%global red.release.gpu.global.add.u32 [%x], 1;\n" DONE},
-    [WB_CODE_AWAIT] = {"mov.b32 %c, %polls;\n$poll:\n.pragma \"nounroll\";\nmov.b32 %w, %b;\n"
-                       "@%global ld.acquire.gpu.global.u32 %w, [%x];\n"
-                       "setp.lt.u32 %global, %w, %b;\nvote.sync.any.pred %q, %global, 0xffffffff;\n"
-                       "@!%q bra.uni $next;\nsub.u32 %c, %c, 1;\nsetp.ne.u32 %q, %c, 0;\n"
-                       "@%q bra.uni $poll;\ntrap;\n"},
+    [WB_CODE_IF] = "setp.eq.u32 %p, %off, 0;\nsetp.ne.u32 %q, %a, 0;\nand.pred %p, %p, %q;\n"
+                   "@!%p add.u32 %off, %off, 1;\nvote.sync.any.pred %q, %p, 0xffffffff;\n"
+                   "@%q bra.uni $next;\nadd.u64 %at, %at, %y;\nbra.uni $jump;\n",
+    [WB_CODE_END] = "max.u32 %off, %off, 1;\nsub.u32 %off, %off, 1;\n" DONE,
+    [WB_CODE_EXIT] = "ret;\n",
+    [WB_CODE_INCREMENT] = "mov.b32 %w, 0;\n@%global atom.global.add.u32 %w, [%x], 1;\n" WORD,
+    [WB_CODE_SIGNAL] = "@%global red.release.gpu.global.add.u32 [%x], 1;\n" DONE,
+    [WB_CODE_AWAIT] = "mov.b32 %c, %polls;\n$poll:\n.pragma \"nounroll\";\nmov.b32 %w, %b;\n"
+                      "@%global ld.acquire.gpu.global.u32 %w, [%x];\n"
+                      "setp.lt.u32 %global, %w, %b;\nvote.sync.any.pred %q, %global, 0xffffffff;\n"
+                      "@!%q bra.uni $next;\nsub.u32 %c, %c, 1;\nsetp.ne.u32 %q, %c, 0;\n"
+                      "@%q bra.uni $poll;\ntrap;\n",
 };
+
+static bool has(int architecture, int opcode) {
+    const bool of_cluster =
+        opcode == WB_CODE_CLUSTERED_BLOCK || opcode == WB_CODE_ARRIVE || opcode == WB_CODE_DEPART;
+    return architecture >= (of_cluster ? 90 : opcode == WB_CODE_TO_BF16 ? 80 : 0);
+}
 
 uint64_t wb_ptx_opcodes(int architecture) {
     uint64_t opcodes = 0;
     for (int i = 0; i < WB_OPCODES; i++)
-        opcodes |= (uint64_t)(architecture >= handlers[i].least_architecture) << i;
+        opcodes |= (uint64_t)has(architecture, i) << i;
     return opcodes;
 }
 
@@ -190,10 +192,10 @@ static void print_handlers(wb_text *text, int architecture) {
     wb_print(text, ";\nbrx.idx.uni %%opcode, $handlers;\n");
     for (int i = 0; i < WB_OPCODES; i++) {
         wb_print(text, "$do%d:\n", i);
-        if (architecture < handlers[i].least_architecture)
+        if (!has(architecture, i))
             wb_print(text, "trap;\n");
-        else if (handlers[i].text)
-            wb_print(text, "%s", handlers[i].text);
+        else if (handlers[i])
+            wb_print(text, "%s", handlers[i]);
         else
             print_access(text, architecture, i < WB_CODE_STORE, (i - WB_CODE_LOAD) % WB_SHAPES);
     }
