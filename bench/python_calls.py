@@ -2,7 +2,8 @@
 
     python_calls.py [calls|changing|fused]
 
-`calls` repeats one call. `changing` gives each call another shape, and starts with no plans.
+`calls` repeats one call. `changing` gives each call another shape, and starts with no plans. Only
+in its first turn has the planner not weighed those lengths before.
 `fused` does whole jobs in one plan or two, beside the same steps done apart.
 """
 
@@ -21,6 +22,7 @@ import numpy as np
 import scipy.fft
 import scipy.signal
 import wingbeat
+import wingbeat.numpy
 
 SHAPES: dict[str, list[tuple[int, ...]]] = {
     "line": [(n,) for n in (8, 64, 256, 1000, 1024, 4096, 10007, 44100, 65536, 2**20)],
@@ -88,6 +90,7 @@ def repeated_calls() -> None:
 
 def changing() -> Iterator[Pair]:
     line, rows = noise(200003, dtype="float64"), noise(300, 512, dtype="float64")
+    bins = noise(256, dtype="complex128")
     fft, fftconvolve = scipy.fft, scipy.signal.fftconvolve
     loops: dict[str, tuple[range, Callable[[int], Any]]] = {
         "rfft(x[:m], n=512)": (range(200, 500), lambda m: fft.rfft(line[:m], n=512)),
@@ -98,6 +101,11 @@ def changing() -> Iterator[Pair]:
         "rfft(x[:64, :m], axis=0)": (range(1, 300), lambda m: fft.rfft(rows[:64, :m], axis=0)),
         "rfft(x[:8, :m], axis=0)": (range(1, 300), lambda m: fft.rfft(rows[:8, :m], axis=0)),
         "rfft(x[:m])": (range(200, 500), lambda m: fft.rfft(line[:m])),
+        "rfft(x[:m]), m < 200": (range(10, 200), lambda m: fft.rfft(line[:m])),
+        "rfft(x[:m]), m > 1000": (range(1000, 2000, 7), lambda m: fft.rfft(line[:m])),
+        "irfft(z, m)": (range(200, 500), lambda m: fft.irfft(bins[: m // 2 + 1], m)),
+        "rfft(x[:m, :8], axis=0)": (range(100, 300), lambda m: fft.rfft(rows[:m, :8], axis=0)),
+        "fft2(x[:m, :m])": (range(8, 70), lambda m: fft.fft2(rows[:m, :m])),
         "fftconvolve(x[:m], h)": (range(900, 1100), lambda m: fftconvolve(line[:m], line[:99])),
     }
 
@@ -108,8 +116,17 @@ def changing() -> Iterator[Pair]:
                 result = call(m)
         return result
 
+    def of_first(function: Callable[[Any], Any], m: int) -> Any:
+        return function(line[:m])
+
     for name, loop in loops.items():
         yield name, partial(run, *loop, wingbeat), partial(run, *loop, "scipy")
+    for sizes in range(10, 200), range(200, 500):
+        calls = [
+            partial(run, sizes, partial(of_first, library.rfft), "scipy")
+            for library in (wingbeat.numpy, np.fft)
+        ]
+        yield f"numpy rfft(x[:m]), m < {sizes.stop}", calls[0], calls[1]
     sizes, theirs = loops["fftconvolve(x[:m], h)"]
     ours = partial(run, sizes, lambda m: wingbeat.convolve(line[:m], line[:99]), "scipy")
     yield "convolve(x[:m], h)", ours, partial(run, sizes, theirs, "scipy")
@@ -191,10 +208,11 @@ def main() -> None:
         return repeated_calls()
     if part not in ("changing", "fused"):
         raise SystemExit(__doc__)
-    print("job\twingbeat_us\tscipy_us\tspeedup")
+    print("job\twingbeat_us\tscipy_us\tspeedup\tin_first_turn")
     for name, *calls in changing() if part == "changing" else fused():
-        ours, theirs = race(name, calls, rounds=5)
-        print(f"{name}\t{ours:.0f}\t{theirs:.0f}\t{theirs / ours:.2f}")
+        first = [timeit.timeit(call, timer=time.thread_time, number=1) for call in calls]
+        ours, theirs = race(name, calls, rounds=9 if part == "changing" else 5)
+        print(f"{name}\t{ours:.0f}\t{theirs:.0f}\t{theirs / ours:.2f}\t{first[1] / first[0]:.2f}")
 
 
 if __name__ == "__main__":

@@ -70,13 +70,13 @@ class Replacement:
 
     def __init__(self, module: ModuleType, name: str, choice: Choice) -> None:
         self.theirs, self.ours = getattr(module, name), _functions.TRANSFORMS[name]
-        self.choice, self.default_workers = choice, module.get_workers
+        self.choice = choice
         update_wrapper(self, self.theirs, updated=())
         self.__module__ = module.__name__
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         if not (self.choice.for_good or self.choice.blocks):
-            result = _backend.attempt(self.ours, args, kwargs, self.default_workers)
+            result = _backend.attempt(self.ours, args, kwargs)
             if result is not None:
                 return result
         return self.theirs(*args, **kwargs)

@@ -7,8 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The small records of most plans fit in one or two, so planning calls the allocator seldom. */
-#define PIECE_BYTES 2000
+/* Most records of most plans fit in the first, so planning calls the allocator seldom. */
+#define FIRST_PIECE_BYTES 5000
+#define LATER_PIECE_BYTES 1000
 
 struct wb_memory {
     wb_memory *next;
@@ -22,7 +23,7 @@ static char *add_piece(wb_cpu_builder *builder, int64_t bytes) {
         return NULL;
     memory->next = builder->memory;
     builder->memory = memory;
-    return memset(memory->data, 0, (size_t)bytes);
+    return (char *)memory->data;
 }
 
 /* A large record gets a piece of its own, which wastes nothing of the one in use. */
@@ -30,16 +31,17 @@ void *wb_plan_bytes(wb_cpu_builder *builder, int64_t bytes) {
     bytes = wb_round_up(bytes, sizeof(int64_t));
     if (builder->failed)
         return NULL;
-    if (bytes > PIECE_BYTES / 2)
-        return add_piece(builder, bytes);
     if (bytes > builder->spare_bytes) {
-        if (!(builder->spare = add_piece(builder, PIECE_BYTES)))
-            return NULL;
-        builder->spare_bytes = PIECE_BYTES;
+        const int64_t piece = builder->memory ? LATER_PIECE_BYTES : FIRST_PIECE_BYTES;
+        char *fresh = add_piece(builder, wb_max(bytes, piece));
+        if (!fresh || bytes >= piece)
+            return fresh ? memset(fresh, 0, (size_t)bytes) : NULL;
+        builder->spare = fresh;
+        builder->spare_bytes = piece;
     }
     builder->spare += bytes;
     builder->spare_bytes -= bytes;
-    return builder->spare - bytes;
+    return memset(builder->spare - bytes, 0, (size_t)bytes);
 }
 
 void wb_memory_free(wb_memory *memory) {

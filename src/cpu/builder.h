@@ -45,7 +45,14 @@ static inline void wb_consider(wb_cpu_choice *best, double cost, int64_t factor)
         *best = (wb_cpu_choice){cost, factor};
 }
 
-typedef enum wb_question { WB_ASK_COLUMNS, WB_ASK_ROW, WB_ASK_ODD, WB_QUESTIONS } wb_question;
+typedef enum wb_question {
+    WB_ASK_COLUMNS,
+    WB_ASK_ROW,
+    WB_ASK_ODD,
+    WB_ASK_ROW_PADDING,
+    WB_ASK_COLUMNS_PADDING,
+    WB_QUESTIONS
+} wb_question;
 
 typedef struct wb_memory wb_memory;
 typedef struct wb_table_use wb_table_use;

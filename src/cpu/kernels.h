@@ -79,6 +79,7 @@ typedef struct wb_codelet {
 } wb_codelet;
 
 #define WB_CPU_CODELETS 14
+#define WB_CPU_LONGEST_CODELET 256 /* and all are multiples of 4 */
 
 /* The middle of a long transform. Point k of column m = WB_FINE_PERIOD a + b is multiplied by
  * coarse[a][k] fine[k][b], and the column becomes row m of the output. The fine table has a spare

@@ -97,17 +97,31 @@ void wb_run_action(const wb_line *line, const wb_ready_action *action, const wb_
 
 static int64_t reduced(int64_t a, int64_t modulus) { return (a % modulus + modulus) % modulus; }
 
+/* c[n - k] = (-1)^n c[k] gives those from `first` on. */
+static void mirror_chirp(const wb_cpu_table *table, int64_t n, int64_t first) {
+    const int point = table->kernels->point_bytes;
+    char *rest = table->data + first * point;
+    wb_copy_grid((wb_cpu_grid){rest, 0, point},
+                 (wb_cpu_grid){table->data + (n - first) * point, 0, -point}, 1, n - first, point);
+    if (n % 2)
+        table->kernels->scale(rest, 0, 1, (n - first) * point, -1);
+}
+
 static void put_phases(const wb_cpu_table *table, const wb_phases *p) {
     wb_pen pen;
     wb_pen_start(&pen, table, table->data);
     const int64_t m = p->modulus, bend = reduced(2 * p->square, m);
     int64_t exponent = reduced(p->start, m), rise = reduced(p->square + p->slope, m);
-    for (int64_t k = 0; k < p->count; k++) {
+    const bool is_chirp = p->square && !p->slope && m == 2 * p->count;
+    const int64_t computed = is_chirp ? p->count / 2 + 1 : p->count;
+    for (int64_t k = 0; k < computed; k++) {
         wb_pen_put(&pen, exponent);
         exponent += rise - (exponent + rise >= m ? m : 0);
         rise += bend - (rise + bend >= m ? m : 0);
     }
     wb_pen_lift(&pen);
+    if (is_chirp)
+        mirror_chirp(table, p->count, computed);
 }
 
 static const char *phase_table(wb_cpu_builder *builder, const wb_phases *p) {
@@ -303,7 +317,9 @@ void wb_line_plan(wb_line *line, const wb_recipe *recipe, wb_ends ends, int thre
     for (; line->count < recipe->count && !builder->failed; line->count++) {
         wb_ready_action *action = &line->actions[line->count];
         const wb_action *what = &recipe->actions[line->count];
-        *action = (wb_ready_action){.what = *what, .from = line->end, .threads = 1};
+        action->what = *what;
+        action->from = line->end;
+        action->threads = 1;
         choose_places(action, recipe, line->count, &ends);
         line->end = action->to;
         line->buffers = (int)wb_max(line->buffers, (int)action->middle - WB_AT_TARGET);

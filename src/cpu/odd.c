@@ -120,18 +120,16 @@ void wb_odd_plan(wb_cpu_builder *builder, wb_odd *odd, int64_t n, bool inverse, 
     const int64_t n1 = wb_ask(builder, WB_ASK_ODD, n, search).factor, n2 = n / n1;
     const int64_t point = kernels->point_bytes, stride = n2 * point / 2, bytes = n1 * stride;
     const int64_t bins = kept_vectors(kernels, n1) * kernels->lanes, pitch = bins * point;
-    *odd = (wb_odd){
-        .kernels = kernels,
-        .n1 = n1,
-        .n2 = n2,
-        .inverse = inverse,
-        .outer_tiles =
-            wb_cut(stride, wb_columns_pitch(kernels, n1, n2 / 2 + 1, bytes), kernels->vector_bytes),
-        .inner_tiles =
-            wb_cut(pitch, wb_columns_pitch(kernels, n2, bins, bytes), kernels->vector_bytes),
-        .coarse_dist = 2 * pitch,
-        .middle_bytes = wb_round_up(n2 * pitch, WB_CACHE_LINE),
-    };
+    odd->kernels = kernels;
+    odd->n1 = n1;
+    odd->n2 = n2;
+    odd->inverse = inverse;
+    odd->outer_tiles =
+        wb_cut(stride, wb_columns_pitch(kernels, n1, n2 / 2 + 1, bytes), kernels->vector_bytes);
+    odd->inner_tiles =
+        wb_cut(pitch, wb_columns_pitch(kernels, n2, bins, bytes), kernels->vector_bytes);
+    odd->coarse_dist = 2 * pitch;
+    odd->middle_bytes = wb_round_up(n2 * pitch, WB_CACHE_LINE);
     const wb_locality own = wb_locality_of(bytes);
     wb_columns_plan(builder, &odd->outer, n1, odd->outer_tiles.size, inverse ? WB_IN_TILE : stride,
                     inverse ? stride : WB_IN_TILE);

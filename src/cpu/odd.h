@@ -19,6 +19,7 @@ typedef struct wb_odd {
 } wb_odd;
 
 double wb_odd_cost(wb_cpu_builder *builder, int64_t n);
+/* `odd` starts as zeros. */
 void wb_odd_plan(wb_cpu_builder *builder, wb_odd *odd, int64_t n, bool inverse, int threads);
 void wb_odd_describe(const wb_odd *odd, wb_text *text);
 

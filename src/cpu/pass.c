@@ -22,7 +22,7 @@
 /* From this length on, only the widest instruction set is considered. */
 #define FILLS_ANY_VECTOR 1024
 /* Likewise for a lone line of so many vectors, unless they have forced it into a convolution. */
-#define ENOUGH_VECTORS 64
+#define ENOUGH_VECTORS 16
 
 #define TILE_COST 30      /* to start one */
 #define TRANSFER_COST 120 /* to have any in a pass, which then has no shortcut */
@@ -34,6 +34,7 @@ typedef struct way {
     const wb_kernels *kernels;
     bool single, whole;
     int loop;
+    const wb_recipe *recipe;
 } way;
 
 /* Arrays that the pass never touches must not keep its loops from merging. */
@@ -140,7 +141,8 @@ static bool settles(const wb_cpu_pass *pass, const wb_recipe *recipe) {
     return true;
 }
 
-static way choose_way(wb_cpu_builder *builder, wb_cpu_pass *pass) {
+/* One of the two recipes ends as that of the best way. */
+static way choose_way(wb_cpu_builder *builder, wb_cpu_pass *pass, wb_recipe recipes[2]) {
     const int last = pass->loop_count - 1;
     pass->costs[false] = pass->costs[true] = WB_NEVER;
     way best = {2 * WB_NEVER, builder->sets[0], .single = true};
@@ -152,16 +154,21 @@ static way choose_way(wb_cpu_builder *builder, wb_cpu_pass *pass) {
         if (!w.single && pass->all_lines == 1 && w.kernels->lanes > 1 &&
             best.cost < 2 * TRANSFER_COST)
             continue;
-        wb_recipe recipe;
-        write_recipe(builder, &recipe, pass, w);
-        for (; recipe.cost < WB_NEVER && w.loop >= (w.single ? last : 0); w.loop--) {
-            w.cost = choose_accesses(pass, &recipe, &pass->loops[w.loop]) * w.kernels->slowness;
+        wb_recipe *recipe = &recipes[best.recipe == recipes];
+        w.recipe = recipe;
+        write_recipe(builder, recipe, pass, w);
+        for (; recipe->cost < WB_NEVER && w.loop >= (w.single ? last : 0); w.loop--) {
+            w.cost = choose_accesses(pass, recipe, &pass->loops[w.loop]) * w.kernels->slowness;
             pass->costs[w.single] = fmin(pass->costs[w.single], w.cost);
             if (w.cost < best.cost)
                 best = w;
         }
-        if (i == 1 && best.cost < WB_NEVER && settles(pass, &recipe))
+        if (i == 1 && best.cost < WB_NEVER && settles(pass, recipe))
             break;
+    }
+    if (!best.recipe) { /* a line so long that nothing has a cost, and memory will run out */
+        write_recipe(builder, recipes, pass, best);
+        best.recipe = recipes;
     }
     return best;
 }
@@ -204,20 +211,20 @@ static wb_pieces cut_tiles(const wb_cpu_pass *pass, int64_t lines) {
 
 void wb_pass_plan(wb_cpu_builder *builder, wb_cpu_pass *pass, int threads) {
     merge_loops(pass);
-    const way best = choose_way(builder, pass);
-    const wb_kernels *kernels = best.kernels;
-    wb_recipe recipe;
-    write_recipe(builder, &recipe, pass, best);
+    wb_recipe recipes[2];
+    const way best = choose_way(builder, pass, recipes);
+    const wb_kernels *kernels = builder->kernels = best.kernels;
+    const wb_recipe *recipe = best.recipe;
     pass->single = best.single;
     pass->lines = pass->loops[best.loop];
     memmove(&pass->loops[best.loop], &pass->loops[best.loop + 1],
             (size_t)(--pass->loop_count - best.loop) * sizeof(wb_loop));
-    choose_accesses(pass, &recipe, &pass->lines);
+    choose_accesses(pass, recipe, &pass->lines);
     pass->outer = pass->all_lines / pass->lines.n;
 
     const wb_side *load = &pass->sides[WB_LOAD], *store = &pass->sides[WB_STORE];
     const wb_ends ends = {
-        .pitch = choose_pitch(pass, &recipe, threads),
+        .pitch = choose_pitch(pass, recipe, threads),
         .direct_source = is_direct(pass, WB_LOAD),
         .direct_target = is_direct(pass, WB_STORE),
         .source_stride = load->stride * load->format.bytes,
@@ -229,22 +236,22 @@ void wb_pass_plan(wb_cpu_builder *builder, wb_cpu_pass *pass, int threads) {
     };
     const bool needs_vector =
         !pass->single && !best.whole && (ends.direct_source || ends.direct_target);
-    pass->lane_bytes = is_unpaired(&recipe) ? kernels->point_bytes / 2 : kernels->point_bytes;
-    pass->tiles = wb_cut(pass->lines.n, recipe.group * ends.pitch / pass->lane_bytes,
+    pass->lane_bytes = is_unpaired(recipe) ? kernels->point_bytes / 2 : kernels->point_bytes;
+    pass->tiles = wb_cut(pass->lines.n, recipe->group * ends.pitch / pass->lane_bytes,
                          needs_vector ? kernels->lanes : 1);
 
     const int64_t items = pass->outer * pass->tiles.count;
     const bool within_lines =
         pass->single &&
-        recipe.points >= (items >= threads ? LONGEST_FOR_ONE_THREAD : SHORTEST_SHARED_LINE);
-    wb_line_plan(&pass->line, &recipe, ends, within_lines ? threads : 1);
+        recipe->points >= (items >= threads ? LONGEST_FOR_ONE_THREAD : SHORTEST_SHARED_LINE);
+    wb_line_plan(&pass->line, recipe, ends, within_lines ? threads : 1);
     for (wb_side *side = pass->sides; side < pass->sides + WB_SIDES; side++)
         if (side->sweep) {
             wb_sweep_plan(kernels, side, pass->single, wb_min(pass->tiles.size, pass->lines.n),
                           within_lines ? threads : 1);
             pass->line.scratch = wb_max(pass->line.scratch, wb_total_scratch(side->sweep->sharing));
         }
-    const int64_t points = recipe.points * pass->outer * pass->lines.n;
+    const int64_t points = recipe->points * pass->outer * pass->lines.n;
     pass->sharing = (wb_sharing){
         within_lines ? 1 : wb_threads_for(threads, points, items),
         pass->line.scratch + pass->line.buffers * pass->line.buffer_bytes,

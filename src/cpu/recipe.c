@@ -25,6 +25,14 @@
 /* Bluestein's convolution has about twice the error, so it must be clearly faster to be chosen. */
 #define BLUESTEIN_HANDICAP 1.3
 
+static void start(wb_cpu_builder *builder, wb_recipe *recipe, bool single, int64_t group) {
+    recipe->builder = builder;
+    recipe->single = single;
+    recipe->group = single ? group : 1;
+    recipe->points = recipe->count = 0;
+    recipe->cost = 0;
+}
+
 static double sweep_cost(const wb_recipe *recipe, int64_t points, double each) {
     return each * (double)points / (recipe->single ? recipe->builder->kernels->lanes : 1);
 }
@@ -36,7 +44,9 @@ static double dft_cost(const wb_recipe *recipe, int64_t n) {
 
 static wb_action *add(wb_recipe *recipe, wb_action_kind kind, int64_t n, double cost) {
     wb_action *action = &recipe->actions[recipe->count++];
-    *action = (wb_action){.kind = kind, .n = n};
+    action->kind = kind;
+    action->n = n;
+    action->mode[false] = action->mode[true] = 0;
     recipe->points = wb_max(recipe->points, n + (kind == WB_ACTION_FOLD));
     recipe->cost +=
         cost + (kind == WB_ACTION_DFT ? ACTION_COST / (double)recipe->group : ACTION_COST);
@@ -87,20 +97,38 @@ static void add_dft(wb_recipe *recipe, int64_t n, wb_sense sense) {
     set_mode(add(recipe, WB_ACTION_DFT, n, dft_cost(recipe, n)), sense, false, true);
 }
 
+static double convolution_cost(const wb_recipe *recipe, int64_t padded) {
+    return 2 * dft_cost(recipe, padded) + sweep_cost(recipe, padded, 15);
+}
+
 /* The length of Bluestein's convolution. The chirp is even, so its two ends can share a point. */
-static wb_cpu_choice choose_padding(const wb_recipe *recipe, int64_t n) {
-    const int64_t lanes = recipe->single ? recipe->builder->kernels->lanes : 1;
+static wb_cpu_choice search_padding(wb_cpu_builder *builder, int64_t n, bool single) {
+    wb_recipe recipe;
+    start(builder, &recipe, single, 1);
+    const int64_t lanes = single ? builder->kernels->lanes : 1;
     const int64_t least = wb_max(2 * n - 2, wb_max(lanes * lanes, 4));
     wb_cpu_choice best = {WB_NEVER, least};
     for (int rung = 0; rung < WB_RUNGS; rung++) {
         const int64_t padded = wb_rung_length(rung, least);
-        if (2 * padded > 3 * least)
-            continue;
-        const double cost = 2 * dft_cost(recipe, padded) + sweep_cost(recipe, padded, 15);
-        if (cost < best.cost)
-            best = (wb_cpu_choice){cost, padded};
+        if (2 * padded <= 3 * least)
+            wb_consider(&best, convolution_cost(&recipe, padded), padded);
     }
     return best;
+}
+
+static wb_cpu_choice pad_row(wb_cpu_builder *builder, int64_t n) {
+    return search_padding(builder, n, true);
+}
+
+static wb_cpu_choice pad_columns(wb_cpu_builder *builder, int64_t n) {
+    return search_padding(builder, n, false);
+}
+
+static wb_cpu_choice choose_padding(const wb_recipe *recipe, int64_t n) {
+    const wb_cpu_choice choice =
+        recipe->single ? wb_ask(recipe->builder, WB_ASK_ROW_PADDING, n, pad_row)
+                       : wb_ask(recipe->builder, WB_ASK_COLUMNS_PADDING, n, pad_columns);
+    return (wb_cpu_choice){convolution_cost(recipe, choice.factor), choice.factor};
 }
 
 /* Bluestein (1968). With c[j] = exp(-pi i j^2 / n), X = c times the convolution of c x with the
@@ -155,9 +183,10 @@ static bool add_odd(wb_recipe *recipe, int64_t n, wb_sense sense) {
     const double cost = recipe->single ? wb_odd_cost(recipe->builder, n) : WB_NEVER;
     if (cost >= WB_NEVER)
         return false;
-    wb_recipe complex = *recipe;
+    wb_recipe complex;
+    start(recipe->builder, &complex, true, recipe->group);
     wb_add_complex(&complex, n, sense);
-    if (recipe->cost + cost > complex.cost + sweep_cost(recipe, n, 10))
+    if (cost > complex.cost + sweep_cost(recipe, n, 10))
         return false;
     set_mode(add(recipe, WB_ACTION_ODD, n / 2 + 1, cost), sense, false, true);
     return true;
@@ -213,14 +242,6 @@ bool wb_add_cosine(wb_recipe *recipe, int64_t n, wb_sense sense, wb_phases rotat
     wb_add_complex(recipe, n / 2, sense);
     add_cosine_sweep(recipe, sweeps[!inverse], n, sense, rotations, sine);
     return true;
-}
-
-static void start(wb_cpu_builder *builder, wb_recipe *recipe, bool single, int64_t group) {
-    recipe->builder = builder;
-    recipe->single = single;
-    recipe->group = single ? group : 1;
-    recipe->points = recipe->count = 0;
-    recipe->cost = 0;
 }
 
 void wb_recipe_write_whole(wb_cpu_builder *builder, wb_recipe *recipe, wb_transform transform,

@@ -74,6 +74,8 @@ static double least_long_cost(wb_cpu_builder *builder, int64_t n1, int64_t n2) {
 }
 
 static const wb_codelet *codelet_of(const wb_kernels *kernels, int64_t n) {
+    if (n % 4 != 0 || n > WB_CPU_LONGEST_CODELET)
+        return NULL;
     for (const wb_codelet *c = kernels->codelets; c < kernels->codelets + WB_CPU_CODELETS; c++)
         if (c->run && (int64_t)c->n1 * c->n2 == n)
             return c;
