@@ -54,11 +54,11 @@ static bool finish(job *j) {
     return interpreted;
 }
 
-static bool churns(void) { return wb_churn_includes(0); }
+static bool churns(void) { return wb_churn_includes((wb_size){0}); }
 
 static void churn(void) {
     for (uint64_t size = 1; size <= 3; size++)
-        wb_churn_note(size);
+        wb_churn_note((wb_size){.digest = size});
 }
 
 static job *open_interpreted(void) {
@@ -85,6 +85,20 @@ TEST(three_plans_that_ran_twice_at_most) {
     assert_true(churns());
     assert_false(finish(run(kept, 2)));
     assert_false(churns());
+}
+
+/* The second also readies the interpreter, if it has a thread to spare. */
+TEST(or_two_rough_ones_for_a_third) {
+    assert_false(finish(run(open_case("r2c f32", 2 * 17), 2)));
+    const trial t = gpu_trial("c2r f32 34 3 threads=2");
+    const wingbeat_problem problem = trial_problem(&t);
+    wingbeat_plan *plan;
+    assert_ok(wingbeat_plan_create(&problem, &plan));
+    assert_false(inside_of(plan)->use.interprets);
+    assert_true(inside_of(plan)->interpreter || inside_of(plan)->threads == 1);
+    wingbeat_plan_destroy(plan);
+    assert_true(finish(run(open_case("r2c f32", 2 * 19), 2)));
+    assert_false(finish(open_new()));
 }
 
 TEST(but_not_plans_that_have_yet_to_run) {
@@ -253,6 +267,7 @@ int main(void) {
 #define AFRESH(test) cmocka_unit_test_setup(test, start_afresh)
     const struct CMUnitTest tests[] = {
         AFRESH(three_plans_that_ran_twice_at_most),
+        AFRESH(or_two_rough_ones_for_a_third),
         AFRESH(but_not_plans_that_have_yet_to_run),
         AFRESH(nor_kernels_that_the_driver_had_on_disk),
         AFRESH(nor_the_first_step_of_a_model),

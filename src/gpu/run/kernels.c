@@ -76,16 +76,17 @@ bool wb_kernel_find(wb_gpu *gpu, const wb_compilation *one) {
     return *one->kernel != NULL;
 }
 
-/* The interpreter has no IR, and its digest is all zeros. */
+static bool is_interpreter(const wb_compilation *one) { return !one->source.ir.nodes; }
+
 static wingbeat_status compile(wb_gpu *gpu, const wb_compilation *one) {
     const wb_kernel_calls *calls = wb_kernels_of(gpu->device.backend);
     wb_kernel *fresh = wb_allocate(1, sizeof *fresh);
     if (!fresh)
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a kernel");
     *fresh = (wb_kernel){.gpu = gpu, .digest = one->digest};
-    const wingbeat_status status = one->source.ir.nodes
-                                       ? calls->load(gpu, &one->source, &fresh->module)
-                                       : calls->load_interpreter(gpu, &fresh->module);
+    const wingbeat_status status = is_interpreter(one)
+                                       ? calls->load_interpreter(gpu, &fresh->module)
+                                       : calls->load(gpu, &one->source, &fresh->module);
     if (status == WINGBEAT_OK)
         *one->kernel = (wb_kernel *)wb_cache_add(&cache, fresh, &fresh->cached);
     else
@@ -120,7 +121,10 @@ static bool needs_compiling(const wb_compilation *list, int i) {
 
 static wingbeat_status compile_one(void *argument, int i) {
     const compiler_job *job = argument;
-    return needs_compiling(job->list, i) ? compile(job->gpu, &job->list[i]) : WINGBEAT_OK;
+    const wb_compilation *one = &job->list[i];
+    const wingbeat_status status =
+        needs_compiling(job->list, i) ? compile(job->gpu, one) : WINGBEAT_OK;
+    return is_interpreter(one) ? WINGBEAT_OK : status;
 }
 
 wingbeat_status wb_kernels_compile(wb_gpu *gpu, const wb_compilation *list, int count,

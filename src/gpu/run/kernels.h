@@ -13,7 +13,7 @@ typedef struct wb_kernel {
     wb_module module;
 } wb_kernel;
 
-/* A kernel that a launch needs. */
+/* A kernel that a launch needs. With nothing but `kernel` set, it is the interpreter. */
 typedef struct wb_compilation {
     wb_source source;
     wb_kernel **kernel; /* null until it is acquired */
@@ -27,7 +27,8 @@ void wb_kernel_identify(wb_compilation *one);
 bool wb_kernel_find(wb_gpu *gpu, const wb_compilation *one);
 
 /* Compiles those that are not acquired, on up to `threads` threads, none of which outlives the
- * call. After a failure, some may have been acquired all the same. */
+ * call. After a failure, some may have been acquired all the same. The interpreter is only tried.
+ */
 wingbeat_status wb_kernels_compile(wb_gpu *gpu, const wb_compilation *list, int count, int threads);
 
 /* Shares the GPU's interpreter, which the maker must have, or else compiles it. */

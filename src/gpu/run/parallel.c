@@ -9,7 +9,7 @@
 #define MOST_THREADS 6
 
 typedef struct pool {
-    wb_task *task;
+    wb_parallel_task *task;
     void *job;
     int count;
     atomic_int next;
@@ -27,7 +27,7 @@ static void work(void *argument) {
     }
 }
 
-wingbeat_status wb_in_parallel(wb_task *task, void *job, int count, int threads) {
+wingbeat_status wb_in_parallel(wb_parallel_task *task, void *job, int count, int threads) {
     pool p = {task, job, count, .status = WINGBEAT_OK};
     wb_host_thread others[MOST_THREADS];
     int started = 0;

@@ -4,10 +4,10 @@
 
 #include "base/status.h"
 
-typedef wingbeat_status wb_task(void *job, int number);
+typedef wingbeat_status wb_parallel_task(void *job, int number);
 
 /* Does tasks 0 to count - 1, starting them in that order, on up to `threads` threads of which the
  * caller's is one. The first failure is reported, and no task starts after it. */
-wingbeat_status wb_in_parallel(wb_task *task, void *job, int count, int threads);
+wingbeat_status wb_in_parallel(wb_parallel_task *task, void *job, int count, int threads);
 
 #endif

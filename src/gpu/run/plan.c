@@ -1,5 +1,6 @@
 /* Builds a plan: a route for each placement, a kernel for each launch, and the tables. */
 #include "gpu/run/plan.h"
+#include "base/log.h"
 #include "gpu/algorithms/list.h"
 #include "gpu/run/parallel.h"
 
@@ -149,16 +150,25 @@ static wingbeat_status build(plan_builder *w) {
     wb_gpu_plan *plan = w->plan;
     plan->infos[WB_SOURCE] = request->load ? request->load->info : NULL;
     plan->infos[WB_TARGET] = request->store ? request->store->info : NULL;
+    const double start = wb_seconds();
     WB_TRY(wb_in_parallel(find_route, w, 2,
                           request->out_of_place && request->in_place ? plan->threads : 1));
+    const double found = wb_seconds();
     WB_TRY(generate_needs(w, true));
     for (int i = 0; i < w->needs.count; i++)
         WB_TRY(build_launch(&w->tables, &w->codes[i], wb_launch_of(&w->needs.list[i])));
+    const double generated = wb_seconds();
     WB_TRY(wb_supply_kernels(plan, plan->mode, &w->needs, &w->tables));
+    const double supplied = wb_seconds();
     plan->cached.bytes = wb_tables_size(&w->tables);
-    return plan->cached.bytes ? wb_tables_upload(&w->tables, &plan->gpu->device, plan->threads,
-                                                 (void **)&plan->tables)
-                              : WINGBEAT_OK;
+    if (plan->cached.bytes)
+        WB_TRY(wb_tables_upload(&w->tables, &plan->gpu->device, plan->threads,
+                                (void **)&plan->tables));
+    wingbeat_log(WINGBEAT_LOG_PLAN,
+                 "ms spent: %.1f searching, %.1f generating, %.1f on kernels, %.1f on tables",
+                 1e3 * (found - start), 1e3 * (generated - found), 1e3 * (supplied - generated),
+                 1e3 * (wb_seconds() - supplied));
+    return WINGBEAT_OK;
 }
 
 wingbeat_status wb_gpu_plan_build_as(wb_kernel_mode mode, const wb_request *request, wb_gpu *gpu,

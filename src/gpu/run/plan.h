@@ -49,7 +49,7 @@ typedef struct wb_gpu_plan {
     wb_kernel_mode mode;
     int threads;            /* for planning and compiling */
     char *tables;           /* on the device */
-    wb_kernel *interpreter; /* null unless it has bytecode */
+    wb_kernel *interpreter; /* it may be null unless there is bytecode */
     wb_plan_use use;
 } wb_gpu_plan;
 
@@ -110,7 +110,7 @@ wingbeat_status wb_tables_upload(const wb_tables *tables, wb_device *device, int
 /* The kernels that a plan's launches need, generated and identified. */
 typedef struct wb_needs {
     int count;
-    wb_compilation list[WB_MOST_LAUNCHES];
+    wb_compilation list[WB_MOST_LAUNCHES + 1]; /* and the interpreter */
 } wb_needs;
 
 static inline wb_launch *wb_launch_of(const wb_compilation *need) {

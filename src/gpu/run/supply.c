@@ -3,23 +3,28 @@
  * it. */
 #include "base/arith.h"
 #include "base/log.h"
-#include "gpu/plan/cost.h"
+#include "base/number.h"
+#include "gpu/plan/search.h"
 #include "gpu/run/plan.h"
 
 #define INTERPRETED_RUNS 2
-#define SLOWDOWN 50 /* of the interpreter */
+/* On an H200, the interpreter takes 55 times the floor over bench/apps.tsv, as a geometric mean. */
+#define SLOWDOWN 50
 
 /* NVIDIA's driver 580, beside an H100, compiles for about this long, and finds a kernel on disk in
  * a fiftieth of that. */
 #define SECONDS_A_NODE 50e-6
 #define LEAST_COMPILE_SECONDS 10e-3
 
-static uint64_t size_of(const wb_gpu_plan *plan) {
+static wb_size size_of(const wb_gpu_plan *plan) {
     const wb_problem *problem = &plan->placements[!plan->placements[0].launches].problem;
     wb_digest digest = {0};
-    for (int i = 0; i < problem->rank; i++)
+    bool rough = false;
+    for (int i = 0; i < problem->rank; i++) {
         wb_digest_word(&digest, (uint64_t)problem->axes[i].n);
-    return digest.words[0];
+        rough = rough || wb_largest_factor(problem->axes[i].n) > WB_LARGEST_SMOOTH;
+    }
+    return (wb_size){digest.words[0], rough};
 }
 
 /* ---- Planning -------------------------------------------------------------------------------- */
@@ -118,13 +123,21 @@ wingbeat_status wb_supply_kernels(wb_gpu_plan *plan, wb_kernel_mode mode, wb_nee
     if (!needs->count)
         return WINGBEAT_OK;
 
+    /* A spare thread readies the interpreter, which the next plan would have to wait for. */
+    const int count = distinct_count(needs);
+    if (mode == WB_KERNELS_AUTO && !plan->interpreter && plan->threads > count &&
+        wb_churn_is_near(size_of(plan))) {
+        wb_compilation *interpreter = &needs->list[needs->count++];
+        *interpreter = (wb_compilation){.kernel = &plan->interpreter};
+        wb_kernel_find(plan->gpu, interpreter);
+    }
+
     const double start = wb_seconds();
     WB_TRY(wb_kernels_compile(plan->gpu, needs->list, needs->count, plan->threads));
     const double seconds = wb_seconds() - start;
     if (mode == WB_KERNELS_AUTO && seconds > LEAST_COMPILE_SECONDS + compile_seconds(needs) / 8)
         plan->use.watched = true;
-    wingbeat_log(WINGBEAT_LOG_PLAN, "kernels compiled: %d, in %.1f ms", distinct_count(needs),
-                 1e3 * seconds);
+    wingbeat_log(WINGBEAT_LOG_PLAN, "kernels compiled: %d, in %.1f ms", count, 1e3 * seconds);
     return WINGBEAT_OK;
 }
 
