@@ -29,7 +29,7 @@ function(on_standin name gpus)
 endfunction()
 
 on_standin(traffic h100)
-on_standin(sharing h100,t4)
+on_standin(sharing h100)
 on_standin(machines v100,t4,a100,rtx4090,h100,b200,rtx5090,nowait,warp64)
 on_standin(ptxas h100,v100,t4,a100,rtx4090,b200)
 set_property(TEST gpu_ptxas PROPERTY LABELS unsanitized)

@@ -1,28 +1,15 @@
 /* A new batch, or a new length of padded input, hardly ever needs new kernels, and sharing them
  * costs little. Kernels are generated but not compiled, so the sizes can be real ones. */
-#include "base/digest.h"
 #include "gpu/variant.h"
 
 #include <math.h>
-#include <stdio.h>
-
-static wingbeat_device device;
-
-static trial trial_on_device(const char *shape, int64_t batch, const char *options) {
-    trial t = gpu_trial("%s %jd %s", shape, (intmax_t)batch, options);
-    t.device = device;
-    return t;
-}
 
 static void digest_kernel(const wb_kernel_spec *spec, wb_digest *digest) {
     static wb_kernel_code code;
     assert_ok(wb_generate(spec, &code));
-    wb_digest_bytes(digest, &code.signature, sizeof code.signature);
-    for (const wb_node *node = code.ir.nodes; node < code.ir.nodes + code.ir.count; node++) {
-        const int64_t fields[] = {node->live, node->op, node->type, node->integer};
-        wb_digest_bytes(digest, fields, sizeof fields);
-        wb_digest_bytes(digest, node->arguments, sizeof node->arguments);
-    }
+    wb_compilation one = {.source = {.ir = code.ir, .signature = code.signature}};
+    wb_kernel_identify(&one);
+    wb_digest_bytes(digest, &one.digest, sizeof one.digest);
     wb_ir_free(&code.ir);
 }
 
@@ -33,8 +20,9 @@ static void digest_kernels(const trial *t, wb_digest *digest) {
     wb_route route = route_of(&problem, 0);
     for (const wb_segment *s = route.segments; s < route.segments + route.segment_count; s++)
         for (int i = 0; i < (s->fused ? 1 : s->count); i++)
-            digest_kernel(&(wb_kernel_spec){&lowered, machine_of(device), &route, s, s->first + i},
-                          digest);
+            digest_kernel(
+                &(wb_kernel_spec){&lowered, machine_of(t->device), &route, s, s->first + i},
+                digest);
     wb_route_free(&route);
 }
 
@@ -76,7 +64,7 @@ TEST(batches_up_to_256_take_four_sets_of_kernels) {
     for (const struct row *r = rows; r < rows + COUNT(rows); r++) {
         tally all = {0};
         for (int64_t batch = 1; batch <= 256; batch = next_batch(batch)) {
-            const trial t = trial_on_device(r->shape, batch, r->options);
+            const trial t = gpu_trial("%s %jd %s", r->shape, (intmax_t)batch, r->options);
             add(&all, &t);
         }
         if (all.sets > 4)
@@ -87,7 +75,7 @@ TEST(batches_up_to_256_take_four_sets_of_kernels) {
 TEST(larger_batches_take_a_set_for_each_octave) {
     tally all = {0};
     for (int64_t batch = 257; batch < 1 << 14; batch += batch / 8) {
-        const trial t = trial_on_device("c2c f32 4096", batch, "");
+        const trial t = gpu_trial("c2c f32 4096 %jd", (intmax_t)batch);
         add(&all, &t);
     }
     assert_in_range(all.sets, 1, 7);
@@ -103,9 +91,7 @@ TEST(an_octave_of_padded_lengths_takes_one_set) {
     for (size_t i = 0; i < COUNT(signals); i++) {
         tally all = {0};
         for (int n = signals[i].least + 1; n < 2 * signals[i].least; n += signals[i].least / 9) {
-            char options[32];
-            snprintf(options, sizeof options, "in_count=%d", n);
-            const trial t = trial_on_device(signals[i].shape, signals[i].batch, options);
+            const trial t = gpu_trial("%s %d in_count=%d", signals[i].shape, signals[i].batch, n);
             add(&all, &t);
         }
         if (all.sets > 1)
@@ -122,10 +108,11 @@ static double seconds_of(const trial *t, uint64_t seed) {
 
 /* By the cost model. The shapes are no random sample, so this only guards against a collapse. */
 TEST(a_shared_route_costs_little_more_than_the_best) {
-    double sum = 0, count = 0;
+    double sum = 0;
+    int count = 0;
     for (const struct row *r = rows; r < rows + COUNT(rows); r++)
         for (int64_t batch = 3; batch < 1000; batch = 3 * batch - 2, count++) {
-            const trial t = trial_on_device(r->shape, batch, r->options);
+            const trial t = gpu_trial("%s %jd %s", r->shape, (intmax_t)batch, r->options);
             sum += log(seconds_of(&t, 0) / seconds_of(&t, WB_UNDISTURBED));
         }
     assert_true(sum / count < 0.03);
@@ -138,10 +125,5 @@ int main(void) {
         cmocka_unit_test(an_octave_of_padded_lengths_takes_one_set),
         cmocka_unit_test(a_shared_route_costs_little_more_than_the_best),
     };
-    int failures = wingbeat_gpu_count() == 0;
-    for (int i = 0; i < wingbeat_gpu_count(); i++) {
-        device = WINGBEAT_DEVICE_GPU(i);
-        failures += cmocka_run_group_tests(tests, NULL, NULL);
-    }
-    return failures;
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -34,8 +34,8 @@ static int64_t most_cached(const wb_problem *problem, const wb_machine *machine)
 
 /* Batches from 2 to 256 have three ranges. Where L2 keeps several transforms, they are for data
  * that leaves the GPU partly idle, for data that L2 keeps, and for the rest. Otherwise the second
- * is for fused launches that are too short to hide their start. The bounds lost least, by the cost
- * model, over 700 random shapes on an H100: 0.5% on average. Larger batches have a range to an
+ * is for fused launches that are too short to hide their start. The bounds were chosen by the cost
+ * model, on random shapes for an H100, and lose 0.8% on average. Larger batches have a range to an
  * octave. */
 static range range_of(int64_t batch, int64_t cached) {
     const int64_t unit = wb_max(cached, 2), saturated = SATURATION * unit;

@@ -281,8 +281,7 @@ static int room_for_tile(const wb_search *search, const wb_pass *pass, int block
 
 /* False without memory. If there is no route, its seconds are infinite. */
 static bool search_route(route_search *r, const wb_problem *problem, wb_route *route) {
-    wb_route_free(route);
-    *route = (wb_route){.seconds = INFINITY};
+    route->seconds = INFINITY;
     take_up(r, problem);
     if (!find_route(r, route))
         return false;
@@ -323,6 +322,8 @@ static bool plan(route_search *r, const wb_problem *problem, bool anchored, wb_r
             return false;
         if (refit(r, problem, route))
             return true;
+        wb_route_free(route);
+        route->pass_count = route->segment_count = 0;
         r->most_batch = 0;
     }
     return search_route(r, problem, route);
