@@ -9,12 +9,25 @@ static const char usage[] = "Usage: wingbeat_calibrate draw COUNT SEED >CASES\n"
                             "       wingbeat_calibrate measure MACHINE ROUTES <CASES >SAMPLES\n"
                             "       wingbeat_calibrate fit|list <SAMPLES\n";
 
-/* Cases of every family, and of applications. One in three of the former has a smaller batch. */
+/* A cosine transform or a convolution of the same shape. */
+static void change_kind(fft_case *c, uint64_t choice) {
+    if (choice % 2) {
+        *c = case_as(c, c->kind == WINGBEAT_C2C ? WINGBEAT_FILTER : WINGBEAT_FILTER_REAL);
+        return;
+    }
+    c->kind = WINGBEAT_R2R;
+    c->r2r = choice % 4 ? WINGBEAT_DCT2 : WINGBEAT_DCT3;
+}
+
+/* Cases of every family, and of applications. One in three of the former has a smaller batch, and
+ * one in seven another kind. */
 static void draw(int count, uint64_t seed) {
     static case_list cases;
     case_list_draw(&cases, count * 2 / 3, seed, true, NULL);
     for (int i = 0; i < cases.count; i += 3)
         cases.cases[i].batch = 1 + (cases.cases[i].batch >> (2 + scramble(seed + (uint64_t)i) % 7));
+    for (int i = 1; i < cases.count; i += 7)
+        change_kind(&cases.cases[i], scramble(seed ^ (uint64_t)i));
     case_list_draw(&cases, count - cases.count, seed, true, "apps");
     for (int i = 0; i < cases.count; i++)
         puts(case_name(&cases.cases[i]).text);

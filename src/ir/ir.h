@@ -62,6 +62,7 @@ typedef enum wb_op {
                       * ends the launch with an error if that never happens */
     WB_OP_IF,        /* skips to the matching WB_OP_END unless a */
     WB_OP_END,
+    WB_OP_PREFETCH,       /* a hint: the c bytes from global address a will soon be loaded */
     WB_OP_LET_NEXT_START, /* the next launch may begin */
     WB_OP_AWAIT_PREVIOUS  /* waits until the previous launch has ended */
 } wb_op;

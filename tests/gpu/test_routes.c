@@ -90,6 +90,21 @@ ROUTES(several_axes,
        {"c2r f32 40x64 1 both", APART | HOME},
        {"c2r f32 40x64 1 flags=4", APART | SEGMENTS})
 
+/* The stand-in sees that each stays within the source, to the last byte of the last tile. */
+ROUTES(prefetches,
+       {"c2c f32 243 61 both", ONE_PASS | PREFETCH},
+       {"c2c f32 60 211 both", ONE_PASS | PREFETCH},
+       {"c2c f32 256 53 in=300,1 out=256,1", ONE_PASS | PREFETCH},
+       {"c2c f32 256 3x19 in=6000,300,1", ONE_PASS | PREFETCH},
+       {"c2c f32 512 99 in_count=131", ONE_PASS | PREFETCH},
+       {"r2c f16 999 41", ONE_PASS | PREFETCH | FOLD},
+       {"c2r f64 250 57 both", ONE_PASS | PREFETCH | FOLD},
+       {"r2c f32 12x30 99 both", ONE_PASS | PREFETCH | AXES},
+       {"c2r f32 211 99 both", ONE_PASS | PREFETCH | CHIRP},
+       {"dct1 f32 257 99", ONE_PASS | PREFETCH},
+       {"dst3 f32 300 99", ONE_PASS | PREFETCH},
+       {"c2c f32 256x128 1", APART | PREFETCH | CUT_AXIS})
+
 ROUTES(cut_lengths,
        {"c2c f32 4096 1 both", APART | CUT},
        {"c2c f64 2310 1 both", APART | CUT},
@@ -358,6 +373,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_pass),
         cmocka_unit_test(several_axes),
+        cmocka_unit_test(prefetches),
         cmocka_unit_test(cut_lengths),
         cmocka_unit_test(cut_axes),
         cmocka_unit_test(fused_launches),

@@ -79,8 +79,9 @@ static void check_sectors(const struct row *r, const trial *t, const wingbeat_pl
     const standin_traffic a = standin_take_traffic(input), b = standin_take_traffic(output),
                           c = standin_take_traffic(work);
 
-    const double handed_on =
-        (inside_of(plan)->placements[in_place].route.pass_count - 1) * (in > out ? in : out);
+    const wb_route *route = &inside_of(plan)->placements[in_place].route;
+    const bool prefetches = traits_of(route) & PREFETCH;
+    const double handed_on = (route->pass_count - 1) * (in > out ? in : out);
     const double read = (double)(a.read + b.read + c.read) / (in + handed_on);
     const double written = (double)(a.written + b.written + c.written) / (out + handed_on);
     expect_of(t, plan, counts.launches <= r->launches, "%jd launches", (intmax_t)counts.launches);
@@ -88,6 +89,9 @@ static void check_sectors(const struct row *r, const trial *t, const wingbeat_pl
               "the input is written, or not all read");
     expect_of(t, plan, read <= r->waste && written <= r->waste,
               "%.2f sectors read and %.2f written for each that is needed", read, written);
+    const double prefetched = (double)counts.prefetched_bytes / SECTOR_BYTES / in;
+    expect_of(t, plan, prefetches ? prefetched > 0.8 && prefetched <= 1 : prefetched == 0,
+              "%.2f of the input is prefetched", prefetched);
     void *arrays[] = {input, in_place ? NULL : output, work, spectrum};
     for (size_t i = 0; i < COUNT(arrays); i++)
         assert_ok(wingbeat_free(WINGBEAT_DEVICE_CUDA, arrays[i]));

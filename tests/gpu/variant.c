@@ -96,7 +96,8 @@ static unsigned pass_traits(const wb_pass *pass) {
                       when(pass->embedding.algorithm == &wb_bluestein, CHIRP) |
                       when(pass->embedding.algorithm == &wb_rader, RADER) | when(pass->real, FOLD) |
                       when(pass->flow == WB_ROUND && !pass->embedding.algorithm, TURN) |
-                      when(pass->late_turn, LATE_PRODUCT) | when(pass->tile.cluster > 1, CLUSTER);
+                      when(pass->late_turn, LATE_PRODUCT) | when(pass->tile.cluster > 1, CLUSTER) |
+                      when(pass->tile.prefetches, PREFETCH);
     int parts_done = 0;
     for (int i = 0; i < pass->dim_count; i++) {
         parts_done += pass->dims[i].done > 0;

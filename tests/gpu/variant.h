@@ -38,7 +38,8 @@ enum {
     RADER = 1 << 23,
     CUT_AXIS = 1 << 24, /* between passes that also take whole axes */
     SKEW = 1 << 25,     /* so that both work in place */
-    PAIRED = 1 << 26    /* a butterfly in two threads */
+    PAIRED = 1 << 26,   /* a butterfly in two threads */
+    PREFETCH = 1 << 27
 };
 
 /* A function of the driver that the library opens, or null. standin/standin.h has its type. */

@@ -50,7 +50,7 @@ TEST(a_gpu_that_was_never_seen_works_through_ptx) {
     const wb_machine real = *machine;
     for (size_t i = 0; i < COUNT(architectures); i++) {
         machine->architecture = architectures[i];
-        machine->early_launch = architectures[i] >= 90;
+        machine->early_launch = machine->prefetches = architectures[i] >= 90;
         for (size_t j = 0; j < COUNT(cases); j++) {
             const trial t = gpu_trial("%s", cases[j]);
             expect_variant_right(&t, 0);

@@ -74,6 +74,7 @@ typedef struct standin_counts {
     int64_t calls, compilations, launches, instructions;
     int64_t blocking_calls; /* those that allocate, free, load, unload or wait for a stream */
     standin_traffic sectors;
+    int64_t prefetched_bytes;
     int64_t shared_accesses, bank_conflicts; /* instructions, and the passes they add */
 } standin_counts;
 

@@ -205,12 +205,9 @@ static void propose(wb_segment_search *s, const wb_embedding *none) {
             count += count < most;
         }
     }
-    /* The routes of whole axes draw next, and so keep the seeds that name them. */
-    const uint64_t random = s->search->random;
     for (const struct candidate *c = best; c < best + count && c->bytes < whole; c++)
         wb_propose(s, (wb_method){draft, .parts = 2, .sizes = {c->n1, c->n2}, .cuts_axis = true,
                                   .cut = c->cut});
-    s->search->random = random;
 }
 
 const wb_algorithm wb_cut_axis = {"cut axis", applies, .propose = propose};

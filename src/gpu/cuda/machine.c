@@ -7,6 +7,7 @@
 #define OLDEST_ARCHITECTURE 70 /* the first with release and acquire */
 #define EARLY_LAUNCH_ARCHITECTURE 90
 #define CLUSTER_ARCHITECTURE 90
+#define PREFETCH_ARCHITECTURE 90
 #define TYPICAL_CLOCK 1.5e9
 #define TYPICAL_BANDWIDTH 2.5e11
 
@@ -45,6 +46,7 @@ static wb_machine machine_of(const wb_cuda_sheet *sheet) {
         .line_bytes = 128,
         .largest_cluster = architecture >= CLUSTER_ARCHITECTURE ? cluster : 1,
         .early_launch = architecture >= EARLY_LAUNCH_ARCHITECTURE,
+        .prefetches = architecture >= PREFETCH_ARCHITECTURE,
         .model = wb_h100_model,
     };
 }

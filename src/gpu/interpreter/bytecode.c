@@ -325,7 +325,8 @@ static int64_t survey(encoder *e) {
             continue;
         live++;
         require(e, wb_can_encode(node));
-        const bool reads = node->op != WB_OP_SECOND && node->op != WB_OP_LET_NEXT_START;
+        const bool reads = node->op != WB_OP_SECOND && node->op != WB_OP_LET_NEXT_START &&
+                           node->op != WB_OP_PREFETCH;
         for (int a = 0; reads && a < WB_MAX_NODE_ARGUMENTS; a++)
             if (node->arguments[a])
                 e->values[abs(node->arguments[a])].last_use = i;
@@ -344,6 +345,7 @@ static void encode_node(encoder *e, const wb_node *node) {
     switch (node->op) {
     case WB_OP_CONSTANT:
     case WB_OP_SECOND:
+    case WB_OP_PREFETCH:
     case WB_OP_LET_NEXT_START: /* the interpreter neither starts early, nor lets others */
     case WB_OP_AWAIT_PREVIOUS: break;
     case WB_OP_LOAD: emit_with_result(e, node, access(e, node, WB_CODE_LOAD)); break;

@@ -41,6 +41,7 @@ static const uint16_t shapes[] = {
     [WB_OP_AWAIT] = KNOWN | A | B | C,
     [WB_OP_IF] = KNOWN | A,
     [WB_OP_END] = KNOWN | INTEGER,
+    [WB_OP_PREFETCH] = KNOWN | A | B | C,
     [WB_OP_LET_NEXT_START] = KNOWN | B,
     [WB_OP_AWAIT_PREVIOUS] = KNOWN,
 };

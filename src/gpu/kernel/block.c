@@ -89,3 +89,30 @@ void wb_do_tile(wb_builder *b, wb_value tile, const wb_chunk_origins chunk, wb_v
         wb_emit(ir, (wb_node){.op = WB_OP_SIGNAL, .arguments = {b->block.slot_read, idle}});
     }
 }
+
+/* The last threads each take a run, as they are the likeliest to have nothing to load. */
+wb_node wb_prefetch_of(wb_builder *b, wb_value tile, wb_value exists) {
+    wb_ir *ir = b->ir;
+    const wb_pass *pass = b->pass;
+    wb_value address = b->block.starts[WB_SOURCE];
+    for (int i = 0; i < pass->tiling.moving; i++) {
+        const int dim = pass->tiling.order[i];
+        const wb_dim *d = &pass->dims[dim];
+        const int64_t width = wb_tile_width(pass, &pass->tile, dim);
+        const wb_value at = wb_take_digit(b, &tile, WB_NAME_TILES + dim, wb_ceil_div(d->n, width),
+                                          i == pass->tiling.moving - 1);
+        const wb_value whole = wb_constant(b, WB_I32, -1, WB_NAME_WHOLE_TILES + dim, d->n / width);
+        const int64_t bytes = d->links[WB_SOURCE].stride * width * wb_address_unit(pass, WB_SOURCE);
+        const wb_value step = wb_wide_constant(b, WB_SOURCE, WB_NAME_TILE_STRIDE + dim, bytes);
+        exists = wb_both(ir, exists, wb_less(ir, at, whole));
+        address = wb_add(ir, address, wb_mul(ir, wb_convert(ir, WB_I64, at), step));
+    }
+    const wb_runs r = wb_runs_of(pass, &pass->tile);
+    const wb_value run = wb_sub(ir, wb_integer(ir, WB_I32, pass->tile.threads - 1), wb_thread(ir));
+    const wb_value runs = wb_constant(b, WB_I32, -1, WB_NAME_RUNS, r.count);
+    const wb_value bytes = wb_constant(b, WB_I32, -1, WB_NAME_RUNS + 1, r.bytes);
+    const wb_value step = wb_wide_constant(b, -1, WB_NAME_RUNS + 2, r.step);
+    address = wb_add(ir, address, wb_mul(ir, wb_convert(ir, WB_I64, run), step));
+    exists = wb_both(ir, exists, wb_less(ir, run, runs));
+    return (wb_node){.op = WB_OP_PREFETCH, .arguments = {address, exists, bytes}};
+}

@@ -23,6 +23,9 @@ void wb_move_start(wb_builder *b, int array, wb_value count, int name, int64_t s
 /* Does tile number `tile` of the block's chunk, if `inside` holds and the chunk has that tile. */
 void wb_do_tile(wb_builder *b, wb_value tile, const wb_chunk_origins chunk, wb_value inside);
 
+/* The node that prefetches tile number `tile`, if `exists` holds and that tile is whole. */
+wb_node wb_prefetch_of(wb_builder *b, wb_value tile, wb_value exists);
+
 /* In fused.c. */
 void wb_build_fused(wb_builder *b);
 

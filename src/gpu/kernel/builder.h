@@ -19,6 +19,7 @@ typedef struct wb_block {
      * its whole source. The other two values say which thread does so. */
     wb_value slot_free, slot_readers, slot_waiter;
     wb_value slot_read, slot_signaller;
+    wb_node prefetch; /* if the tile prefetches, to follow its own loads */
 } wb_block;
 
 typedef struct wb_builder {
@@ -64,6 +65,9 @@ enum {
     WB_NAME_TILES = 5 << 8,
     WB_NAME_CHUNKS = 8 << 8,
     WB_NAME_COUNT = 11 << 8,
+    WB_NAME_WHOLE_TILES = 12 << 8,
+    WB_NAME_LAST_TILE = 13 << 8,
+    WB_NAME_RUNS = 14 << 8,
     WB_NAME_NEXT = 1 << 8 /* a divisor, as the numbers of tiles and chunks are, takes three names
                              this far apart */
 };

@@ -3,6 +3,21 @@
 #include "gpu/kernel/block.h"
 #include "gpu/plan/occupancy.h"
 
+/* A block prefetches this share of a wave ahead. A whole wave would crowd L2. */
+#define PREFETCH_LEAD 0.35
+
+static wb_value last_number(wb_builder *b) {
+    const wb_tile *tile = &b->pass->tile;
+    return wb_constant(b, WB_I32, -1, WB_NAME_LAST_TILE,
+                       wb_tile_count(b->pass, tile) / tile->cluster - 1);
+}
+
+/* Every second pass runs backwards, and so starts on the data that L2 still has. */
+static wb_value tile_at(wb_builder *b, wb_value number) {
+    const bool backwards = b->pass_number % 2 && !b->pass->tiling.cached;
+    return backwards ? wb_sub(b->ir, last_number(b), number) : number;
+}
+
 static void build_single(wb_builder *b) {
     wb_ir *ir = b->ir;
     wb_begin_pass(b, b->spec->pass);
@@ -15,8 +30,16 @@ static void build_single(wb_builder *b) {
     }
     const wb_value block = wb_emit(ir, (wb_node){.op = WB_OP_BLOCK, .type = WB_I32});
     b->block.member = wb_index_of(block, 0, INT32_MAX);
-    const wb_index tile = wb_index_divide(ir, &b->block.member, b->pass->tile.cluster);
-    wb_do_tile(b, wb_index_excess(ir, tile), (wb_chunk_origins){0}, 0);
+    const wb_value number =
+        wb_index_excess(ir, wb_index_divide(ir, &b->block.member, b->pass->tile.cluster));
+    if (b->pass->tile.prefetches) {
+        const int running = b->spec->machine->processors * b->code->signature.blocks_per_processor;
+        const wb_value later =
+            wb_add(ir, number, wb_integer(ir, WB_I32, 1 + (int)(PREFETCH_LEAD * running)));
+        const wb_value exists = wb_not(ir, wb_less(ir, last_number(b), later));
+        b->block.prefetch = wb_prefetch_of(b, tile_at(b, later), exists);
+    }
+    wb_do_tile(b, tile_at(b, number), (wb_chunk_origins){0}, 0);
 }
 
 /* Left alone, a multiprocessor would take all the blocks that fit. That costs it L1, and has more

@@ -351,6 +351,8 @@ static void run_batch(const batch *c) {
     fetch(c);
     if (c->stage->paired)
         begin_pairs(c);
+    if (c->closes && c->stage->first && c->stage->b->pass->tile.prefetches)
+        wb_emit(ir, c->stage->b->block.prefetch);
     synchronize(c);
     for (task *t = c->tasks; t < c->end; t++) {
         const wb_value opened = t->busy ? wb_if(ir, t->busy) : 0;

@@ -10,26 +10,36 @@ typedef struct load {
     double tiles, dram, l2, l1, issue, latency;
 } load;
 
-static void add_tiles(const wb_machine *machine, load *total, const wb_demand *demand, double tiles,
-                      int threads, int resident, const double misses[2]) {
+static void add_tiles(const wb_machine *machine, load *total, const wb_tile *tile,
+                      const wb_demand *demand, double tiles, int resident, const double misses[2]) {
     const wb_model *model = &machine->model;
-    const int budget = wb_register_budget(machine, threads, resident);
+    const int budget = wb_register_budget(machine, tile->threads, resident);
     const double l1 = wb_l1_bytes(machine, wb_carveout(machine, resident, demand->shared_bytes));
     const double flight = wb_smaller(resident, 1 + tiles / machine->processors) * demand->bytes;
     const double tables = demand->table_bytes / (model->table_share * l1);
     const double missed = tables * tables / (1 + tables * tables);
     total->tiles += tiles;
-    const double loss = 1 + model->crowded_l1 * flight / l1 + model->lone_block * (resident == 1);
-    const double ragged[2] = {model->ragged_reads * flight / l1,
+    /* The share of the tiles that others have fetched: all but the first wave. */
+    const double fetched =
+        tile->prefetches ? wb_larger(0, 1 - resident * machine->processors / tiles) : 0;
+    const double exposed = 1 - fetched / (1 + model->prefetch_exposed);
+    const double loss =
+        1 + fetched * model->prefetch_loss +
+        exposed * (model->crowded_l1 * flight / l1 + model->lone_block * (resident == 1));
+    const double ragged[2] = {exposed * model->ragged_reads * flight / l1,
                               model->ragged_writes * flight / 0x1p20};
     for (int port = WB_SOURCE; port <= WB_TARGET; port++)
         total->dram += tiles * demand->dram[port] * misses[port] *
                        (loss + demand->ragged[port] * ragged[port]);
     total->l2 += tiles * (demand->l2 + missed * demand->table_sectors * model->table_cycles);
-    total->l1 += tiles * demand->l1;
+    total->l1 += tiles * (demand->l1 + fetched * demand->runs * model->prefetch_run_cycles);
     total->issue +=
         tiles * (demand->issue + demand->spilled * wb_larger(0, demand->registers - budget));
-    total->latency += tiles * (demand->latency + missed * model->table_latency);
+    const double saved =
+        model->prefetch_latency + model->prefetch_byte_cycles * demand->dram[WB_SOURCE];
+    total->latency +=
+        tiles * (demand->latency - fetched * wb_smaller(saved, 0.75 * demand->latency) +
+                 missed * model->table_latency);
 }
 
 static double fourth(double x) { return x * x * (x * x); }
@@ -50,11 +60,11 @@ static double load_seconds(const wb_machine *machine, const load *total, int res
     return (steady + life) / machine->clock;
 }
 
-double wb_tiles_seconds(const wb_machine *machine, const wb_pass *pass, const wb_demand *demand,
-                        int threads, int resident, double tiles) {
+double wb_tiles_seconds(const wb_machine *machine, const wb_pass *pass, const wb_tile *tile,
+                        const wb_demand *demand, int resident, double tiles) {
     const double misses[2] = {!pass->ports[WB_SOURCE].cached, !pass->ports[WB_TARGET].cached};
     load total = {0};
-    add_tiles(machine, &total, demand, tiles, threads, resident, misses);
+    add_tiles(machine, &total, tile, demand, tiles, resident, misses);
     return load_seconds(machine, &total, resident);
 }
 
@@ -74,14 +84,26 @@ static double miss_share(const wb_machine *machine, const wb_segment *segment,
     return wb_smaller(1, wb_larger(0, share) + model->fused_traffic);
 }
 
-/* Blocks wait for one another unless the slices between two phases fill the whole GPU. */
+/* Each phase has about the same data, so the blocks of one with fewer tiles live longer. */
+double wb_blocks_meanwhile(const wb_machine *machine, const wb_segment *segment,
+                           const wb_pass *passes) {
+    double all = 0, fewest = INFINITY;
+    for (int i = 0; i < segment->count; i++) {
+        const double tiles = (double)wb_tile_count(&passes[i], &passes[i].tile);
+        all += tiles;
+        fewest = i < segment->count - 1 ? wb_smaller(fewest, tiles) : fewest;
+    }
+    return machine->processors * segment->blocks_per_processor[0] * all / segment->count / fewest;
+}
+
+/* A block waits if it starts before those that it depends on have ended. */
 static double stall_factor(const wb_machine *machine, const wb_segment *segment,
-                           double tiles_in_group) {
+                           const wb_pass *passes, double tiles_in_group) {
     const wb_model *model = &machine->model;
     const double slack = tiles_in_group * (segment->lag - segment->slices) / segment->slices;
-    const double running = machine->processors * segment->blocks_per_processor[0];
-    const double lack = wb_larger(0, 1 - slack / running);
-    return 1 + model->stall * lack * lack;
+    const double needed = model->slack_needed * wb_blocks_meanwhile(machine, segment, passes);
+    const double lack = wb_larger(0, 1 - slack / needed);
+    return 1 + (segment->slots ? model->ring_stall : model->stall) * lack * lack;
 }
 
 double wb_segment_seconds(const wb_machine *machine, const wb_segment *segment,
@@ -105,8 +127,8 @@ double wb_segment_seconds(const wb_machine *machine, const wb_segment *segment,
             for (int k = 0; k < segment->count; k++)
                 demand.shared_bytes = (int)wb_max(demand.shared_bytes, passes[k].tile.shared_bytes);
         }
-        add_tiles(machine, &total, &demand, segment->fused ? tiles * chunks : tiles,
-                  pass->tile.threads, resident, misses);
+        add_tiles(machine, &total, &pass->tile, &demand, segment->fused ? tiles * chunks : tiles,
+                  resident, misses);
         if (!segment->fused) {
             seconds += model->launch_seconds + load_seconds(machine, &total, resident);
             total = (load){0};
@@ -118,7 +140,7 @@ double wb_segment_seconds(const wb_machine *machine, const wb_segment *segment,
     const double crowding =
         segment->count > 2 ? model->crowded_phases * wb_larger(0, resident - 3) : 0;
     return model->fused_seconds + (1 + crowding) *
-                                      stall_factor(machine, segment, total.tiles / chunks) *
+                                      stall_factor(machine, segment, passes, total.tiles / chunks) *
                                       load_seconds(machine, &total, resident);
 }
 

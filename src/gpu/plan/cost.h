@@ -21,6 +21,7 @@ typedef struct wb_demand {
     double dram[2];   /* bytes for the source and the target, were they to miss L2 */
     double ragged[2]; /* the share of their sectors that are touched twice */
     double bytes;     /* in flight */
+    double runs;      /* that a prefetch would ask for, or 0 if there can be none */
     double table_bytes, table_sectors; /* the tables' size, and what the block reads of them */
     double l2, l1, issue, latency;
     double spilled; /* the issue cycles that each missing register would add */
@@ -31,8 +32,12 @@ typedef struct wb_demand {
 wb_demand wb_tile_demand(const wb_machine *machine, const wb_pass *pass, const wb_tile *tile);
 
 /* The seconds for `tiles` blocks, `resident` to a multiprocessor, apart from the launch itself. */
-double wb_tiles_seconds(const wb_machine *machine, const wb_pass *pass, const wb_demand *demand,
-                        int threads, int resident, double tiles);
+double wb_tiles_seconds(const wb_machine *machine, const wb_pass *pass, const wb_tile *tile,
+                        const wb_demand *demand, int resident, double tiles);
+
+/* How many blocks of a fused launch start while one block of its slowest producer runs. */
+double wb_blocks_meanwhile(const wb_machine *machine, const wb_segment *segment,
+                           const wb_pass *passes);
 
 /* For all the chunks of one segment, whose own passes start at `passes`. */
 double wb_segment_seconds(const wb_machine *machine, const wb_segment *segment,

@@ -262,8 +262,10 @@ static void add_remote(const wb_machine *machine, const wb_pass *pass, const wb_
 
 wb_demand wb_tile_demand(const wb_machine *machine, const wb_pass *pass, const wb_tile *tile) {
     const wb_model *model = &machine->model;
-    wb_demand demand = {.registers = tile_registers(pass, tile),
-                        .shared_bytes = tile->shared_bytes};
+    wb_demand demand = {
+        .registers = tile_registers(pass, tile),
+        .shared_bytes = tile->shared_bytes,
+        .runs = pass->ports[WB_SOURCE].cached ? 0 : (double)wb_runs_of(pass, tile).count};
     for (int port = WB_SOURCE; port <= WB_TARGET; port++) {
         add_port(machine, pass, tile, port, &demand);
         add_program(machine, pass, tile, port, &demand);

@@ -44,6 +44,7 @@ static void print_pass(const wb_pass *pass, int number, int resident, wb_text *t
              tile->stages[tile->stage_count - 1].digit == WB_COPY ? ", staged out" : "",
              wb_tile_count(pass, tile), tile->threads);
     print_bytes(text, tile->shared_bytes);
+    wb_print(text, "%s", tile->prefetches ? ", prefetching" : "");
     if (tile->cluster > 1)
         wb_print(text, ", in clusters of %d", tile->cluster);
     wb_print(text, ", %d at once\n", resident);

@@ -39,6 +39,7 @@ typedef struct wb_machine {
     int largest_cluster;  /* of blocks; 1 or less if there are none */
     bool blocks_may_wait; /* for others that have started, as fused launches need */
     bool early_launch;    /* a launch may start before the one ahead of it has ended */
+    bool prefetches;      /* one instruction can have L2 fetch a run of bytes */
 
     wb_model model;
 } wb_machine;

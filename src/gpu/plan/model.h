@@ -43,6 +43,13 @@ typedef struct wb_model {
     double real_cluster_idle;     /* the further loss of a cluster with real data */
     double operand_copies;        /* that L2 holds of what every block reads at the turn */
     double crowded_phases;        /* the loss to three phases, for each resident block above 3 */
+    double ring_stall;            /* `stall`, where the first phase also waits for a slot */
+    double slack_needed;          /* as a multiple of the blocks that start during a producer */
+    double prefetch_latency;      /* saved by a block whose source is in L2 */
+    double prefetch_byte_cycles;  /* and further, for each byte of it */
+    double prefetch_run_cycles;   /* of L1, to ask for one run */
+    double prefetch_loss;         /* of DRAM */
+    double prefetch_exposed;      /* the odds of its other losses in reading that remain */
     double launch_seconds;        /* the host's time for a launch; the last, as it is not fitted */
 } wb_model;
 

@@ -151,6 +151,7 @@ typedef struct wb_tile {
     int threads;
     int held; /* complex numbers that a thread may load before it computes */
     int shared_bytes;
+    bool prefetches; /* the source of a block that starts a little later, into L2 */
 } wb_tile;
 
 /* How the blocks of a launch find their tiles. It holds for every batch that shares the kernel. */
@@ -159,6 +160,7 @@ typedef struct wb_tiling {
     int moving;                /* the first so many of them may have several tiles */
     unsigned ragged;           /* as bits: the dims whose last tile may reach past the end */
     bool one_wave;             /* the kernel is set up for a launch whose blocks all run at once */
+    bool cached;               /* and for a source that L2 keeps */
 } wb_tiling;
 
 typedef struct wb_pass {
@@ -267,6 +269,14 @@ int64_t wb_digit_step(const wb_pass *pass, const wb_digit *digit, int port);
 /* How much of a dim one block takes, and how many blocks the whole pass has. */
 int64_t wb_tile_width(const wb_pass *pass, const wb_tile *tile, int dim);
 int64_t wb_tile_count(const wb_pass *pass, const wb_tile *tile);
+
+/* A tile's source as equal runs of bytes, `step` apart, and at most one for each thread. There are
+ * none if it has another form. In runs.c. */
+typedef struct wb_runs {
+    int64_t count, bytes, step;
+} wb_runs;
+
+wb_runs wb_runs_of(const wb_pass *pass, const wb_tile *tile);
 
 /* A stage loads the twiddles w^1 to w^(s - 1) and w^s, w^2s, ..., and finds each other one as the
  * product of two. This gives s, which is the radix when all are loaded. */

@@ -108,9 +108,9 @@ static void try_fused_launch(wb_segment_search *s) {
         }
         if (!possible)
             continue;
-        const double running = s->search->machine->processors * segment->blocks_per_processor[0];
-        for (int quarters = 4; quarters >= 2; quarters--)
-            if (schedule(s, running * quarters / 4))
+        const double running = wb_blocks_meanwhile(s->search->machine, segment, s->trial->passes);
+        for (int fifths = 7; fifths >= 3; fifths -= 2)
+            if (schedule(s, running * fifths / 5))
                 submit(s);
     }
 }

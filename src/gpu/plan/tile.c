@@ -43,11 +43,18 @@ double wb_disturbance(wb_search *search, double range) {
 
 static void offer(tile_search *t, const wb_demand *demand, int resident, wb_choice *best) {
     const double tiles = (double)(wb_tile_count(t->pass, &t->tile) * wb_max(t->fused_chunks, 1));
-    const double seconds =
-        wb_tiles_seconds(t->search->machine, t->pass, demand, t->tile.threads, resident, tiles) *
-        wb_disturbance(t->search, 1.2);
-    if (seconds < best->seconds)
-        *best = (wb_choice){seconds, resident, t->tile};
+    const wb_machine *machine = t->search->machine;
+    const bool may_prefetch = machine->prefetches && !t->fused_chunks &&
+                              !t->pass->ports[WB_SOURCE].cached &&
+                              tiles > resident * machine->processors && demand->runs > 0;
+    for (int prefetches = 0; prefetches <= may_prefetch; prefetches++) {
+        t->tile.prefetches = prefetches;
+        const double seconds =
+            wb_tiles_seconds(machine, t->pass, &t->tile, demand, resident, tiles) *
+            wb_disturbance(t->search, 1.2);
+        if (seconds < best->seconds)
+            *best = (wb_choice){seconds, resident, t->tile};
+    }
 }
 
 static void try_threads(tile_search *t, int threads, int points) {
@@ -365,7 +372,8 @@ static bool may_take_cluster(const wb_pass *pass) {
 }
 
 void wb_choose_tile(wb_search *search, const wb_pass *pass, int64_t fused_chunks, wb_choice *best) {
-    static const int limits[] = {32, 25, 20, 16, 12, 8, 5};
+    /* The first is for complex fp32 alone, and does not rule out lists with more stages. */
+    static const int limits[] = {48, 32, 25, 20, 16, 12, 8, 5};
     for (int i = 0; i < (fused_chunks ? WB_CLASSES : 1); i++)
         best[i].seconds = INFINITY;
     double points = pass->real ? 0.5 : 1;
@@ -381,12 +389,12 @@ void wb_choose_tile(wb_search *search, const wb_pass *pass, int64_t fused_chunks
         t.neighbours[port] = nearest_dim(pass, &t.tile, port);
     wb_digit tried[2 * WB_COUNT(limits)][WB_MAX_DIGITS];
     int count = 0, fewest = WB_MAX_DIGITS;
-    for (int i = 0; i < 2 * WB_COUNT(limits); i++) {
+    for (int i = pass->fp64 || pass->real ? 2 : 0; i < 2 * WB_COUNT(limits); i++) {
         const bool other = i % 2;
         if (!choose_digits(&t, limits[i / 2], other && pass->real, other && !pass->real))
             continue;
         const size_t bytes = (size_t)t.transformed_digits * sizeof(wb_digit);
-        fewest = (int)wb_min(fewest, t.transformed_digits);
+        fewest = i < 2 ? fewest : (int)wb_min(fewest, t.transformed_digits);
         bool fresh = t.transformed_digits <= fewest + pass->rank;
         for (int j = 0; j < count; j++)
             fresh = fresh && memcmp(tried[j], t.tile.digits, bytes) != 0;

@@ -52,7 +52,7 @@ void wb_choose_tiling(const wb_search *search, const wb_segment *segment, int ph
                       wb_pass *pass) {
     wb_tiling *tiling = &pass->tiling;
     uint64_t keys[WB_MAX_DIMS];
-    *tiling = (wb_tiling){0};
+    *tiling = (wb_tiling){.cached = pass->ports[WB_SOURCE].cached};
     for (int dim = pass->rank, still = pass->dim_count - pass->rank; dim < pass->dim_count; dim++) {
         const bool grows = shared && !segment->fused && holds_batch(search->problem, pass, dim);
         if (grows || has_several_tiles(pass, dim))

@@ -202,6 +202,16 @@ static void print_access(const printer *p, int32_t i) {
              load ? values.text : address.text, load ? address.text : values.text);
 }
 
+/* The run's ends are moved inwards, to multiples of 16 bytes. */
+static void print_prefetch(const printer *p, const wb_node *node) {
+    wb_print(p->text,
+             "cvt.u32.u64 %%word, %s;\nsub.u32 %%word, 0, %%word;\nand.b32 %%word, %%word, 15;\n"
+             "cvt.u64.u32 %%far, %%word;\nadd.u64 %%far, %%far, %s;\n"
+             "sub.u32 %%word, %s, %%word;\nand.b32 %%word, %%word, 4294967280;\n"
+             "%scp.async.bulk.prefetch.L2.global [%%far], %%word;\n",
+             ARGUMENT(0), ARGUMENT(0), ARGUMENT(2), guard_of(p, node).text);
+}
+
 /* ---- Kernels --------------------------------------------------------------------------------- */
 
 /* The remainder by the cluster's size must be the rank that mapa takes, which PTX does not promise
@@ -285,6 +295,7 @@ void wb_ptx_print_node(const printer *p, int32_t i) {
     case WB_OP_AWAIT: print_wait(p, i); break;
     case WB_OP_IF: wb_print(text, "@!%s bra $past%d;\n", ARGUMENT(0), i); break;
     case WB_OP_END: wb_print(text, "$past%d:\n", (int)node->integer); break;
+    case WB_OP_PREFETCH: print_prefetch(p, node); break;
     case WB_OP_LET_NEXT_START:
         wb_print(text, "%sgriddepcontrol.launch_dependents;\n", guard_of(p, node).text);
         break;

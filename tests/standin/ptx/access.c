@@ -4,9 +4,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { SECTOR = 32, BANKS = 32, LINE = 128 };
+enum { SECTOR = 32, BANKS = 32, LINE = 128, PREFETCH_GRANULE = 16 };
 
 static size_t width_of(const instruction *in) {
+    if (in->op == OP_PREFETCH)
+        return PREFETCH_GRANULE;
     return in->op == OP_DISCARD ? LINE : in->op == OP_ATOMIC ? in->bytes : in->bytes * in->count;
 }
 
@@ -278,6 +280,18 @@ static void access_global(warp *w, const instruction *in, mask active, const uin
     }
 }
 
+/* It changes nothing, but must keep to one array. */
+static void prefetch(warp *w, const instruction *in, mask active, const uint64_t *addresses) {
+    require_set(w, in, in->operands[0], active, "size");
+    FOR_LANES(lane, active) {
+        const uint32_t bytes = value_of(w, in->operands[0])->u32[lane];
+        const allocation *a = locate(w, in, lane, addresses[lane], NULL);
+        if (bytes % PREFETCH_GRANULE || addresses[lane] - a->address + bytes > a->bytes)
+            fault(w, in, lane, "a prefetch of %u bytes is ragged, or leaves its array", bytes);
+        w->block->grid->counts->prefetched_bytes += bytes;
+    }
+}
+
 static bool is_broadcast(mask active, const uint64_t *addresses) {
     mask same = 0;
     for (int i = 0; i < WARP; i++)
@@ -309,7 +323,9 @@ void access_memory(warp *w, const instruction *in, mask active) {
     uint64_t addresses[WARP];
     find_addresses(w, in, active, addresses);
     w->polled |= in->flags & STRONG;
-    if (in->space == SPACE_GLOBAL && in->flags & READ_ONLY && is_broadcast(active, addresses))
+    if (in->op == OP_PREFETCH)
+        prefetch(w, in, active, addresses);
+    else if (in->space == SPACE_GLOBAL && in->flags & READ_ONLY && is_broadcast(active, addresses))
         broadcast(w, in, active, addresses);
     else if (in->space == SPACE_GLOBAL)
         access_global(w, in, active, addresses);

@@ -296,6 +296,11 @@ static bool decode_control(parser *p, instruction *in, const char *name) {
         take_address(p, in);
         expect(p, ",");
         expect(p, "128");
+    } else if (!strcmp(name, "cp.async.bulk.prefetch.L2.global")) {
+        in->op = OP_PREFETCH;
+        take_address(p, in);
+        expect(p, ",");
+        in->operands[0] = take_exact(p, 4);
     } else if (has(name, "prefetch") || has(name, "nanosleep") || has(name, "griddepcontrol")) {
         while (p->token[0] && p->token[0] != ';')
             advance(p);

@@ -59,6 +59,7 @@ typedef enum opcode {
     OP_STORE,
     OP_ATOMIC, /* operand 0 is the result, a constant if unwanted; operand 1 is the argument */
     OP_DISCARD,
+    OP_PREFETCH, /* of as many bytes as operand 0 says */
     OP_FENCE,
     OP_BARRIER,
     OP_CLUSTER_ARRIVE,
