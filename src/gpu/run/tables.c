@@ -1,9 +1,9 @@
 /* The constant tables that kernels read. */
 #include "base/arith.h"
 #include "base/roots.h"
-#include "cpu/cpu.h"
 #include "gpu/run/parallel.h"
 #include "gpu/run/plan.h"
+#include "gpu/run/rows.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -63,57 +63,28 @@ static void fill_roots(const wb_table *table, void *entries) {
     }
 }
 
-static wingbeat_status transform_on_cpu(double *data, int64_t n) {
-    wb_problem problem = {WINGBEAT_C2C,
-                          WINGBEAT_F64,
-                          .rank = 1,
-                          .axes = {{.n = n, .in = 1, .out = 1}},
-                          .input = {.precision = WINGBEAT_F64},
-                          .output = {.precision = WINGBEAT_F64},
-                          .in_place = true};
-    wb_problem_canonicalize(&problem);
-    wb_cpu_plan *plan;
-    WB_TRY(wb_cpu_plan_create(&(wb_request){.in_place = &problem, .threads = 1}, &plan));
-    void *work = wb_allocate_aligned((int64_t)wb_cpu_plan_work_size(plan), 1, WB_WORK_ALIGNMENT);
-    if (work)
-        wb_cpu_execute(plan, &(wb_call){data, data, work, .scale = 1});
-    const wingbeat_status status = work ? WINGBEAT_OK : no_room();
-    wb_free_aligned(work);
-    wb_cpu_plan_destroy(plan);
-    return status;
-}
-
-static void put_row(const wb_table *table, void *entries, const double *values, double divisor) {
+static void put_row(const wb_table *table, void *entries, const wb_row *row) {
     const int64_t count = table->count;
-    if (table->indices || table->fp64) {
-        for (int64_t i = 0; i < count; i++)
-            put(table, entries, i, values[2 * i] / divisor, values[2 * i + 1] / divisor);
-        return;
-    }
-    /* The product is off by a double's rounding at most, which a float does not see. */
-    float *reals = entries;
-    const double factor = 1 / divisor;
+    const double divisor = table->transformed ? (double)table->embedding.padded : 1;
+    const double factor = 1 / divisor; /* whose rounding a float does not see */
+    const bool narrow = !table->indices && !table->fp64;
     for (int64_t i = 0; i < count; i++) {
-        reals[2 * i] = (float)(values[2 * i] * factor);
-        reals[2 * i + 1] = (float)(values[2 * i + 1] * factor);
+        const double *z = row->values + 2 * (i > 0 && i < row->reversed ? row->reversed - i : i);
+        if (narrow) {
+            ((float *)entries)[2 * i] = (float)(z[0] * factor);
+            ((float *)entries)[2 * i + 1] = (float)(z[1] * factor);
+        } else {
+            put(table, entries, i, z[0] / divisor, z[1] / divisor);
+        }
     }
 }
 
 static wingbeat_status fill_row(const wb_table *table, void *entries) {
-    double *values = wb_allocate_aligned(table->count, 2 * sizeof *values, WB_WORK_ALIGNMENT);
-    wb_circle roots;
-    if (!values || !wb_circle_init(&roots, table->n, wb_dd_of(1))) {
-        wb_free_aligned(values);
-        return no_room();
-    }
-    memset(values, 0, (size_t)table->count * 2 * sizeof *values);
-    table->fill(table, &roots, values);
-    wb_circle_free(&roots);
-    const int64_t n = table->transformed ? table->embedding.padded : 1;
-    const wingbeat_status status = n > 1 ? transform_on_cpu(values, n) : WINGBEAT_OK;
-    put_row(table, entries, values, (double)n);
-    wb_free_aligned(values);
-    return status;
+    wb_row row;
+    WB_TRY(wb_row_acquire(table, &row));
+    put_row(table, entries, &row);
+    wb_row_release(&row);
+    return WINGBEAT_OK;
 }
 
 typedef struct filling {
