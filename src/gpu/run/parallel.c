@@ -17,9 +17,8 @@ typedef struct pool {
     char message[1024]; /* of the first failure, since each thread has its own last error */
 } pool;
 
-static void work(void *argument) {
-    pool *p = argument;
-    for (int i; p->status == WINGBEAT_OK && (i = p->next++) < p->count;) {
+static void work_from(pool *p, int first) {
+    for (int i = first; p->status == WINGBEAT_OK && i < p->count; i = p->next++) {
         wingbeat_status none = WINGBEAT_OK;
         const wingbeat_status status = p->task(p->job, i);
         if (status != WINGBEAT_OK && atomic_compare_exchange_strong(&p->status, &none, status))
@@ -27,8 +26,13 @@ static void work(void *argument) {
     }
 }
 
+static void work(void *argument) {
+    pool *p = argument;
+    work_from(p, p->next++);
+}
+
 wingbeat_status wb_in_parallel(wb_parallel_task *task, void *job, int count, int threads) {
-    pool p = {task, job, count, .status = WINGBEAT_OK};
+    pool p = {task, job, count, .next = 1, .status = WINGBEAT_OK};
     wb_host_thread others[MOST_THREADS];
     int started = 0;
     /* A thread that cannot start is not missed. */
@@ -40,7 +44,7 @@ wingbeat_status wb_in_parallel(wb_parallel_task *task, void *job, int count, int
             WB_TRY(task(job, i));
         return WINGBEAT_OK;
     }
-    work(&p);
+    work_from(&p, 0);
     while (started > 0)
         wb_thread_join(&others[--started]);
     return p.status == WINGBEAT_OK ? WINGBEAT_OK : wb_fail(p.status, "%s", p.message);

@@ -6,8 +6,8 @@
 
 typedef wingbeat_status wb_parallel_task(void *job, int number);
 
-/* Does tasks 0 to count - 1, starting them in that order, on up to `threads` threads of which the
- * caller's is one. The first failure is reported, and no task starts after it. */
+/* Does tasks 0 to count - 1 on up to `threads` threads. The caller's is one, and takes task 0. The
+ * first failure is reported, and no task starts after it. */
 wingbeat_status wb_in_parallel(wb_parallel_task *task, void *job, int count, int threads);
 
 #endif

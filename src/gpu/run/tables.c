@@ -90,11 +90,12 @@ static wingbeat_status fill_row(const wb_table *table, void *entries) {
 typedef struct filling {
     const wb_tables *tables;
     char *host;
+    int first; /* a spectrum takes longest, and so is for the thread that is already running */
 } filling;
 
 static wingbeat_status fill(void *job, int number) {
     const filling *f = job;
-    const wb_table *table = &f->tables->list[number];
+    const wb_table *table = &f->tables->list[(f->first + number) % f->tables->count];
     char *entries = f->host;
     for (const wb_table *earlier = f->tables->list; earlier < table; earlier++)
         entries += bytes_of(earlier);
@@ -115,8 +116,12 @@ wingbeat_status wb_tables_upload(const wb_tables *tables, wb_device *device, int
         return no_room();
     if (tables->bytecode.count)
         memcpy(host + tables->bytes, tables->bytecode.list, bytes - tables->bytes);
+    filling job = {tables, host, .first = 0};
+    for (int i = 0; i < tables->count; i++)
+        if (tables->list[i].transformed && !tables->list[job.first].transformed)
+            job.first = i;
     wingbeat_status status =
-        wb_in_parallel(fill, &(filling){tables, host}, tables->count,
+        wb_in_parallel(fill, &job, tables->count,
                        (int)wb_min(threads, 1 + (int64_t)tables->bytes / BYTES_FOR_A_THREAD));
     if (status == WINGBEAT_OK)
         status = device->backend->memory->upload(device, *memory, host, bytes);
