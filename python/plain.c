@@ -71,15 +71,15 @@ static double logical_length(const batch *b, int64_t n) {
 
 static bool read_axes(call *c, PyObject *axes, PyObject *s, long half_powers) {
     batch *b = &c->batch;
+    const long long most = Py_MIN(WINGBEAT_MAX_POINTS, PY_SSIZE_T_MAX / 16);
     double points = 1, size = 1;
     c->transformed = 0;
     for (int i = 0; i < b->rank; i++) {
         const int axis = c->axes[i] = (int)PyLong_AsLong(PyTuple_GetItem(axes, i));
         if (!read_length(c, i, s))
             return false;
-        if ((points *= (double)b->axes[i].n) > (double)WINGBEAT_MAX_POINTS) {
-            PyErr_Format(PyExc_ValueError, "the transform is past the limit of %lld points",
-                         (long long)WINGBEAT_MAX_POINTS);
+        if ((points *= (double)b->axes[i].n) > (double)most) {
+            PyErr_Format(PyExc_ValueError, "the transform is past the limit of %lld points", most);
             return false;
         }
         size *= logical_length(b, b->axes[i].n);

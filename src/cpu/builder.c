@@ -72,3 +72,10 @@ void wb_builder_finish(wb_cpu_builder *builder) {
     else
         free(builder->answers);
 }
+
+/* The search may itself use the answer's place. */
+void wb_work_out(wb_cpu_builder *builder, wb_answer *answer, int64_t key, int64_t n,
+                 wb_search *search) {
+    const wb_cpu_choice choice = search(builder, n);
+    *answer = (wb_answer){builder->kernels, key, choice};
+}

@@ -88,17 +88,19 @@ void wb_builder_finish(wb_cpu_builder *builder);
 void *wb_plan_bytes(wb_cpu_builder *builder, int64_t bytes);
 void wb_memory_free(wb_memory *memory);
 
+typedef wb_cpu_choice wb_search(wb_cpu_builder *builder, int64_t n);
+
+void wb_work_out(wb_cpu_builder *builder, wb_answer *answer, int64_t key, int64_t n,
+                 wb_search *search);
+
 /* search(builder, n), worked out once for the current kernels. */
 static inline wb_cpu_choice wb_ask(wb_cpu_builder *builder, wb_question question, int64_t n,
-                                   wb_cpu_choice (*search)(wb_cpu_builder *builder, int64_t n)) {
-    const wb_kernels *kernels = builder->kernels;
+                                   wb_search *search) {
     const int64_t key = WB_QUESTIONS * n + question;
-    const uint64_t hash = ((uint64_t)key + (uintptr_t)kernels) * 0x9e3779b97f4a7c15U;
+    const uint64_t hash = ((uint64_t)key + (uintptr_t)builder->kernels) * 0x9e3779b97f4a7c15U;
     wb_answer *answer = &builder->answers[hash >> (64 - WB_ANSWER_BITS)];
-    if (answer->key != key || answer->kernels != kernels) {
-        const wb_cpu_choice choice = search(builder, n);
-        *answer = (wb_answer){kernels, key, choice};
-    }
+    if (answer->key != key || answer->kernels != builder->kernels)
+        wb_work_out(builder, answer, key, n, search);
     return answer->choice;
 }
 
