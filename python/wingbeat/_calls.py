@@ -20,6 +20,8 @@ from ._layout import Shape, is_distinct, layout_of
 from ._placement import APART, IN_PLACE, deliver, place
 from ._transform import ENDS, FAMILIES, PLAIN, Fusion, Transform, is_backward, is_weighted, r2r_kind
 
+END_BITS = {"": 0, "first": 1, "last": 2, "both": 3}  # as in plain.c
+
 
 class Form(NamedTuple):
     """A plain transform of NumPy arrays, but for its lengths. plain.c reads the fields in order."""
@@ -62,7 +64,7 @@ def form_of(
     if not 1 <= len(dims) <= MAX_RANK or (is_complex and kind == R2C):
         return None
     r2r = r2r_kind(family, type) if kind == R2R else 0
-    ends = ENDS[r2r] if is_weighted(r2r, norm, orthogonalize) else (0, 0)
+    ends = ENDS[r2r] if is_weighted(r2r, norm, orthogonalize) else ("", "")
     name = "float16" if dtype == "e" and not ends[0] else _arguments.type_name(is_complex, double)
     converts = name != _arguments.type_name(is_complex or kind == C2R, double)
     return Form(
@@ -74,7 +76,8 @@ def form_of(
         double,
         is_complex,
         TYPES[name][0] if converts else 0,
-        *ends,
+        END_BITS[ends[0]],
+        END_BITS[ends[1]],
         tuple(dims),
         np.dtype(_arguments.type_name(is_complex if kind == R2R else kind != C2R, double)),
         np.empty,

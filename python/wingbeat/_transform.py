@@ -28,8 +28,7 @@ FAMILIES = {
 }
 
 # For each wingbeat_r2r with ends that `orthogonalize` weights: those of the input, and the output.
-FIRST, LAST = 1, 2
-ENDS = {1: (FIRST | LAST,) * 2, 2: (0, FIRST), 3: (FIRST, 0), 6: (0, LAST), 7: (LAST, 0)}
+ENDS = {1: ("both", "both"), 2: ("", "first"), 3: ("first", ""), 6: ("", "last"), 7: ("last", "")}
 
 
 class Framing(NamedTuple):
@@ -155,8 +154,8 @@ class Ends(NamedTuple):
             part *= self.factor
 
 
-def find_ends(which: int, axis: Axis, first: int, count: int, factor: float) -> list[Ends]:
-    points = [point for end, point in ((FIRST, 0), (LAST, axis.n - 1)) if which & end]
+def find_ends(which: str, axis: Axis, first: int, count: int, factor: float) -> list[Ends]:
+    points = {"": [], "first": [0], "last": [axis.n - 1], "both": [0, axis.n - 1]}[which]
     places = [place for point in points if (place := (point - first) % axis.n) < count]
     return [Ends(axis.dim, count, places, factor)] if places else []
 

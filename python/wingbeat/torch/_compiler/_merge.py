@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from ..._cache import SMOOTH
 from ..._graph import C2C, C2R, R2C
 from .._operator import Sizes, hint
 from ._values import FIRST, SECOND, Transform, Value, reshape
@@ -10,6 +9,7 @@ from ._values import FIRST, SECOND, Transform, Value, reshape
 # With a signal this many times as long as its filter, overlap-save does less work than one long
 # transform, and once the signal is past the caches it moves less memory too.
 LONG_RATIO, LONG_SIGNAL = 8, 1 << 15
+SMOOTH = (2 * 3 * 5 * 7 * 11 * 13) ** 40  # any length with no other prime factor divides it
 
 
 def is_private(value: Value) -> bool:
