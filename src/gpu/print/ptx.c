@@ -23,7 +23,8 @@ static const struct {
 
 static word name_of(wb_type type, int32_t number) {
     word w;
-    snprintf(w.text, sizeof w.text, "%s%d", types[type].prefix, number);
+    memcpy(w.text, types[type].prefix, 2); /* snprintf would double the time that printing takes */
+    wb_put_integer(w.text + 2, number);
     return w;
 }
 
@@ -40,7 +41,7 @@ static word literal(const wb_node *node, bool negative) {
     else if (node->type == WB_F32)
         snprintf(w.text, sizeof w.text, "0f%08" PRIX32, narrow_bits);
     else
-        snprintf(w.text, sizeof w.text, "%" PRId64, node->integer);
+        wb_put_integer(w.text, node->integer);
     return w;
 }
 
