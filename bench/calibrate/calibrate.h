@@ -6,9 +6,9 @@
  *     model    the constants with which the routes were drawn, in the order of wb_model
  *     case     seed  microseconds  checksum of the route
  *
- * Files may be joined. The samples of a case stand together, the planner's own route first. A route
- * is found again from its seed. The checksum tells if the planner has changed since, and such a
- * sample is left out. */
+ * Files may be joined, also those of different machines. The samples of a case stand together, the
+ * planner's own route first. A route is found again from its seed. The checksum tells if the
+ * planner has changed since, and such a sample is left out. */
 #ifndef WINGBEAT_CALIBRATE_H
 #define WINGBEAT_CALIBRATE_H
 
@@ -24,10 +24,10 @@ typedef struct sample {
     double seconds;
     wb_problem problem;
     wb_route route;
+    wb_machine machine; /* with today's model */
 } sample;
 
 typedef struct samples {
-    wb_machine machine; /* with today's model */
     sample *list;
     int count;
 } samples;

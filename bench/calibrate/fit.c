@@ -45,13 +45,13 @@ static rating rate_case(const wb_machine *machine, const sample *list, int count
 }
 
 static rating rate(const double *constants, const samples *all) {
-    wb_machine machine = all->machine;
-    memcpy(&machine.model, constants, sizeof machine.model);
     rating total = {0};
     int cases = 0;
     for (int first = 0, end = 0; first < all->count; first = end, cases++) {
         while (end < all->count && all->list[end].number == all->list[first].number)
             end++;
+        wb_machine machine = all->list[first].machine;
+        memcpy(&machine.model, constants, sizeof machine.model);
         const rating r = rate_case(&machine, all->list + first, end - first);
         total = (rating){total.loss + r.loss, total.regret + r.regret};
     }
@@ -60,7 +60,7 @@ static rating rate(const double *constants, const samples *all) {
 
 void fit(const samples *all) {
     double constants[CONSTANTS], moved[CONSTANTS] = {0}, steps[CONSTANTS];
-    memcpy(constants, &all->machine.model, sizeof constants);
+    memcpy(constants, &all->list->machine.model, sizeof constants);
     for (int i = 0; i < CONSTANTS; i++)
         steps[i] = 0.2;
     rating best = rate(constants, all);

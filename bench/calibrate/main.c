@@ -36,7 +36,7 @@ static void draw(int count, uint64_t seed) {
 static void list(const samples *all) {
     for (const sample *s = all->list; s < all->list + all->count; s++) {
         wb_route route = s->route;
-        route.seconds = wb_route_seconds(&all->machine, &route);
+        route.seconds = wb_route_seconds(&s->machine, &route);
         wb_text text = {0};
         wb_route_print(&s->problem, &route, &text);
         printf("%.1f us with seed %llu for %s", s->seconds * 1e6, (unsigned long long)s->seed,

@@ -71,8 +71,8 @@ static void do_case(const wb_machine *machine, const fft_case *c, int routes,
                                   .scale = 1 / sqrt((double)case_points(c)),
                                   .inverse = c->kind == WINGBEAT_C2R,
                                   .operands = (const void *[]){buffers[INPUT]}};
-            write_sample(
-                c, &(sample){0, seed, time_of(plan, &call, route->seconds), *problem, *route});
+            write_sample(c, &(sample){0, seed, time_of(plan, &call, route->seconds), *problem,
+                                      *route, *machine});
         }
         wb_gpu_plan_free(plan);
     }

@@ -74,14 +74,14 @@ static void read_model(wb_model *model) {
 
 samples read_samples(FILE *file) {
     samples all = {0};
-    wb_machine drawn = {0};
+    wb_machine named = {0}, drawn = {0};
     int stale = 0, number = 0;
     for (char line[2048]; fgets(line, sizeof line, file);) {
         const char *first = field(line);
         if (strcmp(first, "machine") == 0) {
             const wb_backend *backend;
-            need(wb_named_machine(field(NULL), &all.machine, &backend));
-            drawn = all.machine;
+            need(wb_named_machine(field(NULL), &named, &backend));
+            drawn = named;
             continue;
         }
         if (!drawn.processors)
@@ -95,7 +95,7 @@ samples read_samples(FILE *file) {
         wb_lowered lowered;
         if (!case_list_parse(first, &one, &why))
             refuse(why.text);
-        sample s = {.problem = *lower_case(one.cases, &lowered)};
+        sample s = {.problem = *lower_case(one.cases, &lowered), .machine = named};
         free(one.cases);
         s.seed = strtoull(field(NULL), NULL, 10);
         s.number = number += s.seed == 0;
