@@ -47,7 +47,7 @@ static wb_machine machine_of(const wb_cuda_sheet *sheet) {
         .largest_cluster = architecture >= CLUSTER_ARCHITECTURE ? cluster : 1,
         .early_launch = architecture >= EARLY_LAUNCH_ARCHITECTURE,
         .prefetches = architecture >= PREFETCH_ARCHITECTURE,
-        .model = wb_h100_model,
+        .model = wb_hopper_model,
     };
 }
 

@@ -69,7 +69,7 @@ static wb_machine machine_of(const wb_hip_sheet *sheet) {
         .largest_cluster = 1,
         /* No order of dispatch is promised, and each die of an MI300 has an L2 of its own. */
         .blocks_may_wait = false,
-        .model = wb_h100_model,
+        .model = wb_hopper_model,
     };
 }
 

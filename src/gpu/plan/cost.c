@@ -37,6 +37,8 @@ static void add_tiles(const wb_machine *machine, load *total, const wb_tile *til
         tiles * (demand->issue + demand->spilled * wb_larger(0, demand->registers - budget));
     const double saved =
         model->prefetch_latency + model->prefetch_byte_cycles * demand->dram[WB_SOURCE];
+    if (tile->cluster > 1 && resident > 1)
+        total->latency += tiles * model->crowded_cluster * tile->cluster;
     total->latency +=
         tiles * (demand->latency - fetched * wb_smaller(saved, 0.75 * demand->latency) +
                  missed * model->table_latency);

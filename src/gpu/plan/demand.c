@@ -260,6 +260,18 @@ static void add_remote(const wb_machine *machine, const wb_pass *pass, const wb_
     demand->latency += model->cluster_latency;
 }
 
+/* What measurements show beyond the counts. */
+static double idle_factor(const wb_model *model, const wb_pass *pass, const wb_tile *tile,
+                          int registers) {
+    const double width = registers / (pass->fp64 ? 256.0 : 128.0);
+    const double own = 1 + model->axis_idle * (pass->rank - 1) + model->mirror_idle * pass->real +
+                       model->wide_idle * width * width;
+    if (tile->cluster == 1)
+        return own;
+    return own *
+           (1 + model->cluster_idle * log2(tile->cluster) + model->real_cluster_idle * pass->real);
+}
+
 wb_demand wb_tile_demand(const wb_machine *machine, const wb_pass *pass, const wb_tile *tile) {
     const wb_model *model = &machine->model;
     wb_demand demand = {
@@ -271,7 +283,9 @@ wb_demand wb_tile_demand(const wb_machine *machine, const wb_pass *pass, const w
         add_program(machine, pass, tile, port, &demand);
     }
     double arithmetic = 0, serial = demand.issue * machine->warp / tile->threads;
-    demand.latency = model->block_latency + model->stage_latency * tile->stage_count;
+    demand.latency = model->block_latency +
+                     tile->stage_count * (model->stage_latency +
+                                          model->warp_latency * tile->threads / machine->warp);
     for (int s = 0; s < tile->stage_count; s++) {
         const work w = butterfly_work(machine, pass, tile, s);
         const int count = wb_butterfly_count(pass, tile, s), digit = tile->stages[s].digit;
@@ -297,12 +311,9 @@ wb_demand wb_tile_demand(const wb_machine *machine, const wb_pass *pass, const w
     demand.issue *= model->issue_cycles * (1 + model->long_code * serial);
     demand.spilled *= model->spill_instructions * model->issue_cycles;
     demand.latency += serial * model->instruction_latency[pass->fp64];
-    if (tile->cluster > 1) {
-        const double idle =
-            1 + model->cluster_idle * log2(tile->cluster) + model->real_cluster_idle * pass->real;
-        demand.l1 *= idle;
-        demand.issue *= idle;
-        demand.latency *= idle;
-    }
+    const double idle = idle_factor(model, pass, tile, demand.registers);
+    demand.l1 *= idle;
+    demand.issue *= idle;
+    demand.latency *= idle;
     return demand;
 }

@@ -50,10 +50,15 @@ typedef struct wb_model {
     double prefetch_run_cycles;   /* of L1, to ask for one run */
     double prefetch_loss;         /* of DRAM */
     double prefetch_exposed;      /* the odds of its other losses in reading that remain */
+    double axis_idle;             /* the loss to each further axis in a tile */
+    double mirror_idle;           /* and to mirror images */
+    double wide_idle;             /* and to 64 complex values in a thread, by the square */
+    double warp_latency;          /* of a barrier, for each warp that must reach it */
+    double crowded_cluster;       /* the latency of placing a cluster among others, a block */
     double launch_seconds;        /* the host's time for a launch; the last, as it is not fitted */
 } wb_model;
 
-/* Fitted to bench/calibrate/h100.tsv. Other machines start from it. */
-extern const wb_model wb_h100_model;
+/* Fitted to an H100 and an H200. Other machines start from it. */
+extern const wb_model wb_hopper_model;
 
 #endif
