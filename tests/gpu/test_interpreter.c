@@ -97,7 +97,7 @@ TEST(routes) {
     compare_route("c2c f32 79 40", ONE_PASS | PRIME);
     compare_route("c2c f64 43 9", ONE_PASS | PRIME);
     compare_route("r2c f32 211 40", ONE_PASS | RADER);
-    compare_route("c2r f32 2006 1", APART | CUT | CHIRP);
+    compare_route("c2r f32 2018 1", APART | CUT | CHIRP);
     compare_route("r2c f32 50x64 14", ONE_LAUNCH | FUSED | FOLD);
     compare_route("c2c f32 2048 15 inplace", ONE_LAUNCH | FUSED | CUT | RING);
     compare_route("c2c f32 3x4096 1", APART | CUT_AXIS);

@@ -151,7 +151,7 @@ ROUTES(chirps,
        {"c2r f64 166 5 both", ONE_PASS | CHIRP},
        {"c2c f32 1009 2 both", APART | CUT | CHIRP},
        {"r2c f64 2003 1 both", APART | CUT | CHIRP},
-       {"c2r f32 2006 1 both", APART | CUT | CHIRP},
+       {"c2r f32 2018 1 both", APART | CUT | CHIRP},
        {"c2c f32 1009 13 both", ONE_LAUNCH | PHASES | RING | CHIRP},
        {"r2c f64 1009 20 both", ONE_LAUNCH | PHASES | RING | CHIRP},
        {"c2c f32 40009 1", CUT_TWICE | CHIRP},
@@ -271,7 +271,7 @@ static void check_chunks(const char *shape, const char *layout, unsigned traits)
 }
 
 TEST(batches_that_outgrow_the_work_area) {
-    check_chunks("c2r f64 12x32x32", "", HOME_CHUNKS | RAGGED | FUSED);
+    check_chunks("c2r f64 11x31x62", "", HOME_CHUNKS | RAGGED | FUSED);
     check_chunks("c2c f16 40x64", "columns", HOME_CHUNKS | RAGGED);
     check_chunks("rfilter f64 7x29x40", "spectra=4263", HOME_CHUNKS | TURN);
     check_chunks("r2c f64 8209", "", TEMP_CHUNKS | RAGGED | CHIRP);
@@ -295,7 +295,7 @@ TEST(routes_refitted_to_other_batches) {
         {"c2c f64 1000", "inplace", FUSED | RING, {15, 23}},
         {"c2r f32 14x20", "", FUSED | RAGGED, {47, 53}},
         {"c2r f32 14x20", "", FUSED | RING | RAGGED, {211}},
-        {"c2c f16 300", "", FUSED | CUT, {21, 22, 23, 101}},
+        {"c2c f16 1100", "", FUSED | CUT, {21, 22, 23, 101}},
         {"c2c f32 1009", "", PHASES | CHIRP, {7, 8, 9, 13}},
         {"rfilter f32 4000", "in_count=1100 out_count=3900", FUSED | TURN, {9, 10, 11, 13}},
     };
