@@ -102,7 +102,7 @@ TEST(routes) {
     compare_route("c2c f32 2048 15 inplace", ONE_LAUNCH | FUSED | CUT | RING);
     compare_route("c2c f32 3x4096 1", APART | CUT_AXIS);
     compare_route("c2c f64 47 51", ONE_PASS | PAIRED);
-    compare_route("c2c f32 508 3", ONE_PASS | PAIRED); /* more inputs than registers */
+    compare_route("c2c f32 508 5", ONE_PASS | PAIRED); /* more inputs than registers */
     compare_route("c2c f16 256 3", ONE_PASS);
     compare_route("c2r f16 30 3", ONE_PASS);
     if (machine_of(WINGBEAT_DEVICE_CUDA)->largest_cluster > 1) {

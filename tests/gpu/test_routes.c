@@ -370,6 +370,8 @@ int main(int argc, char **argv) {
         return 77;
     if (on_real_gpu())
         pretend_tiny(machine_of(WINGBEAT_DEVICE_CUDA));
+    /* This rules out fused launches and sets the anchors, which no seed could make up for. */
+    machine_of(WINGBEAT_DEVICE_CUDA)->model.l2_fits = 0.4;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_pass),
         cmocka_unit_test(several_axes),
