@@ -12,10 +12,10 @@ static wb_value last_number(wb_builder *b) {
                        wb_tile_count(b->pass, tile) / tile->cluster - 1);
 }
 
-/* Every second pass runs backwards, and so starts on the data that L2 still has. */
+/* Every second pass takes its tiles last first, and so starts on the data that L2 still has. */
 static wb_value tile_at(wb_builder *b, wb_value number) {
-    const bool backwards = b->pass_number % 2 && !b->pass->tiling.cached;
-    return backwards ? wb_sub(b->ir, last_number(b), number) : number;
+    const bool reversed = b->pass_number % 2 && !b->pass->tiling.cached;
+    return reversed ? wb_sub(b->ir, last_number(b), number) : number;
 }
 
 static void build_single(wb_builder *b) {

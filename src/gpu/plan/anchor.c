@@ -12,7 +12,6 @@
 #include "base/ladder.h"
 #include "gpu/plan/draft.h"
 
-#define ANY_BATCH (INT64_C(1) << 40)
 /* With this many times the data that L2 keeps, a launch's start and end no longer matter. */
 #define SATURATION 16
 
@@ -39,7 +38,7 @@ static int64_t most_cached(const wb_problem *problem, const wb_machine *machine)
  * octave. */
 static range range_of(int64_t batch, int64_t cached) {
     const int64_t unit = wb_max(cached, 2), saturated = SATURATION * unit;
-    const range last = {power_above(saturated), ANY_BATCH};
+    const range last = {power_above(saturated), WINGBEAT_MAX_POINTS};
     if (batch > WB_MOST_SHARING_BATCH) {
         int64_t most = saturated;
         while (most / 2 >= batch)
