@@ -6,9 +6,9 @@
  *     model    the constants with which the routes were drawn, in the order of wb_model
  *     case     seed  microseconds  checksum of the route
  *
- * Files may be joined, also those of different machines. The samples of a case stand together, the
- * planner's own route first. A route is found again from its seed. The checksum tells if the
- * planner has changed since, and such a sample is left out. */
+ * Files may be joined, also those of different machines. All samples of a case on one machine are
+ * compared, whichever model drew them. A route is found again from its seed. The checksum tells if
+ * the planner has changed since, and such a sample is left out. */
 #ifndef WINGBEAT_CALIBRATE_H
 #define WINGBEAT_CALIBRATE_H
 
@@ -19,7 +19,7 @@
 #define CONSTANTS ((int)(sizeof(wb_model) / sizeof(double)))
 
 typedef struct sample {
-    int number; /* of the case */
+    uint64_t group; /* the same for one case on one machine */
     uint64_t seed;
     double seconds;
     wb_problem problem;
@@ -28,7 +28,7 @@ typedef struct sample {
 } sample;
 
 typedef struct samples {
-    sample *list;
+    sample *list; /* by group, the fastest first */
     int count;
 } samples;
 

@@ -48,7 +48,7 @@ static rating rate(const double *constants, const samples *all) {
     rating total = {0};
     int cases = 0;
     for (int first = 0, end = 0; first < all->count; first = end, cases++) {
-        while (end < all->count && all->list[end].number == all->list[first].number)
+        while (end < all->count && all->list[end].group == all->list[first].group)
             end++;
         wb_machine machine = all->list[first].machine;
         memcpy(&machine.model, constants, sizeof machine.model);

@@ -72,10 +72,23 @@ static void read_model(wb_model *model) {
     memcpy(model, constants, sizeof constants);
 }
 
+static uint64_t group_of(const char *name, const wb_machine *machine) {
+    uint64_t group = (uint64_t)machine->bandwidth;
+    for (const char *c = name; *c; c++)
+        group = scramble(group + (unsigned char)*c);
+    return group;
+}
+
+static int by_group(const void *one, const void *other) {
+    const sample *a = one, *b = other;
+    return a->group != b->group ? (a->group > b->group) - (a->group < b->group)
+                                : (a->seconds > b->seconds) - (a->seconds < b->seconds);
+}
+
 samples read_samples(FILE *file) {
     samples all = {0};
     wb_machine named = {0}, drawn = {0};
-    int stale = 0, number = 0;
+    int stale = 0;
     for (char line[2048]; fgets(line, sizeof line, file);) {
         const char *first = field(line);
         if (strcmp(first, "machine") == 0) {
@@ -98,7 +111,7 @@ samples read_samples(FILE *file) {
         sample s = {.problem = *lower_case(one.cases, &lowered), .machine = named};
         free(one.cases);
         s.seed = strtoull(field(NULL), NULL, 10);
-        s.number = number += s.seed == 0;
+        s.group = group_of(first, &named);
         s.seconds = 1e-6 * strtod(field(NULL), NULL);
         need(wb_route_plan(&s.problem, &drawn, wb_algorithms, planner_seed(s.seed), &s.route));
         if (checksum_of(&s) != strtoul(field(NULL), NULL, 16)) {
@@ -109,6 +122,7 @@ samples read_samples(FILE *file) {
         all.list = must(wb_reallocate(all.list, all.count + 1, sizeof s));
         all.list[all.count++] = s;
     }
+    qsort(all.list, (size_t)all.count, sizeof *all.list, by_group);
     fprintf(stderr, "%d samples, and %d whose routes have changed\n", all.count, stale);
     return all;
 }
