@@ -101,6 +101,38 @@ int cuModuleLoadData(void **handle, const void *image) {
     return cuModuleLoadDataEx(handle, image, 0, NULL, NULL);
 }
 
+/* The driver's linker takes one text, which stands for the image until it is loaded. */
+int cuLinkCreate_v2(unsigned count, int *options, void **values, void **link) {
+    (void)count, (void)options, (void)values;
+    BEGIN(NEEDS_CONTEXT);
+    *link = calloc(1, sizeof(char *));
+    return SUCCESS;
+}
+
+int cuLinkAddData_v2(void *link, int type, void *data, size_t bytes, const char *name,
+                     unsigned count, int *options, void **values) {
+    (void)count, (void)options, (void)values;
+    BEGIN(NEEDS_CONTEXT);
+    char **text = link;
+    if (type != WB_CU_JIT_INPUT_PTX || *text || !bytes || ((char *)data)[bytes - 1])
+        return complain(INVALID_VALUE, "%s is not the one PTX text, with its final null", name);
+    *text = strdup(data);
+    return SUCCESS;
+}
+
+int cuLinkComplete(void *link, void **image, size_t *bytes) {
+    BEGIN(NEEDS_CONTEXT);
+    *image = *(char **)link;
+    *bytes = strlen(*image) + 1;
+    return SUCCESS;
+}
+
+int cuLinkDestroy(void *link) {
+    free(*(char **)link);
+    free(link);
+    return SUCCESS;
+}
+
 static void destroy(module **link) {
     module *m = *link;
     *link = m->next;

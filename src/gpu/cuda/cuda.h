@@ -39,6 +39,7 @@ enum {
     WB_CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES = 1,
     WB_CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
     WB_CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = 9,
+    WB_CU_JIT_INPUT_PTX = 1,
     WB_CU_JIT_ERROR_LOG_BUFFER = 5,
     WB_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6,
     WB_CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION = 4,
@@ -133,6 +134,12 @@ typedef struct wb_cu_copy {
     X(cuMemHostAlloc, , (void **pointer, size_t bytes, unsigned flags))                            \
     X(cuMemFreeHost, , (void *pointer))                                                            \
     X(cuMemcpy3DAsync, _v2, (const wb_cu_copy *copy, void *stream))                                \
+    X(cuLinkCreate, _v2, (unsigned count, int *options, void **values, void **link))               \
+    X(cuLinkAddData, _v2,                                                                          \
+      (void *link, int type, void *data, size_t bytes, const char *name, unsigned count,           \
+       int *options, void **values))                                                               \
+    X(cuLinkComplete, , (void *link, void **image, size_t *bytes))                                 \
+    X(cuLinkDestroy, , (void *link))                                                               \
     X(cuModuleLoadDataEx, ,                                                                        \
       (void **module, const void *image, unsigned count, int *options, void **values))             \
     X(cuModuleUnload, , (void *module))                                                            \

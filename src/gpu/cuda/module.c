@@ -7,6 +7,7 @@
 #include "gpu/print/ptx.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void print(const wb_machine *machine, const wb_source *source, wb_text *text) {
     const char *const symbols[] = {source->load ? source->load->symbol : NULL,
@@ -25,16 +26,32 @@ static wingbeat_status allow_shared(const wb_machine *machine, int carveout, voi
                    100 * carveout / machine->shared_per_processor);
 }
 
+/* Where the driver's compiler says why it failed. */
+typedef struct complaint {
+    char text[512];
+    int options[2];
+    void *values[2];
+} complaint;
+
+static void prepare(complaint *c) {
+    *c = (complaint){"",
+                     {WB_CU_JIT_ERROR_LOG_BUFFER, WB_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES},
+                     {c->text, (void *)sizeof c->text}};
+}
+
+static wingbeat_status status_of(int result, const complaint *c, const char *call) {
+    if (result != WB_CU_SUCCESS && result != WB_CU_ERROR_OUT_OF_MEMORY && c->text[0])
+        return wb_fail(WINGBEAT_ERROR_INTERNAL, "the driver refused a kernel: %s", c->text);
+    return wb_cuda_status(result, call);
+}
+
 static wingbeat_status load_image(const wb_machine *machine, int carveout, const void *image,
                                   wb_module *module) {
-    char log[512] = "";
-    int options[] = {WB_CU_JIT_ERROR_LOG_BUFFER, WB_CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-    void *values[] = {log, (void *)sizeof log};
+    complaint c;
+    prepare(&c);
     void *handle;
-    const int result = wb_cuda.cuModuleLoadDataEx(&handle, image, 2, options, values);
-    if (result != WB_CU_SUCCESS && result != WB_CU_ERROR_OUT_OF_MEMORY && log[0])
-        return wb_fail(WINGBEAT_ERROR_INTERNAL, "the driver refused a kernel: %s", log);
-    WB_TRY(wb_cuda_status(result, "cuModuleLoadDataEx"));
+    WB_TRY(status_of(wb_cuda.cuModuleLoadDataEx(&handle, image, 2, c.options, c.values), &c,
+                     "cuModuleLoadDataEx"));
     module->handle = handle;
     WB_TRY(WB_CUDA(cuModuleGetFunction, &module->function, handle, WB_KERNEL_NAME));
     return allow_shared(machine, carveout, module->function);
@@ -47,24 +64,46 @@ wingbeat_status wb_cuda_load_image(wb_gpu *gpu, int carveout, const void *image,
     return wb_leave(&visit, load_image(&gpu->machine, carveout, image, module));
 }
 
-static wingbeat_status image_of(const wb_text *ptx, void **image) {
-    *image = ptx->data;
-    return ptx->failed ? wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a kernel's text")
-                       : WINGBEAT_OK;
+/* The driver would also take the text as a module, but compiles those one at a time (driver 580).
+ * Its linker works on any number of threads, and uses the same cache on disk. */
+static wingbeat_status compile(const wb_machine *machine, int carveout, char *ptx,
+                               wb_module *module) {
+    complaint c;
+    prepare(&c);
+    void *link, *image;
+    size_t bytes;
+    WB_TRY(WB_CUDA(cuLinkCreate, 2, c.options, c.values, &link));
+    const int added = wb_cuda.cuLinkAddData(link, WB_CU_JIT_INPUT_PTX, ptx, strlen(ptx) + 1,
+                                            WB_KERNEL_NAME, 0, NULL, NULL);
+    wingbeat_status status = status_of(added, &c, "cuLinkAddData");
+    if (status == WINGBEAT_OK)
+        status = status_of(wb_cuda.cuLinkComplete(link, &image, &bytes), &c, "cuLinkComplete");
+    if (status == WINGBEAT_OK)
+        status = load_image(machine, carveout, image, module);
+    wb_cuda.cuLinkDestroy(link);
+    return status;
 }
 
-static wingbeat_status make_image(const wb_machine *machine, const wb_source *source,
-                                  void **image) {
-    if (source->load || source->store)
-        return wb_link_callbacks(machine, wb_cuda.version, source, image);
-    wb_text ptx = {0};
-    print(machine, source, &ptx);
-    return image_of(&ptx, image);
+/* Frees the text. */
+static wingbeat_status load_text(wb_gpu *gpu, int carveout, wb_text *ptx, wb_module *module) {
+    wb_visit visit;
+    wingbeat_status status =
+        ptx->failed ? wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for a kernel's text")
+                    : wb_enter_to_make(&gpu->device, &visit);
+    if (status == WINGBEAT_OK)
+        status = wb_leave(&visit, compile(&gpu->machine, carveout, ptx->data, module));
+    wb_text_free(ptx);
+    return status;
 }
 
 static wingbeat_status load(wb_gpu *gpu, const wb_source *source, wb_module *module) {
+    if (!source->load && !source->store) {
+        wb_text ptx = {0};
+        print(&gpu->machine, source, &ptx);
+        return load_text(gpu, source->signature.carveout, &ptx, module);
+    }
     void *image;
-    wingbeat_status status = make_image(&gpu->machine, source, &image);
+    wingbeat_status status = wb_link_callbacks(&gpu->machine, wb_cuda.version, source, &image);
     if (status == WINGBEAT_OK)
         status = wb_cuda_load_image(gpu, source->signature.carveout, image, module);
     free(image);
@@ -76,13 +115,8 @@ static uint64_t opcodes(const wb_machine *machine) { return wb_ptx_opcodes(machi
 /* Its registers lie in L1, which therefore shares evenly with the tiles. */
 static wingbeat_status load_interpreter(wb_gpu *gpu, wb_module *module) {
     wb_text ptx = {0};
-    void *image;
     wb_print_ptx_interpreter(gpu->machine.architecture, &ptx);
-    wingbeat_status status = image_of(&ptx, &image);
-    if (status == WINGBEAT_OK)
-        status = wb_cuda_load_image(gpu, gpu->machine.shared_per_processor / 2, image, module);
-    free(image);
-    return status;
+    return load_text(gpu, gpu->machine.shared_per_processor / 2, &ptx, module);
 }
 
 static void unload(wb_gpu *gpu, wb_module module) {
