@@ -2,6 +2,7 @@
 #include "commands.h"
 #include "numbers.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,8 +20,18 @@ static void change_kind(fft_case *c, uint64_t choice) {
     c->r2r = choice % 4 ? WINGBEAT_DCT2 : WINGBEAT_DCT3;
 }
 
+/* Programs favour powers of two, which have routes of their own, and 16-bit types need them. */
+static void round_to_powers(fft_case *c, uint64_t choice) {
+    const double points = (double)case_points(c) * (double)c->batch;
+    for (int i = 0; i < c->rank; i++)
+        c->shape[i] = INT64_C(1) << lround(log2((double)c->shape[i]));
+    c->batch = (int64_t)fmax(1, points / (double)case_points(c));
+    if (choice % 6 == 0 && c->kind <= WINGBEAT_C2R && c->layout == LAYOUT_PACKED)
+        c->precision = WINGBEAT_F16;
+}
+
 /* Cases of every family, and of applications. One in three of the former has a smaller batch, and
- * one in seven another kind. */
+ * one in seven another kind. One in five of all has powers of two. */
 static void draw(int count, uint64_t seed) {
     static case_list cases;
     case_list_draw(&cases, count * 2 / 3, seed, true, NULL);
@@ -29,6 +40,8 @@ static void draw(int count, uint64_t seed) {
     for (int i = 1; i < cases.count; i += 7)
         change_kind(&cases.cases[i], scramble(seed ^ (uint64_t)i));
     case_list_draw(&cases, count - cases.count, seed, true, "apps");
+    for (int i = 2; i < cases.count; i += 5)
+        round_to_powers(&cases.cases[i], scramble(seed - (uint64_t)i));
     for (int i = 0; i < cases.count; i++)
         puts(case_name(&cases.cases[i]).text);
 }

@@ -64,7 +64,8 @@ static void try_threads(tile_search *t, int threads, int points) {
         return;
     tile->threads = threads;
     tile->held = (int)wb_min(wb_ceil_div(points, threads), t->pass->fp64 ? 10 : 20);
-    const wb_demand demand = wb_tile_demand(machine, t->pass, tile);
+    wb_demand demand = wb_tile_demand(machine, t->pass, tile);
+    demand.latency += t->fused_chunks ? machine->model.fused_latency : 0;
     const int shared = tile->shared_bytes + WB_BROADCAST_BYTES;
     const int safe = (int)(demand.registers * machine->register_margin);
     if (safe && !wb_resident_blocks(machine, threads, safe, shared))
