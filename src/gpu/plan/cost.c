@@ -27,7 +27,8 @@ static void add_tiles(const wb_machine *machine, load *total, const wb_tile *til
         1 + fetched * model->prefetch_loss +
         exposed * (model->crowded_l1 * flight / l1 + model->lone_block * (resident == 1));
     const double ragged[2] = {exposed * model->ragged_reads * flight / l1,
-                              model->ragged_writes * flight / 0x1p20};
+                              model->ragged_writes * flight / 0x1p20 *
+                                  (1 + fetched * model->prefetch_ragged)};
     for (int port = WB_SOURCE; port <= WB_TARGET; port++)
         total->dram += tiles * demand->dram[port] * misses[port] *
                        (loss + demand->ragged[port] * ragged[port]);
@@ -98,14 +99,16 @@ double wb_blocks_meanwhile(const wb_machine *machine, const wb_segment *segment,
     return machine->processors * segment->blocks_per_processor[0] * all / segment->count / fewest;
 }
 
-/* A block waits if it starts before those that it depends on have ended. */
+/* A block waits if it starts before those that it depends on have ended. If it starts much later,
+ * L2 has held its data for nothing. */
 static double stall_factor(const wb_machine *machine, const wb_segment *segment,
                            const wb_pass *passes, double tiles_in_group) {
     const wb_model *model = &machine->model;
     const double slack = tiles_in_group * (segment->lag - segment->slices) / segment->slices;
     const double needed = model->slack_needed * wb_blocks_meanwhile(machine, segment, passes);
     const double lack = wb_larger(0, 1 - slack / needed);
-    return 1 + (segment->slots ? model->ring_stall : model->stall) * lack * lack;
+    return 1 + (segment->slots ? model->ring_stall : model->stall) * lack * lack +
+           model->long_lag * wb_larger(0, slack / needed - 1);
 }
 
 double wb_segment_seconds(const wb_machine *machine, const wb_segment *segment,

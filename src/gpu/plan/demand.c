@@ -1,5 +1,6 @@
 /* What one block asks of DRAM, L2, L1 and the issue slots, counted from its tile. */
 #include "base/arith.h"
+#include "base/number.h"
 #include "gpu/plan/cost.h"
 #include "ir/butterfly.h"
 
@@ -272,6 +273,22 @@ static double idle_factor(const wb_model *model, const wb_pass *pass, const wb_t
            (1 + model->cluster_idle * log2(tile->cluster) + model->real_cluster_idle * pass->real);
 }
 
+static double traffic_factor(const wb_model *model, const wb_pass *pass, const wb_tile *tile) {
+    const wb_digit *across = &tile->digits[tile->orders[WB_SOURCE][0]];
+    const bool odd = across->dim >= pass->rank && across->extent % 4 != 0;
+    return 1 + model->mirror_traffic * (pass->real && pass->rank > 1) + model->odd_traffic * odd;
+}
+
+/* A round trip gains more than that, since it saves two stages. */
+static bool has_wide_radix(const wb_pass *pass, const wb_tile *tile) {
+    bool wide = false;
+    for (int i = 0; i < tile->digit_count && pass->flow != WB_ROUND; i++) {
+        const int radix = tile->digits[i].radix;
+        wide = wide || (radix > 32 && !is_half(pass, i) && wb_largest_factor(radix) < radix);
+    }
+    return wide;
+}
+
 wb_demand wb_tile_demand(const wb_machine *machine, const wb_pass *pass, const wb_tile *tile) {
     const wb_model *model = &machine->model;
     wb_demand demand = {
@@ -311,7 +328,9 @@ wb_demand wb_tile_demand(const wb_machine *machine, const wb_pass *pass, const w
     demand.issue *= model->issue_cycles * (1 + model->long_code * serial);
     demand.spilled *= model->spill_instructions * model->issue_cycles;
     demand.latency += serial * model->instruction_latency[pass->fp64];
-    const double idle = idle_factor(model, pass, tile, demand.registers);
+    const double wide = 1 + model->wide_radix * has_wide_radix(pass, tile);
+    const double idle = wide * idle_factor(model, pass, tile, demand.registers);
+    demand.l2 *= wide * traffic_factor(model, pass, tile);
     demand.l1 *= idle;
     demand.issue *= idle;
     demand.latency *= idle;

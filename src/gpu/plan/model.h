@@ -55,6 +55,11 @@ typedef struct wb_model {
     double wide_idle;             /* and to 64 complex values in a thread, by the square */
     double warp_latency;          /* of a barrier, for each warp that must reach it */
     double crowded_cluster;       /* the latency of placing a cluster among others, a block */
+    double long_lag;              /* the loss to each further multiple of the needed slack */
+    double prefetch_ragged;       /* the growth of `ragged_writes` while L2 also prefetches */
+    double mirror_traffic;        /* L2's further work for mirror images along several axes */
+    double odd_traffic;           /* and for columns of a width that is no multiple of 4 */
+    double wide_radix;            /* the loss to a composite radix above 32, taken one way */
     double launch_seconds;        /* the host's time for a launch; the last, as it is not fitted */
 } wb_model;
 
