@@ -93,7 +93,7 @@ wb_dd_complex wb_root_of_unity(int64_t k, int64_t n) {
     return root(k < 0 ? k + n : k, &u);
 }
 
-bool wb_circle_init(wb_circle *circle, int64_t n, wb_dd size) {
+bool wb_circle_init(wb_circle *circle, int64_t n) {
     const units u = units_of(n);
     int shift = 0;
     while ((int64_t)1 << 2 * shift < n && n >> (shift + 1) >= FEWEST_COARSE)
@@ -108,9 +108,7 @@ bool wb_circle_init(wb_circle *circle, int64_t n, wb_dd size) {
     /* Where the coarse roots divide the circle evenly, the second half mirrors the first. */
     const int64_t computed = coarse << shift == n ? coarse / 2 + 1 : coarse;
     for (int64_t k = 0; k < computed; k++) {
-        wb_dd_complex w = root(k << shift, &u);
-        if (size.high != 1)
-            w = (wb_dd_complex){wb_dd_mul(size, w.re), wb_dd_mul(size, w.im)};
+        const wb_dd_complex w = root(k << shift, &u);
         c[2 * k] = (wb_point){w.re.high, w.im.high};
         c[2 * k + 1] = (wb_point){w.re.low, w.im.low};
     }

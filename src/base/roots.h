@@ -24,11 +24,11 @@ typedef struct wb_circle {
     wb_point *fine, *coarse; /* the second holds each c, then what it has lost */
 } wb_circle;
 
-/* Of n roots, each times `size`. False without memory. */
-bool wb_circle_init(wb_circle *circle, int64_t n, wb_dd size);
+/* Of n roots. False without memory. */
+bool wb_circle_init(wb_circle *circle, int64_t n);
 void wb_circle_free(wb_circle *circle);
 
-/* size exp(-2 pi i k / n), for 0 <= k < n. */
+/* exp(-2 pi i k / n), for 0 <= k < n. */
 static inline wb_point wb_circle_at(const wb_circle *circle, int64_t k) {
     const wb_point d = circle->fine[k & (((int64_t)1 << circle->shift) - 1)];
     const wb_point *c = circle->coarse + 2 * (k >> circle->shift);

@@ -118,7 +118,7 @@ static wingbeat_status make_twiddles(const wingbeat_spread *plan, const wb_box *
     const size_t bytes = (size_t)(wb_box_volume(box) * plan->element_bytes);
     WB_TRY(wingbeat_malloc(share->device->bound, bytes, &share->twiddles));
     wb_circle roots;
-    if (!wb_circle_init(&roots, wb_box_volume(&plan->decomposition.whole), wb_dd_of(1)))
+    if (!wb_circle_init(&roots, wb_box_volume(&plan->decomposition.whole)))
         return wb_fail(WINGBEAT_ERROR_MEMORY, "the host has no room for roots of unity");
     void *table = share->twiddles;
     const wb_memory_calls *memory = share->device->backend->memory;

@@ -56,17 +56,16 @@ TEST(symmetric_roots_agree_and_rational_ones_are_exact) {
 /* Rounding alone costs up to 2^-54 in each part. */
 TEST(a_circle_is_all_but_correctly_rounded) {
     rng r = {2};
-    const wb_dd size = wb_dd_divide(wb_dd_of(10), wb_dd_of(11));
     for (size_t i = 0; i + 1 < COUNT(lengths); i++) {
         wb_circle circle;
-        assert_true(wb_circle_init(&circle, lengths[i], size));
+        assert_true(wb_circle_init(&circle, lengths[i]));
         for (int trial = 0; trial < 500; trial++) {
             const int64_t k = rng_range(&r, 0, lengths[i] - 1);
             quad exact[2];
             exact_root(k, lengths[i], exact);
             const wb_point w = wb_circle_at(&circle, k);
-            assert_true(fabs((double)(w.re - exact[0] * 10 / 11)) < 1.4 * 0x1p-54);
-            assert_true(fabs((double)(w.im - exact[1] * 10 / 11)) < 1.4 * 0x1p-54);
+            assert_true(fabs((double)(w.re - exact[0])) < 1.4 * 0x1p-54);
+            assert_true(fabs((double)(w.im - exact[1])) < 1.4 * 0x1p-54);
         }
         wb_circle_free(&circle);
     }

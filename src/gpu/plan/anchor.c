@@ -14,6 +14,8 @@
 
 /* With this many times the data that L2 keeps, a launch's start and end no longer matter. */
 #define SATURATION 16
+#define RANGE_RATIO 5 /* of the largest batches of the first two ranges */
+#define MANY 160      /* if L2 keeps so many transforms, its end would leave the third range few */
 
 /* ---- Batches --------------------------------------------------------------------------------- */
 
@@ -34,7 +36,7 @@ static int64_t most_cached(const wb_problem *problem, const wb_machine *machine)
 /* Batches from 2 to 256 have three ranges. Where L2 keeps several transforms, they are for data
  * that leaves the GPU partly idle, for data that L2 keeps, and for the rest. Otherwise the second
  * is for fused launches that are too short to hide their start. The bounds were chosen by the cost
- * model, on random shapes for an H100, and lose 0.8% on average. Larger batches have a range to an
+ * model, on random shapes for an H100. Larger batches have a range to an
  * octave. */
 static range range_of(int64_t batch, int64_t cached) {
     const int64_t unit = wb_max(cached, 2), saturated = SATURATION * unit;
@@ -45,8 +47,9 @@ static range range_of(int64_t batch, int64_t cached) {
             most /= 2;
         return batch > saturated ? last : (range){power_above(most / 2), most};
     }
-    const int64_t second = cached < 5 ? 5 * unit : cached < 160 ? cached : 80;
-    const int64_t first = cached < 5 ? unit : wb_max(second / 5, 2);
+    const bool few = cached < RANGE_RATIO;
+    const int64_t second = few ? RANGE_RATIO * unit : cached < MANY ? cached : MANY / 2;
+    const int64_t first = few ? unit : wb_max(second / RANGE_RATIO, 2);
     if (batch <= first)
         return (range){wb_max(power_above(first / 3), 2), first};
     if (batch <= second)

@@ -54,7 +54,7 @@ static wingbeat_status compute(computed_row *row) {
     wb_circle roots;
     row->cached.bytes = (size_t)table->count * 2 * sizeof *row->values;
     row->values = wb_allocate_aligned(table->count, 2 * sizeof *row->values, WB_WORK_ALIGNMENT);
-    if (!row->values || !wb_circle_init(&roots, table->n, wb_dd_of(1)))
+    if (!row->values || !wb_circle_init(&roots, table->n))
         return no_room();
     memset(row->values, 0, row->cached.bytes);
     table->fill(table, &roots, row->values);

@@ -187,7 +187,7 @@ static void plan_folded(mpi_plan *plan, place at, place end) {
         reshape(plan, &at, twiddled);
     transform(plan, &at, twiddled, AXIS_0);
     plan->legs[plan->leg_count++] = (leg){.from = WORK, .to = WORK};
-    if (!wb_circle_init(&plan->roots, plan->problem.n[0] * plan->problem.n[1], wb_dd_of(1)))
+    if (!wb_circle_init(&plan->roots, plan->problem.n[0] * plan->problem.n[1]))
         wb_fftw_abort("out of memory for roots of unity");
     reshape(plan, &at, (place){OUTPUT, {.cut = 0, .outer = 0}, false});
     if (end.slabs.cut == 0) {
