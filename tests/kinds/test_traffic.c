@@ -60,7 +60,7 @@ TEST(cosine_and_sine_transforms_are_one_pass) {
 
 TEST(a_convolution_is_one_pass) {
     assert_one_crossing("filter f32 256 32", 1.5);
-    assert_one_crossing("filter f32 8192 2", 1.5);
+    assert_one_crossing("filter f32 8192 48", 1.5);
     assert_one_crossing("rfilter f32 1024 8", 1.5);
 }
 
