@@ -122,6 +122,8 @@ samples read_samples(FILE *file) {
         all.list = must(wb_reallocate(all.list, all.count + 1, sizeof s));
         all.list[all.count++] = s;
     }
+    if (!all.list)
+        refuse("none has a route that the planner still finds");
     qsort(all.list, (size_t)all.count, sizeof *all.list, by_group);
     fprintf(stderr, "%d samples, and %d whose routes have changed\n", all.count, stale);
     return all;
