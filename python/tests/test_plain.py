@@ -35,7 +35,8 @@ def test_large_arrays_are_fitted_and_cut_up(rng, name, dtype, options):
         (lambda x: x[:9, ::-2], 1, 21, None),
     ]:
         given = {"axis": axis, "n": n, "workers": workers, **options}
-        expected = getattr(scipy.fft, name)(view(x), **given)
+        # SciPy 1.18 refuses some of these strides.
+        expected = getattr(scipy.fft, name)(view(x).copy(), **given)
         assert_same(getattr(wingbeat, name)(view(x), **given), expected)
         out = np.full(expected.shape[::-1], np.nan, expected.dtype).T
         assert_same(getattr(wingbeat, name)(view(x), out=out, **given), expected)
