@@ -162,6 +162,11 @@ static bool first_loop_is_outer(const batch *b) {
     return b->leads && llabs(b->loops[0].strides[INPUT]) >= llabs(last->strides[INPUT]);
 }
 
+/* The loops before it are more than a plan can have. */
+static const dim *first_planned(const batch *b) {
+    return b->loops + Py_MAX(b->loop_count - WINGBEAT_MAX_BATCH_RANK, 0);
+}
+
 bool batch_plan(batch *b) {
     b->way = WHOLE;
     b->job_count = 1;
@@ -176,6 +181,9 @@ bool batch_plan(batch *b) {
     const int width = b->threads == 1 ? strip_width(b, points) : 0;
     if (width)
         return plan_strips(b, width);
+    if (b->loop_count > WINGBEAT_MAX_BATCH_RANK)
+        return add_job(b, 0, b->axes, first_planned(b), WINGBEAT_MAX_BATCH_RANK,
+                       first_planned(b)->n);
     if (b->threads == 1 && first_loop_is_outer(b))
         return plan_pieces(b, points);
     return add_job(b, 0, b->axes, b->loops, b->loop_count, b->loop_count ? b->loops[0].n : 1);
@@ -197,6 +205,18 @@ static wingbeat_status run_job(const batch *b, int i, const char *input, char *o
                                 .scale = b->scale,
                                 .direction = inverse ? WINGBEAT_INVERSE : WINGBEAT_NATURAL};
     return wingbeat_execute(b->jobs[i]->plan, &call);
+}
+
+/* Runs `loop` and those within it. */
+static wingbeat_status run_whole(const batch *b, const dim *loop, const char *input, char *output,
+                                 char *work) {
+    if (loop == first_planned(b))
+        return run_job(b, 0, input, output, work);
+    wingbeat_status status = WINGBEAT_OK;
+    for (int64_t i = 0; i < loop->n && status == WINGBEAT_OK; i++)
+        status = run_whole(b, loop + 1, input + i * loop->strides[INPUT],
+                           output + i * loop->strides[OUTPUT], work);
+    return status;
 }
 
 static wingbeat_status run_pieces(const batch *b, const char *input, char *output, char *work) {
@@ -249,5 +269,5 @@ static wingbeat_status run_strips(const batch *b, const dim *loop, const char *i
 wingbeat_status batch_run(const batch *b, const char *input, char *output, char *work) {
     return b->way == IN_STRIPS   ? run_strips(b, b->loops, input, output, work)
            : b->way == IN_PIECES ? run_pieces(b, input, output, work)
-                                 : run_job(b, 0, input, output, work);
+                                 : run_whole(b, b->loops, input, output, work);
 }

@@ -183,6 +183,25 @@ def test_limits():
     assert_same(wingbeat.fft(many, axis=5), scipy.fft.fft(many, axis=5))
 
 
+@pytest.mark.parametrize(("name", "workers"), [("fft", 1), ("irfft", 2), ("dct", 2)])
+def test_more_loops_than_a_plan_has(rng, name, workers):
+    x = noise(rng, (32, 3, *[2] * 9), "c16").T
+    expected = getattr(scipy.fft, name)(x)
+    assert_same(getattr(wingbeat, name)(x, workers=workers), expected)
+    assert_same(getattr(wingbeat, name)(x, workers=workers, overwrite_x=True), expected)
+
+
+@pytest.mark.parametrize("name", ["rfftn", "irfftn"])
+def test_only_what_is_not_cropped_is_converted(rng, name):
+    recording = rng.integers(-999, 999, (2, 1 << 18), "i2")
+    tracemalloc.start()
+    found = getattr(wingbeat, name)(recording, (-1, 64))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < recording.nbytes
+    assert_same(found, getattr(scipy.fft, name)(recording, (-1, 64)))
+
+
 def test_backend(rng, runs):
     x = noise(rng, (6, 40), "f8")
     expected = scipy.fft.rfft2(x), scipy.fft.dct(x, 3), scipy.signal.fftconvolve(x, x)

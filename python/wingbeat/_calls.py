@@ -95,6 +95,14 @@ def can_overwrite(family: str, arrays: Host, x: Array) -> bool:
     return is_ours and (is_packed or is_distinct(arrays, x))
 
 
+def crop(x: Array, dims: Shape, s: Shape) -> Array:
+    """So that a short transform of a long recording does not convert all of it."""
+    index = [slice(None)] * x.ndim
+    for dim, n in zip(dims, s, strict=True):
+        index[dim] = slice(n if n > 0 else None)
+    return x[tuple(index)]
+
+
 def transform(
     family: str, x: Array, options: Options, out: Array = None, overwrite: bool = False
 ) -> Array:
@@ -116,6 +124,7 @@ def transform(
         form = form_of(family, x.ndim, x.dtype, count, axes, norm, workers, type, orthogonalize)
         if form and (out is None or out.dtype == form.result_type):
             if form.cast is not None:
+                x = x if s is None else crop(x, form.dims, s)
                 x, overwrite = x.astype(form.cast, order="C"), out is None
             return _native.transform(form, x, s, out, overwrite)
     if overwrite and keeps_shape(x, options):
