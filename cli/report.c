@@ -7,11 +7,11 @@
 #define LOSS 1.05
 
 static void print_tsv_header(const results *r) {
+    static const char *const columns[] = {"us", "host_us", "plan_ms", "work_bytes", "error"};
     printf("family\tcase%s", r->s->rig->gpu ? "\tfloor_us" : "");
     for (int i = 0; i < CONTENDERS; i++)
-        if (r->contenders[i])
-            printf("\t%1$s_us\t%1$s_host_us\t%1$s_plan_ms\t%1$s_work_bytes\t%1$s_error",
-                   r->contenders[i]->name);
+        for (int j = 0; r->contenders[i] && j < COUNT(columns); j++)
+            printf("\t%s_%s", r->contenders[i]->name, columns[j]);
     puts("\tnote");
 }
 

@@ -112,21 +112,20 @@ static void multiply(wb_text *ptx, const struct format *f) {
     wb_print(ptx, "%s",
              "mov.u64 %e0, %i;\nadd.u64 %e1, %i, %p0;\n"
              "setp.lt.u64 %q, %e1, %p4;\nselp.b64 %e1, %e1, %e0, %q;\n");
-    for (int k = 0; k < 2; k++)
-        wb_print(ptx,
-                 "rem.u64 %%t, %%e%1$d, %%p3;\nmad.lo.u64 %%e%1$d, %%e%1$d, %2$d, %%p1;\n"
-                 "ld.global.v2.f%3$d {%%a%1$d, %%b%1$d}, [%%e%1$d];\n"
-                 "mad.lo.u64 %%at, %%t, %2$d, %%p2;\n"
-                 "ld.global.nc.v2.f%3$d {%%c%1$d, %%d%1$d}, [%%at];\n",
-                 k, 2 * f->bytes, bits);
-    for (int k = 0; k < 2; k++)
-        wb_print(
-            ptx,
-            "mul.rn.f%2$d %%re, %%b%1$d, %%d%1$d;\nneg.f%2$d %%re, %%re;\n"
-            "fma.rn.f%2$d %%re, %%a%1$d, %%c%1$d, %%re;\nmul.rn.f%2$d %%im, %%b%1$d, %%c%1$d;\n"
-            "fma.rn.f%2$d %%im, %%a%1$d, %%d%1$d, %%im;\n"
-            "st.global.v2.f%2$d [%%e%1$d], {%%re, %%im};\n",
-            k, bits);
+    for (int k = 0; k < 2; k++) {
+        wb_print(ptx, "rem.u64 %%t, %%e%d, %%p3;\n", k);
+        wb_print(ptx, "mad.lo.u64 %%e%d, %%e%d, %d, %%p1;\n", k, k, 2 * f->bytes);
+        wb_print(ptx, "ld.global.v2.f%d {%%a%d, %%b%d}, [%%e%d];\n", bits, k, k, k);
+        wb_print(ptx, "mad.lo.u64 %%at, %%t, %d, %%p2;\n", 2 * f->bytes);
+        wb_print(ptx, "ld.global.nc.v2.f%d {%%c%d, %%d%d}, [%%at];\n", bits, k, k);
+    }
+    for (int k = 0; k < 2; k++) {
+        wb_print(ptx, "mul.rn.f%d %%re, %%b%d, %%d%d;\nneg.f%d %%re, %%re;\n", bits, k, k, bits);
+        wb_print(ptx, "fma.rn.f%d %%re, %%a%d, %%c%d, %%re;\n", bits, k, k);
+        wb_print(ptx, "mul.rn.f%d %%im, %%b%d, %%c%d;\n", bits, k, k);
+        wb_print(ptx, "fma.rn.f%d %%im, %%a%d, %%d%d, %%im;\n", bits, k, k);
+        wb_print(ptx, "st.global.v2.f%d [%%e%d], {%%re, %%im};\n", bits, k);
+    }
     end(ptx, "");
 }
 
