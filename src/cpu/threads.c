@@ -5,8 +5,8 @@
 
 #include "cpu/builder.h"
 #include "os/os.h"
+#include "os/rounding.h"
 
-#include <fenv.h>
 #include <stdatomic.h>
 
 /* Some 20 microseconds of work: several times what it takes to hand it over. */
@@ -43,7 +43,7 @@ static struct {
     const void *job;
     char *scratch;
     int64_t bite;
-    fenv_t rounding;
+    wb_rounding rounding;
     worker workers[WINGBEAT_MAX_THREADS];
 } pool;
 
@@ -104,7 +104,7 @@ static void serve(void *argument) {
     while (atomic_load(&self->state) != DISMISSED) {
         await_call(self);
         if (change_state(self, INVITED, WORKING)) {
-            fesetenv(&pool.rounding);
+            wb_set_rounding(&pool.rounding);
             work((int)(self - pool.workers));
             atomic_store(&self->state, IDLE);
         }
@@ -143,6 +143,8 @@ static void start_threads(int threads) {
 }
 
 void wingbeat_threads_end(void) {
+    if (wb_threads_were_killed())
+        return;
     while (atomic_exchange(&pool.taken, true))
         wb_yield();
     for (int i = 1; i <= pool.started; i++)
@@ -257,7 +259,7 @@ void wb_share_among_threads(wb_sharing sharing, wb_task *task, const void *job, 
     pool.job = job;
     pool.scratch = scratch;
     pool.bite = wb_ceil_div(items, (int64_t)threads * BITES_PER_RANGE);
-    fegetenv(&pool.rounding);
+    wb_get_rounding(&pool.rounding);
     for (int i = 0; i < threads; i++) {
         atomic_store_explicit(&pool.workers[i].next, items * i / threads, memory_order_relaxed);
         pool.workers[i].end = items * (i + 1) / threads;

@@ -72,7 +72,16 @@ typedef struct wb_host_thread {
  * the process: those belong to the program. It may use all the process's cores, even if its
  * maker is bound to one. */
 bool wb_thread_start(wb_host_thread *thread, void (*function)(void *argument), void *argument);
+/* If the thread has not begun, the caller may run its function instead. */
 void wb_thread_join(wb_host_thread *thread);
+
+/* Windows kills the other threads at exit, whatever they hold, and only then runs the destructors
+ * of libraries. */
+#ifdef _WIN32
+bool wb_threads_were_killed(void);
+#else
+static inline bool wb_threads_were_killed(void) { return false; }
+#endif
 
 /* Lets another thread have this core. */
 void wb_yield(void);

@@ -69,27 +69,62 @@ __attribute__((constructor)) static void stay_loaded(void) {
     wb_library_at(&anchor);
 }
 
+/* A thread needs the loader's lock to begin and to end, and a DLL's constructors and destructors
+ * hold that. So a join waits for neither. It runs the function itself if the thread has not
+ * begun, and else waits until that has returned, or until the process's exit has killed it. */
+typedef struct ticket {
+    HANDLE handle;
+    const wb_host_thread *thread;
+    atomic_bool taken; /* the second to set it frees the ticket */
+    atomic_bool done;
+} ticket;
+
 static unsigned __stdcall run_thread(void *argument) {
-    wb_host_thread *thread = argument;
-    thread->function(thread->argument);
-    __atomic_store_n(&thread->function, NULL, __ATOMIC_RELEASE);
+    ticket *t = argument;
+    if (atomic_exchange(&t->taken, true)) {
+        free(t);
+        return 0;
+    }
+    t->thread->function(t->thread->argument);
+    t->done = true;
     return 0;
 }
 
 bool wb_thread_start(wb_host_thread *thread, void (*function)(void *argument), void *argument) {
-    *thread = (wb_host_thread){function, argument, 0};
-    thread->handle = _beginthreadex(NULL, 0, run_thread, thread, 0, NULL);
-    return thread->handle != 0;
+    ticket *t = wb_allocate(1, sizeof *t);
+    if (!t)
+        return false;
+    *thread = (wb_host_thread){function, argument, (uintptr_t)t};
+    t->thread = thread;
+    t->handle = (HANDLE)_beginthreadex(NULL, 0, run_thread, t, 0, NULL);
+    if (t->handle)
+        return true;
+    free(t);
+    return false;
 }
 
-/* A thread needs the loader's lock to end, and a DLL's destructors hold that. So it is enough that
- * its function has returned, or that the process's exit has killed it. */
 void wb_thread_join(wb_host_thread *thread) {
-    while (__atomic_load_n(&thread->function, __ATOMIC_ACQUIRE) &&
-           WaitForSingleObject((HANDLE)thread->handle, 1) == WAIT_TIMEOUT) {
+    ticket *t = (ticket *)thread->handle;
+    const HANDLE handle = t->handle;
+    if (atomic_exchange(&t->taken, true)) {
+        while (!t->done && WaitForSingleObject(handle, 1) == WAIT_TIMEOUT) {
+        }
+        free(t);
+    } else {
+        thread->function(thread->argument);
     }
-    CloseHandle((HANDLE)thread->handle);
+    CloseHandle(handle);
 }
+
+/* In ntdll, and documented, but in none of MinGW's headers. */
+static BOOLEAN(NTAPI *is_shutting_down)(void);
+
+__attribute__((constructor)) static void watch_for_exit(void) {
+    (void)WB_BIND(is_shutting_down, (wb_library *)GetModuleHandleW(L"ntdll.dll"),
+                  "RtlDllShutdownInProgress");
+}
+
+bool wb_threads_were_killed(void) { return is_shutting_down && is_shutting_down(); }
 
 void wb_yield(void) { SwitchToThread(); }
 
@@ -133,7 +168,7 @@ void wb_cache_sharers(int core, wb_cores *cores) {
 }
 
 void wb_thread_bind(wb_host_thread *thread, const wb_cores *cores) {
-    SetThreadAffinityMask((HANDLE)thread->handle, (DWORD_PTR)cores->bits[0]);
+    SetThreadAffinityMask(((ticket *)thread->handle)->handle, (DWORD_PTR)cores->bits[0]);
 }
 
 /* ---- Shared libraries ------------------------------------------------------------------------ */
