@@ -50,6 +50,22 @@ endforeach()
 list(REMOVE_ITEM common ${for_each_precision})
 front_end(wb_fftw OBJECT "" ${common})
 
+# Intel's Fortran spells a subroutine in capitals. With 32 bits FFTW makes those stdcall, for
+# compilers that are long gone, so only 64 have them.
+function(export_in_capitals target letter)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/compat/fftw/fortran.c)
+  file(READ src/compat/fftw/fortran.c source)
+  string(REGEX MATCHALL "\nSUBROUTINE\\([a-z0-9_]+" subroutines "${source}")
+  list(TRANSFORM subroutines REPLACE ".*\\(" ${letter}fftw_)
+  set(lines "EXPORTS\n")
+  foreach(subroutine ${subroutines})
+    string(TOUPPER ${subroutine} capitals)
+    string(APPEND lines "${capitals} = ${subroutine}_\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${target}_capitals.def CONTENT "${lines}")
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${target}_capitals.def)
+endfunction()
+
 foreach(name fftw3 fftw3f)
   set(precision WB_FFTW_BITS=$<IF:$<STREQUAL:${name},fftw3>,64,32>)
   front_end(wb_${name} OBJECT ${precision} ${for_each_precision})
@@ -57,6 +73,14 @@ foreach(name fftw3 fftw3f)
     $<TARGET_OBJECTS:wb_fftw> $<TARGET_OBJECTS:wb_${name}>)
   windows_dll(${name} lib${name}-3 FOLDER wingbeat EXPORTS fftw* dfftw_* sfftw_* IMPORT lib${name}-3)
 endforeach()
+if(bits EQUAL 64)
+  export_in_capitals(fftw3 d)
+  export_in_capitals(fftw3f s)
+endif()
+
+set(headers ${PROJECT_SOURCE_DIR}/include/wingbeat)
+include(src/compat/fftw/prefix/Fortran.cmake)
+write_fortran_includes(${PROJECT_BINARY_DIR}/fortran)
 
 if(bits EQUAL 64) # with 32, NVIDIA's is stdcall and FFTW is not, so they could share no code
   file(READ src/compat/fftw/cufftw.map.in map)

@@ -17,15 +17,17 @@ add_link_options(-static)
 function(windows_dll target name)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "FOLDER;IMPORT" "EXPORTS;ALIASES")
   set(stem ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  set(stubs ${PROJECT_SOURCE_DIR}/cmake/windows-stubs)
   file(CONFIGURE OUTPUT ${stem}.map CONTENT "{ global: ${arg_EXPORTS}; local: *; };\n")
   target_link_options(${target} PRIVATE
     LINKER:--export-all-symbols,--kill-at,--version-script=${stem}.map,--output-def,${stem}.def)
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name} SUFFIX .dll
-    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/${arg_FOLDER} LINK_DEPENDS ${stem}.map)
-  set(stubs ${PROJECT_SOURCE_DIR}/cmake/windows-stubs)
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/${arg_FOLDER}
+    LINK_DEPENDS "${stem}.map;${stubs}")
   if(arg_IMPORT)
-    add_custom_command(TARGET ${target} POST_BUILD COMMAND ${stubs} import ${stem}.def
-      ${WINGBEAT_DLLTOOL} ${bits} ${PROJECT_BINARY_DIR}/lib/${arg_IMPORT}.lib)
+    set(library ${PROJECT_BINARY_DIR}/lib/${arg_IMPORT}.lib)
+    add_custom_command(TARGET ${target} POST_BUILD BYPRODUCTS ${library}
+      COMMAND ${stubs} import ${stem}.def ${WINGBEAT_DLLTOOL} ${bits} ${library})
   endif()
   if(arg_ALIASES)
     add_custom_command(TARGET ${target} POST_BUILD COMMAND ${stubs} forward ${stem}.def

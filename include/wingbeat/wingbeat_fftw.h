@@ -31,6 +31,12 @@ extern "C" {
 #pragma GCC visibility push(default)
 #endif
 
+#ifdef _MSC_VER /* whose linker finds a DLL's functions unasked, but not its data */
+#define WB_FFTW_DATA __declspec(dllimport) extern const
+#else
+#define WB_FFTW_DATA extern const
+#endif
+
 #define WB_FFTW_PLAN WB_FFTW_NAME(plan)
 #define WB_FFTW_COMPLEX WB_FFTW_NAME(complex)
 
@@ -256,7 +262,7 @@ void WB_FFTW_NAME(threads_set_callback)(void (*loop)(void *(*work)(char *), char
                                                      size_t job_bytes, int job_count, void *data),
                                         void *data);
 
-extern const char WB_FFTW_NAME(version)[], WB_FFTW_NAME(cc)[], WB_FFTW_NAME(codelet_optim)[];
+WB_FFTW_DATA char WB_FFTW_NAME(version)[], WB_FFTW_NAME(cc)[], WB_FFTW_NAME(codelet_optim)[];
 
 #endif
 
