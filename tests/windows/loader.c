@@ -1,5 +1,6 @@
 /* usage: loader exports DLL   looks up each name on standard input
- *        loader unload DLL    frees cuFFT while its threads live, twice, and exits with them */
+ *        loader unload DLL    frees cuFFT while its threads live, twice, and exits with them
+ *        loader host DLL      lets it run for a moment, and exits */
 #define WINGBEAT_NO_CUDA_HEADERS
 #include <cufft.h>
 #include <stdbool.h>
@@ -38,16 +39,26 @@ static bool transforms(HMODULE library) {
     return right;
 }
 
+/* As .NET, Java and Python load a library, which need not lie beside the program. */
+static HMODULE load(const wchar_t *name) {
+    wchar_t path[MAX_PATH];
+    return GetFullPathNameW(name, MAX_PATH, path, NULL)
+               ? LoadLibraryExW(path, NULL, LOAD_WITH_ALTERED_SEARCH_PATH)
+               : NULL;
+}
+
 int wmain(int argc, wchar_t **argv);
 
 int wmain(int argc, wchar_t **argv) {
-    const HMODULE library = argc == 3 ? LoadLibraryW(argv[2]) : NULL;
+    const HMODULE library = argc == 3 ? load(argv[2]) : NULL;
     if (!library)
         return 2;
     if (wcscmp(argv[1], L"exports") == 0)
         return !has_every_name(library);
+    if (wcscmp(argv[1], L"host") == 0)
+        return (int)SleepEx(200, FALSE);
     if (!transforms(library))
         return 1;
     Sleep(100); /* for a thread whose code is gone to crash */
-    return !transforms(LoadLibraryW(argv[2]));
+    return !transforms(load(argv[2]));
 }

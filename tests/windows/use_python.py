@@ -25,4 +25,10 @@ for precision in (np.float32, np.float64):
             expected = getattr(np.fft, name)(x)
             bound = 20 * np.finfo(precision).eps * np.linalg.norm(expected)
             assert np.linalg.norm(found - expected) < bound, (name, shape)
+
+if sys.argv[1] == "wingbeat":  # A long has 32 bits here. Only the pages that are used take memory.
+    memory = np.empty(2**28 + 72, np.complex64)
+    far = np.ndarray((2, 64), np.complex64, memory, strides=(2**31 + 64, 8))
+    far[:] = rng.standard_normal(far.shape)
+    assert np.allclose(module.fft2(far), np.fft.fft2(far), atol=1e-4)
 print("passed")
