@@ -2,7 +2,7 @@
 """Runs programs of PyTorch, CuPy, JAX and nvmath-python under `wingbeat run`. It needs a GPU.
 
 A check counts only if its result is right and the log shows that Wingbeat's kernels made it, with
-its callbacks inlined unless they are long.
+its callbacks inlined unless they are long, and with some interpreted if its sizes keep changing.
 """
 
 import argparse
@@ -19,6 +19,8 @@ FRAMEWORKS = ["torch", "cupy", "jax", "nvmath"]
 SHARES = 4  # processes for each framework: they plan in parallel, and a fault spoils only one
 ENVIRONMENT = {
     "WINGBEAT_LOG": "trace",
+    "WINGBEAT_KERNELS": "auto",
+    "CUDA_CACHE_DISABLE": "1",  # kernels that the driver has on disk are never interpreted
     "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
     "OMP_NUM_THREADS": "1",
     "PYTHONFAULTHANDLER": "1",
@@ -36,6 +38,10 @@ def fault_of(name, section, earlier):
         return "right, but Wingbeat did not run it"
     if re.search(r"^wingbeat: plan \S+ on the CPU", section, re.M):
         return "right, but it ran on the CPU"
+    if name.startswith("changing sizes") and "kernels interpreted" not in section:
+        return "right, but nothing was interpreted"
+    if name.endswith("in graphs") and "an interpreted plan is compiled" not in section:
+        return "right, but no interpreted plan was captured"
     called = re.search(r"^wingbeat: callback .* not inlined.*", section, re.M)
     if name.startswith("callbacks") and called:
         return f"right, but {called[0]}"

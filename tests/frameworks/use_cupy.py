@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import changing
 import checks
 import cupy as cp
 import cupyx.scipy.fft
@@ -102,6 +103,7 @@ def two_streams(function, dtype, shape):
 checks.main(
     {
         **checks.transforms(cp.fft, cp.asarray, cp.asnumpy),
+        "changing sizes": partial(changing.sizes, cp.fft, cp.asarray, cp.asnumpy, seed=2),
         "in place": in_place,
         "STFT": stft,
         "side stream": side_stream,

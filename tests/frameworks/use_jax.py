@@ -1,5 +1,8 @@
 """JAX's transforms on the GPU, beside NumPy's and its own on the CPU."""
 
+from functools import partial
+
+import changing
 import checks
 import jax
 import jax.numpy as jnp
@@ -29,6 +32,7 @@ def stft(x):
 checks.main(
     {
         **checks.transforms(jnp.fft, jnp.asarray, np.asarray),
+        "changing sizes": partial(changing.sizes, jnp.fft, jnp.asarray, np.asarray, seed=1),
         "gradient": lambda: as_on_the_cpu(jax.grad(filtered_energy), noise("f4", (3, 40, 50))),
         "vmap": lambda: as_on_the_cpu(jax.vmap(jnp.fft.fft2, 1), noise("c8", (24, 5, 20))),
         "STFT": lambda: as_on_the_cpu(stft, noise("f4", (4, 16000))),

@@ -1,5 +1,9 @@
 """PyTorch's transforms on the GPU, beside NumPy's and its own on the CPU."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import changing
 import checks
 import numpy as np
 import torch
@@ -56,8 +60,8 @@ def side_stream():
         compare(download(torch.fft.fft(upload(x) * 2)), np.fft.fft(wide(x) * 2))
 
 
-def graph():
-    x = upload(noise("c8", (2, 1 << 17)))
+def graph(shape=(2, 1 << 17)):
+    x = upload(noise("c8", shape))
     torch.fft.fft(x)
     captured = torch.cuda.CUDAGraph()
     with torch.cuda.graph(captured):
@@ -86,6 +90,23 @@ def two_graphs():
     assert all(map(torch.equal, outputs, alone))
 
 
+def changing_sizes_in_graphs():
+    """The first plan to be captured has only been interpreted."""
+    for first in (1000, 50_000):
+        for n in range(first, first + 6):
+            torch.fft.fft(upload(noise("c8", (3, n))))
+        graph((3, first + 6))
+
+
+def changing_sizes_on_threads():
+    def job(seed):
+        with torch.cuda.stream(torch.cuda.Stream()):
+            changing.sizes(torch.fft, upload, download, seed, count=12)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(job, (3, 4, 5, 5)))
+
+
 checks.main(
     {
         **checks.transforms(torch.fft, upload, download),
@@ -102,5 +123,8 @@ checks.main(
         "side stream": side_stream,
         "CUDA graph": graph,
         "two CUDA graphs": two_graphs,
+        "changing sizes": partial(changing.sizes, torch.fft, upload, download),
+        "changing sizes, in graphs": changing_sizes_in_graphs,
+        "changing sizes, on threads": changing_sizes_on_threads,
     }
 )
