@@ -168,5 +168,6 @@ double fused_share(wingbeat_precision stored, double found, long double exact, d
     const double off = fabs((double)(found - exact));
     const double rounding = real_epsilon(stored) / 2 * (size + tolerance);
     const double least = half ? 0x1p-25 : stored == WINGBEAT_F64 ? DBL_MIN : FLT_MIN;
-    return isnan(off) ? INFINITY : fmax(off - rounding, 0) / (tolerance + least);
+    const double excess = off - rounding - least;
+    return isnan(off) ? INFINITY : excess > 0 ? excess / tolerance : 0;
 }
