@@ -1,7 +1,7 @@
 """Runs the snippets of README.md and docs/.
 
 - A `c` block with a main() is built against the drop-in or native library, and must exit with 0.
-- The `python` blocks of a page run in order, as one program. Those for a GPU need one.
+- The `python` blocks of a page run in order, as one program. Those for PyTorch or a GPU need it.
 - In an `sh` block, each line that asks the wingbeat command about one case must succeed.
 - An `sh` block that starts with `cc`, and a `cmake` block that finds the package, build a program
   against a fresh installation.
@@ -78,7 +78,10 @@ def test_cmake(block, project):
 
 
 def can_run(block):
-    probes = {"torch": "torch.cuda.is_available()", "cupy": "cupy.is_available()"}
+    probes = {
+        "torch": "torch.cuda.is_available()" if "cuda" in block else "True",
+        "cupy": "cupy.is_available()",
+    }
     return all(
         subprocess.run([sys.executable, "-c", f"import {name}; assert {probe}"]).returncode == 0
         for name, probe in probes.items()
@@ -101,6 +104,17 @@ def test_command(block):
         arguments = shlex.split(line, comments=True)
         brief = ["--no-peer", "--rounds=1"] if arguments[0] == "bench" else []
         subprocess.run([BUILD / "bin" / "wingbeat", *arguments, *brief], check=True)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_anchors(page):
+    for target, anchor in re.findall(r"\]\(([\w./-]*)#([\w-]+)\)", page.read_text()):
+        assert anchor in anchors(page.parent / target if target else page), f"{target}#{anchor}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
