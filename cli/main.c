@@ -19,7 +19,7 @@ static const struct command {
     {"plan", "CASE|FILE", "show the passes of a transform, and why", plan_command},
     {"bench", "CASE|FILE", "time transforms beside cuFFT, hipFFT or FFTW", bench_command},
 #ifndef _WIN32
-    {"report", "", "test and time a GPU, for a report to send us", report_command},
+    {"report", "", "test and time a GPU, for a report to the maintainers", report_command},
 #endif
 };
 static const size_t command_count = sizeof commands / sizeof *commands;
