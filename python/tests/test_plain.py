@@ -84,3 +84,27 @@ def test_threads_plan_at_once_and_get_the_same_bits(rng):
     wingbeat.clear_cache()
     with ThreadPoolExecutor(4) as pool:
         assert all(pool.map(lambda n: np.array_equal(wingbeat.rfft(x[:n]), alone[n]), lengths))
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("fft", {"workers": 2}),
+        ("irfft2", {"workers": -1}),
+        ("dct", {"type": 3, "orthogonalize": True}),
+        ("idstn", {"type": 2, "workers": 2, "orthogonalize": False}),
+    ],
+)
+def test_an_option_may_be_an_array_of_no_dimensions(rng, name, options):
+    x = noise(rng, (6, 10), "f8")
+    boxed = {key: np.array(value) for key, value in options.items()}
+    assert_same(getattr(wingbeat, name)(x, **boxed), getattr(scipy.fft, name)(x, **boxed))
+
+
+def test_such_options_reach_the_plans_of_one_layout(rng):
+    x, two = noise(rng, 64, "f8"), np.array(2)
+    assert_same(wingbeat.fftc(x, workers=two), wingbeat.fftc(x))
+    assert_same(wingbeat.stft(x, 16, workers=two), wingbeat.stft(x, 16))
+    assert_same(wingbeat.dctn(x, two, axes=(), workers=two), x)
+    with pytest.raises(TypeError):
+        wingbeat.fft(x, workers=np.array([2, 2]))

@@ -103,6 +103,14 @@ def crop(x: Array, dims: Shape, s: Shape) -> Array:
     return x[tuple(index)]
 
 
+def unboxed(options: Options) -> Options:
+    """SciPy takes a 0-d array for a number, but an array cannot be part of a key."""
+    for i, each in enumerate(options):
+        if isinstance(each, ndarray) and each.ndim == 0:
+            options = (*options[:i], each.item(), *options[i + 1 :])
+    return options
+
+
 def transform(
     family: str, x: Array, options: Options, out: Array = None, overwrite: bool = False
 ) -> Array:
@@ -121,12 +129,18 @@ def transform(
     if arrays is HOST:
         s, axes, norm, workers, type, orthogonalize = options
         count = None if s is None else len(s)
-        form = form_of(family, x.ndim, x.dtype, count, axes, norm, workers, type, orthogonalize)
+        try:
+            form = form_of(family, x.ndim, x.dtype, count, axes, norm, workers, type, orthogonalize)
+        except TypeError:
+            if unboxed(options) is options:
+                raise
+            form = form_of(family, x.ndim, x.dtype, count, *unboxed(options)[1:])
         if form and (out is None or out.dtype == form.result_type):
             if form.cast is not None:
                 x = x if s is None else crop(x, form.dims, s)
                 x, overwrite = x.astype(form.cast, order="C"), out is None
             return _native.transform(form, x, s, out, overwrite)
+    options = unboxed(options)
     if overwrite and keeps_shape(x, options):
         arrays.note_write(x)
         out, in_place = x, True
@@ -147,6 +161,7 @@ def fused_transform(family: str, given: Sequence[Array], options: Options, fusio
     """`given` are the input and the operands."""
     arrays, (x, *operands) = adopt_all(*given)
     layouts = tuple([layout_of(arrays, each) for each in (x, *operands)])
+    options = unboxed(options)
     key = family, arrays, layouts, options, fusion
     found = CACHE.find(key) or CACHE.keep(key, Transform(family, arrays, layouts, options, fusion))
     return found.apply(x, None, operands)
