@@ -19,9 +19,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 # The roots of unity and every test for NaN need IEEE arithmetic, whatever flags came before these.
 # At link time such flags would also set flush-to-zero in each program that loads us. Only a later
-# -O takes back -Ofast there.
+# -O takes back -Ofast there. The standard libraries end the link line in every generator, whereas
+# Makefiles put link options before LDFLAGS.
 add_compile_options($<$<COMPILE_LANGUAGE:C>:-fno-fast-math>)
-add_link_options("$<$<LINK_LANGUAGE:C>:-O2;-fno-fast-math;-fno-unsafe-math-optimizations>")
+string(APPEND CMAKE_C_STANDARD_LIBRARIES " -O2 -fno-fast-math -fno-unsafe-math-optimizations")
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(

@@ -16,6 +16,7 @@ add_test(NAME fast_math COMMAND ${CMAKE_CTEST_COMMAND}
   --build-generator ${CMAKE_GENERATOR}
   --build-options -DCMAKE_BUILD_TYPE=None -DCMAKE_C_COMPILER=${CMAKE_C_COMPILER}
     "-DCMAKE_C_FLAGS=-Ofast -ffast-math -funsafe-math-optimizations"
-    -DCMAKE_SHARED_LINKER_FLAGS=-ffast-math
+    -DCMAKE_SHARED_LINKER_FLAGS=-ffast-math -DCMAKE_SHARED_LINKER_FLAGS_NONE=-Ofast
+    -DCMAKE_EXE_LINKER_FLAGS=-ffast-math
   --test-command ${CMAKE_CURRENT_BINARY_DIR}/fast_math/bin/fast_math)
 set_tests_properties(fast_math PROPERTIES LABELS foreign)
