@@ -7,6 +7,7 @@ target_link_libraries(wingbeat_compile_hip PRIVATE dialects)
 add_test(NAME dialect_hip COMMAND wingbeat_compile_hip
   "r2c f32 4092x5760 8" "c2c f32 1594323 42" "c2c f64 1292 25970" "c2c f32 1009 32768"
   "c2c f64 4096 8192" "r2c bf16 1000 65536" "c2r f16 96x100 999" "dct2 f32 127 9999"
+  "c2c f64 3721 9017"
   "r2c f32 400 3001 out_type=rf32 load=x,o0,mul:0:1 operand=rf32 store=x,abs:0,s0,div:1:2 scalars=3")
 
 add_executable(wingbeat_time_cuda time_cuda.c)

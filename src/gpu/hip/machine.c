@@ -56,7 +56,7 @@ static wb_machine machine_of(const wb_hip_sheet *sheet) {
                               : 2,
         .registers_per_processor = schedulers * sheet->wave * lane_registers,
         .schedulers = schedulers,
-        .registers_per_thread = 256,
+        .registers_per_thread = cdna2 ? 512 : 256, /* with the accumulators */
         .register_granule = large  ? 24
                             : rdna ? 16
                                    : 8,

@@ -20,7 +20,8 @@ typedef struct wb_machine {
     /* Each of a processor's schedulers has an equal share of its 32-bit registers. */
     int registers_per_processor, schedulers;
     int registers_per_thread, register_granule; /* the most, and how many are given at a time */
-    /* Where no kernel may spill: a block must fit with this many times its estimated registers. */
+    /* Where spills are to be avoided: a block must fit with this many times its estimated
+     * registers, and the estimate itself must fit a thread. */
     double register_margin;
 
     /* Shared memory, in bytes. Carved out of L1, it takes the least size that will do. */

@@ -68,7 +68,8 @@ static void try_threads(tile_search *t, int threads, int points) {
     demand.latency += t->fused_chunks ? machine->model.fused_latency : 0;
     const int shared = tile->shared_bytes + WB_BROADCAST_BYTES;
     const int safe = (int)(demand.registers * machine->register_margin);
-    if (safe && !wb_resident_blocks(machine, threads, safe, shared))
+    if (safe && (demand.registers > machine->registers_per_thread ||
+                 !wb_resident_blocks(machine, threads, safe, shared)))
         return;
     /* A kernel that is a few registers short spills little, which may be worth another block. */
     const int fit = wb_resident_blocks(machine, threads, demand.registers, shared);
